@@ -1,0 +1,15 @@
+//! Instruction counts under Valgrind: `cargo bench --bench instructions`.
+
+#![allow(missing_docs, reason = "the harness's macros make public items")]
+
+mod pose;
+mod skin;
+mod tree;
+#[path = "../workloads/mod.rs"]
+mod workloads;
+
+use pose::pose_group;
+use skin::skin_group;
+use tree::tree_group;
+
+iai_callgrind::main!(library_benchmark_groups = pose_group, skin_group, tree_group);

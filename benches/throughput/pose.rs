@@ -1,0 +1,5 @@
+//! Times of the pose workload.
+
+use criterion::Criterion;
+
+pub fn bench(_: &mut Criterion) {}

@@ -1,0 +1,5 @@
+//! The work that both the timed and the counted benchmarks do.
+
+pub mod pose;
+pub mod skin;
+pub mod tree;

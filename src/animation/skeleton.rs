@@ -1,0 +1,257 @@
+//! A joint hierarchy in topological order, and the skins over it.
+
+use std::ops::Range;
+
+use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
+use crate::math::{Affine, Transform, Vec3};
+
+/// The largest size of a rest or key value. Differences and squares of such values stay finite.
+pub(super) const MAX_VALUE: f32 = 1e18;
+
+/// An immutable hierarchy that any number of characters share.
+///
+/// Every parent comes before its children. Joints that were given in such an order keep their
+/// indices; otherwise [`Skeleton::joint_of_source`] says where each one went.
+#[derive(Debug)]
+pub struct Skeleton {
+    names: Vec<String>,
+    parents: Vec<Option<u32>>,
+    rest_pose: Vec<Transform>,
+    shears: Vec<Option<Affine>>,
+    /// Joint `j` owns `rest_morph_weights[morph_starts[j]..morph_starts[j + 1]]`.
+    morph_starts: Vec<usize>,
+    rest_morph_weights: Vec<f32>,
+    sources: Vec<usize>,
+    joints_by_source: Vec<usize>,
+    joints_by_name: Vec<usize>,
+    skins: Vec<Skin>,
+}
+
+/// The joints of one palette, with the matrices that take a mesh into each joint's space.
+#[derive(Debug)]
+pub struct Skin {
+    name: String,
+    joints: Vec<usize>,
+    inverse_binds: Vec<Affine>,
+}
+
+impl Skeleton {
+    /// The most joints, the most joints of all skins together, and the most morph weights.
+    pub const MAX_JOINTS: usize = 1 << 20;
+
+    /// Checks and sorts a definition.
+    ///
+    /// Rest rotations are normalised. A rest scale within 2e-6 of 1, which is exporters' rounding
+    /// noise, becomes 1.
+    pub fn new(def: SkeletonDef) -> Result<Self, SkeletonError> {
+        check_sizes(&def)?;
+        let sources = topological_order(&def.joints)?;
+        let mut joints_by_source = vec![0; sources.len()];
+        for (joint, &source) in sources.iter().enumerate() {
+            joints_by_source[source] = joint;
+        }
+        let joints = || sources.iter().map(|&source| &def.joints[source]);
+        let mut morph_starts = vec![0];
+        let mut rest_morph_weights = Vec::new();
+        for (joint, &source) in joints().zip(&sources) {
+            check_rest_pose(source, joint)?;
+            rest_morph_weights.extend(joint.morph_weights.iter().map(|weight| weight + 0.0));
+            morph_starts.push(rest_morph_weights.len());
+        }
+        let mut joints_by_name = joints_by_source.clone();
+        joints_by_name.sort_by_key(|&joint| &def.joints[sources[joint]].name);
+
+        let mut skeleton = Self {
+            names: joints().map(|joint| joint.name.clone()).collect(),
+            parents: joints().map(|j| j.parent.map(|p| joints_by_source[p] as u32)).collect(),
+            rest_pose: joints().map(|joint| clean_rest_pose(joint.rest)).collect(),
+            shears: joints().map(|joint| joint.shear).collect(),
+            morph_starts,
+            rest_morph_weights,
+            sources,
+            joints_by_source,
+            joints_by_name,
+            skins: Vec::new(),
+        };
+        let mut rest_model = vec![Affine::IDENTITY; skeleton.joint_count()];
+        skeleton.fill_model_pose(&skeleton.rest_pose, &mut rest_model);
+        for (index, skin) in def.skins.into_iter().enumerate() {
+            skeleton.skins.push(skeleton.bind(index, skin, &rest_model)?);
+        }
+        Ok(skeleton)
+    }
+
+    fn bind(&self, skin: usize, def: SkinDef, rest: &[Affine]) -> Result<Skin, SkeletonError> {
+        let count = self.joint_count();
+        if let Some(matrices) = def.inverse_binds.as_ref().map(Vec::len)
+            && matrices != def.joints.len()
+        {
+            return Err(SkeletonError::InverseBindCount {
+                skin,
+                joints: def.joints.len(),
+                matrices,
+            });
+        }
+        let (mut joints, mut inverse_binds) = (Vec::new(), Vec::new());
+        for (slot, &joint) in def.joints.iter().enumerate() {
+            let sorted = self.joint_of_source(joint);
+            let sorted = sorted.ok_or(SkeletonError::UnknownSkinJoint { skin, joint, count })?;
+            let name = || self.names[sorted].clone();
+            inverse_binds.push(match &def.inverse_binds {
+                Some(given) if given[slot].is_finite() => given[slot],
+                Some(_) => return Err(SkeletonError::BadInverseBind { skin, joint, name: name() }),
+                None => rest[sorted].inverse().ok_or_else(|| SkeletonError::SingularRestPose {
+                    skin,
+                    joint,
+                    name: name(),
+                })?,
+            });
+            joints.push(sorted);
+        }
+        Ok(Skin { name: def.name, joints, inverse_binds })
+    }
+
+    /// How many joints there are, plain nodes included.
+    pub fn joint_count(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Each joint's name.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The joint of this name; the first in the source, if several have it.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let at = self.joints_by_name.partition_point(|&joint| self.names[joint].as_str() < name);
+        self.joints_by_name.get(at).copied().filter(|&joint| self.names[joint] == name)
+    }
+
+    /// A joint's parent, which has a lower index. `None` for a root, or if there is no such joint.
+    pub fn parent(&self, joint: usize) -> Option<usize> {
+        Some((*self.parents.get(joint)?)? as usize)
+    }
+
+    /// Each joint's transform relative to its parent when no clip moves it.
+    pub fn rest_pose(&self) -> &[Transform] {
+        &self.rest_pose
+    }
+
+    /// Each joint's source index: its position in the definition, or its node in a file.
+    pub fn source_indices(&self) -> &[usize] {
+        &self.sources
+    }
+
+    /// The joint that a source index became.
+    pub fn joint_of_source(&self, source: usize) -> Option<usize> {
+        self.joints_by_source.get(source).copied()
+    }
+
+    /// The skins, in the order given.
+    pub fn skins(&self) -> &[Skin] {
+        &self.skins
+    }
+
+    /// The morph weights of all joints, one joint after another, when no clip moves them.
+    pub fn rest_morph_weights(&self) -> &[f32] {
+        &self.rest_morph_weights
+    }
+
+    /// Where a joint's weights lie among all morph weights. Empty if it has none.
+    pub fn morph_range(&self, joint: usize) -> Range<usize> {
+        match self.morph_starts.get(joint..) {
+            Some([start, end, ..]) => *start..*end,
+            _ => 0..0,
+        }
+    }
+
+    /// What [`JointDef::from_matrix`] could not express as `T * R * S`.
+    pub(crate) fn shear(&self, joint: usize) -> Option<&Affine> {
+        self.shears[joint].as_ref()
+    }
+
+    /// Both slices have one element a joint.
+    pub(super) fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
+        for (joint, transform) in local.iter().enumerate() {
+            let matrix = transform.to_affine();
+            let matrix = self.shear(joint).map_or(matrix, |shear| matrix * *shear);
+            model[joint] = self.parent(joint).map_or(matrix, |parent| model[parent] * matrix);
+        }
+    }
+}
+
+impl Skin {
+    /// Its name, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The skeleton's joint behind each matrix of the palette.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// One matrix for each of [`Skin::joints`].
+    pub fn inverse_binds(&self) -> &[Affine] {
+        &self.inverse_binds
+    }
+}
+
+fn check_sizes(def: &SkeletonDef) -> Result<(), SkeletonError> {
+    let limit = Skeleton::MAX_JOINTS;
+    let counts = [
+        ("joints", def.joints.len()),
+        ("joints in skins", def.skins.iter().map(|skin| skin.joints.len()).sum()),
+        ("morph weights", def.joints.iter().map(|joint| joint.morph_weights.len()).sum()),
+    ];
+    match counts.into_iter().find(|&(_, count)| count > limit) {
+        Some((what, count)) => Err(SkeletonError::TooLarge { what, count, limit }),
+        None => Ok(()),
+    }
+}
+
+fn check_rest_pose(joint: usize, def: &JointDef) -> Result<(), SkeletonError> {
+    let rest: &[f32; 10] = bytemuck::cast_ref(&def.rest);
+    let shear = def.shear.iter().flat_map(|shear| shear.rows().as_flattened());
+    if rest.iter().chain(shear).chain(&def.morph_weights).all(|value| value.abs() <= MAX_VALUE) {
+        return Ok(());
+    }
+    Err(SkeletonError::BadRestPose { joint, name: def.name.clone() })
+}
+
+fn clean_rest_pose(rest: Transform) -> Transform {
+    const SCALE_NOISE: f32 = 2e-6;
+    let unscaled = (rest.scale - Vec3::one()).abs().component_max() <= SCALE_NOISE;
+    let scale = if unscaled { Vec3::one() } else { rest.scale };
+    let rest = Transform { rotation: rest.rotation.normalized(), scale, ..rest };
+    // Adding zero turns -0 into 0, which `lerp` needs to be exact.
+    bytemuck::cast(bytemuck::cast::<_, [f32; 10]>(rest).map(|value| value + 0.0))
+}
+
+/// Source indices in their own order, except that a joint's ancestors are moved before it.
+fn topological_order(joints: &[JointDef]) -> Result<Vec<usize>, SkeletonError> {
+    const UNSEEN: usize = usize::MAX;
+    let count = joints.len();
+    let mut order = Vec::with_capacity(count);
+    // The joint from which the climb started that reached each one.
+    let mut reached_from = vec![UNSEEN; count];
+    for start in 0..count {
+        let placed = order.len();
+        let mut next = Some(start);
+        while let Some(joint) = next {
+            let name = || joints[joint].name.clone();
+            match reached_from[joint] {
+                UNSEEN => reached_from[joint] = start,
+                from if from == start => return Err(SkeletonError::Cycle { joint, name: name() }),
+                _ => break,
+            }
+            order.push(joint);
+            next = joints[joint].parent;
+            if let Some(parent) = next.filter(|&parent| parent >= count) {
+                return Err(SkeletonError::UnknownParent { joint, name: name(), parent, count });
+            }
+        }
+        order[placed..].reverse();
+    }
+    Ok(order)
+}

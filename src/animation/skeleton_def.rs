@@ -1,0 +1,113 @@
+//! A skeleton as its source describes it, before it is checked and sorted.
+
+use crate::math::{Affine, Transform};
+
+/// One node of a hierarchy, whether or not a skin uses it.
+#[derive(Clone, Debug)]
+pub struct JointDef {
+    pub(super) name: String,
+    pub(super) parent: Option<usize>,
+    pub(super) rest: Transform,
+    pub(super) shear: Option<Affine>,
+    pub(super) morph_weights: Vec<f32>,
+}
+
+impl JointDef {
+    /// A joint at `rest` relative to its parent. `parent` is a source index: a position among the
+    /// [`SkeletonDef`]'s joints, earlier or later than this one.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest, shear: None, morph_weights: Vec::new() }
+    }
+
+    /// A joint whose rest pose is a matrix. If that is no `T * R * S`, its translation becomes the
+    /// rest pose and the remainder is applied first, in every pose.
+    pub fn from_matrix(name: impl Into<String>, parent: Option<usize>, rest: Affine) -> Self {
+        if let Some(rest) = rest.to_transform() {
+            return Self::new(name, parent, rest);
+        }
+        let [x, y, z, translation] = rest.columns();
+        let shear = Some(Affine::from_columns(x, y, z, Default::default()));
+        Self { shear, ..Self::new(name, parent, Transform::from_translation(translation)) }
+    }
+
+    /// Gives the joint morph targets, by their weights at rest.
+    pub fn with_morph_weights(self, rest: impl Into<Vec<f32>>) -> Self {
+        Self { morph_weights: rest.into(), ..self }
+    }
+}
+
+/// The joints that one palette has a matrix for.
+#[derive(Clone, Debug)]
+pub struct SkinDef {
+    pub(super) name: String,
+    pub(super) joints: Vec<usize>,
+    pub(super) inverse_binds: Option<Vec<Affine>>,
+}
+
+impl SkinDef {
+    /// A skin over these source indices, in palette order, bound in the rest pose.
+    pub fn new(name: impl Into<String>, joints: impl IntoIterator<Item = usize>) -> Self {
+        Self { name: name.into(), joints: joints.into_iter().collect(), inverse_binds: None }
+    }
+
+    /// Binds it in another pose, with one matrix for each of its joints.
+    pub fn with_inverse_binds(self, inverse_binds: impl Into<Vec<Affine>>) -> Self {
+        Self { inverse_binds: Some(inverse_binds.into()), ..self }
+    }
+}
+
+/// Joints in any order, and skins over them. [`Skeleton::new`](super::Skeleton::new) builds it.
+#[derive(Clone, Debug, Default)]
+pub struct SkeletonDef {
+    pub(super) joints: Vec<JointDef>,
+    pub(super) skins: Vec<SkinDef>,
+}
+
+impl SkeletonDef {
+    /// No joints and no skins.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a joint, and returns its source index.
+    pub fn add_joint(&mut self, joint: JointDef) -> usize {
+        self.joints.push(joint);
+        self.joints.len() - 1
+    }
+
+    /// Adds a skin, and returns its index.
+    pub fn add_skin(&mut self, skin: SkinDef) -> usize {
+        self.skins.push(skin);
+        self.skins.len() - 1
+    }
+
+    /// Adds a skin over all the joints so far, bound in the rest pose, and returns its index.
+    pub fn skin_all_joints(&mut self) -> usize {
+        self.add_skin(SkinDef::new("", 0..self.joints.len()))
+    }
+}
+
+/// A [`SkeletonDef`] does not describe a skeleton. Joints are given by source index.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum SkeletonError {
+    #[error("joint {joint} `{name}` has parent {parent}, but there are only {count} joints")]
+    UnknownParent { joint: usize, name: String, parent: usize, count: usize },
+    #[error("joint {joint} `{name}` is its own ancestor")]
+    Cycle { joint: usize, name: String },
+    #[error("joint {joint} `{name}` has a rest value that is NaN or beyond 1e18 in size")]
+    BadRestPose { joint: usize, name: String },
+    #[error("skin {skin} uses joint {joint}, but there are only {count} joints")]
+    UnknownSkinJoint { skin: usize, joint: usize, count: usize },
+    #[error("skin {skin} has {joints} joints, but {matrices} inverse binds")]
+    InverseBindCount { skin: usize, joints: usize, matrices: usize },
+    #[error("skin {skin} has an inverse bind for joint {joint} `{name}` that is not finite")]
+    BadInverseBind { skin: usize, joint: usize, name: String },
+    #[error(
+        "the rest pose of joint {joint} `{name}` has no inverse; give skin {skin} inverse binds"
+    )]
+    SingularRestPose { skin: usize, joint: usize, name: String },
+    #[error("there are {count} {what}; the limit is {limit}")]
+    TooLarge { what: &'static str, count: usize, limit: usize },
+}

@@ -1,0 +1,64 @@
+//! The formulas that scalar code and kernels share, so that both round alike.
+
+use crate::simd::Real;
+
+/// A row-major 3x4 matrix; the row below is 0, 0, 0, 1.
+pub(crate) type Matrix<R> = [[R; 4]; 3];
+
+#[inline(always)]
+pub(crate) fn splat_quad<R: Real>(quad: &[f32; 4]) -> [R; 4] {
+    [R::splat(quad[0]), R::splat(quad[1]), R::splat(quad[2]), R::splat(quad[3])]
+}
+
+#[inline(always)]
+pub(crate) fn splat_matrix<R: Real>(matrix: &Matrix<f32>) -> Matrix<R> {
+    [splat_quad(&matrix[0]), splat_quad(&matrix[1]), splat_quad(&matrix[2])]
+}
+
+#[inline(always)]
+pub(crate) fn dot<R: Real>(a: &[R; 4], b: &[R; 4]) -> R {
+    (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+/// `T * R`. The rotation may have any length but zero: dividing by its square normalises it.
+#[inline(always)]
+pub(crate) fn rigid_matrix<R: Real>(rotation: &[R; 4], translation: &[R; 4]) -> Matrix<R> {
+    let [x, y, z, w] = *rotation;
+    let one = R::splat(1.0);
+    let n = R::splat(2.0) / dot(rotation, rotation);
+    let (xn, yn, zn) = (x * n, y * n, z * n);
+    let (xx, yy, zz) = (x * xn, y * yn, z * zn);
+    let (xy, xz, yz) = (x * yn, x * zn, y * zn);
+    let (wx, wy, wz) = (w * xn, w * yn, w * zn);
+    [
+        [one - (yy + zz), xy - wz, xz + wy, translation[0]],
+        [xy + wz, one - (xx + zz), yz - wx, translation[1]],
+        [xz - wy, yz + wx, one - (xx + yy), translation[2]],
+    ]
+}
+
+/// `matrix *= S`.
+#[inline(always)]
+pub(crate) fn scale_columns<R: Real>(matrix: &mut Matrix<R>, scale: &[R; 4]) {
+    for row in matrix {
+        *row = [row[0] * scale[0], row[1] * scale[1], row[2] * scale[2], row[3]];
+    }
+}
+
+/// One row of a product, from that row of its left factor.
+#[inline(always)]
+pub(crate) fn row_times<R: Real>(row: &[R; 4], right: &Matrix<R>) -> [R; 4] {
+    let [x, y, z, w] = *row;
+    let [a, b, c] = right;
+    [
+        x * a[0] + y * b[0] + z * c[0],
+        x * a[1] + y * b[1] + z * c[1],
+        x * a[2] + y * b[2] + z * c[2],
+        (x * a[3] + y * b[3]) + (z * c[3] + w),
+    ]
+}
+
+#[inline(always)]
+pub(crate) fn multiply<R: Real>(left: &Matrix<R>, right: &Matrix<R>) -> Matrix<R> {
+    [row_times(&left[0], right), row_times(&left[1], right), row_times(&left[2], right)]
+}

@@ -1,0 +1,15 @@
+//! Rotations, transforms and matrices whose results are the same on every platform.
+//!
+//! The conventions are glTF's: right-handed, Y up, metres, radians, column vectors and xyzw
+//! quaternions. Vectors are `ultraviolet`'s. Every type converts through [`mint`] and is
+//! [`bytemuck::Pod`], so `glam` and `nalgebra` values go in and out with `.into()` or a cast.
+
+mod affine;
+pub(crate) mod formula;
+mod quat;
+mod transform;
+
+pub use affine::Affine;
+pub use quat::Quat;
+pub use transform::Transform;
+pub use ultraviolet::{Mat4, Rotor3, Vec2, Vec3, Vec4};

@@ -1,0 +1,188 @@
+//! Generational handles to the rows of plain-data columns.
+
+use std::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+/// Names a character or agent: its row, and which of that row's occupants it is.
+///
+/// The default, all zero bits, is [`Handle::NONE`].
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Handle {
+    row: u32,
+    generation: u32,
+}
+
+impl Handle {
+    /// A handle that is never alive.
+    pub const NONE: Self = Self { row: 0, generation: 0 };
+
+    /// The index into every column and output buffer. It never changes while the handle lives.
+    #[inline]
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
+
+    /// The handle as one number, for storing outside Rust. [`Handle::NONE`] is 0.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.row)
+    }
+
+    /// The inverse of [`Handle::to_bits`].
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self { row: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}v{}", self.row, self.generation)
+    }
+}
+
+/// The handle's owner has been despawned, or never existed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("handle {handle:?} is not alive")]
+#[non_exhaustive]
+pub struct StaleHandle {
+    /// The handle that was refused.
+    pub handle: Handle,
+}
+
+/// Hands out rows, the lowest free one first.
+///
+/// Two `Rows` that see the same spawns and despawns give the same handles, so subsystems that are
+/// spawned into together agree on each character's row.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    /// Of the present or latest occupant; never 0.
+    generations: Vec<u32>,
+    alive: Vec<u64>,
+    alive_count: usize,
+    /// Bit `w` is set when `alive[w]` has a row that was freed.
+    reusable: Vec<u64>,
+}
+
+impl Rows {
+    /// No rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the lowest free row.
+    ///
+    /// # Panics
+    /// When 2^32 rows are alive.
+    pub fn spawn(&mut self) -> Handle {
+        let row = self.reuse().unwrap_or_else(|| self.grow());
+        self.alive[row / 64] |= 1 << (row % 64);
+        self.alive_count += 1;
+        Handle { row: row as u32, generation: self.generations[row] }
+    }
+
+    fn reuse(&mut self) -> Option<usize> {
+        if self.alive_count == self.generations.len() {
+            return None;
+        }
+        let word = set_bits(&self.reusable).next()?;
+        let row = word * 64 + self.alive[word].trailing_ones() as usize;
+        let next_free = word * 64 + (self.alive[word] | 1 << (row % 64)).trailing_ones() as usize;
+        if next_free >= self.generations.len().min(word * 64 + 64) {
+            self.reusable[word / 64] &= !(1 << (word % 64));
+        }
+        self.generations[row] = self.generations[row].checked_add(1).unwrap_or(1);
+        Some(row)
+    }
+
+    fn grow(&mut self) -> usize {
+        let row = self.generations.len();
+        assert!(u32::try_from(row).is_ok(), "more than 2^32 rows");
+        self.generations.push(1);
+        self.alive.resize(row / 64 + 1, 0);
+        self.reusable.resize(row / (64 * 64) + 1, 0);
+        row
+    }
+
+    /// Frees the handle's row, and returns that row.
+    pub fn despawn(&mut self, handle: Handle) -> Result<usize, StaleHandle> {
+        let row = self.row(handle)?;
+        let word = row / 64;
+        self.alive[word] &= !(1 << (row % 64));
+        self.reusable[word / 64] |= 1 << (word % 64);
+        self.alive_count -= 1;
+        Ok(row)
+    }
+
+    /// The handle's row, if the handle is alive.
+    #[inline]
+    pub fn row(&self, handle: Handle) -> Result<usize, StaleHandle> {
+        if self.contains(handle) { Ok(handle.row()) } else { Err(StaleHandle { handle }) }
+    }
+
+    /// Whether the handle is alive.
+    #[inline]
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.handle(handle.row()) == Some(handle)
+    }
+
+    /// The handle of the row's occupant, if it has one.
+    #[inline]
+    pub fn handle(&self, row: usize) -> Option<Handle> {
+        let generation = *self.generations.get(row)?;
+        (self.alive[row / 64] >> (row % 64) & 1 == 1)
+            .then_some(Handle { row: row as u32, generation })
+    }
+
+    /// The living handles, in row order.
+    pub fn handles(&self) -> impl Iterator<Item = Handle> + '_ {
+        set_bits(&self.alive)
+            .map(|row| Handle { row: row as u32, generation: self.generations[row] })
+    }
+
+    /// How many rows are in use.
+    #[inline]
+    pub fn alive_count(&self) -> usize {
+        self.alive_count
+    }
+
+    /// The length of every column: rows in use and free ones.
+    #[inline]
+    pub fn row_count(&self) -> usize {
+        self.generations.len()
+    }
+
+    /// Bit `row % 64` of word `row / 64` is set while the row is in use.
+    #[inline]
+    pub fn alive_mask(&self) -> &[u64] {
+        &self.alive
+    }
+}
+
+/// The positions of a word's set bits, lowest first.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let bit = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        bit
+    }
+}
+
+/// The positions of the set bits of a bit set, lowest first.
+#[inline]
+pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
+    words.iter().enumerate().flat_map(|(word, &bits)| Bits(bits).map(move |bit| word * 64 + bit))
+}
+
+/// Stores the value of a row that [`Rows::spawn`] just gave out.
+pub(crate) fn put<T>(column: &mut Vec<T>, row: usize, value: T) {
+    if row == column.len() { column.push(value) } else { column[row] = value }
+}

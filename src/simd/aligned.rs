@@ -1,0 +1,26 @@
+//! Memory that any back end can view as its vectors.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The size of a cache line, and of the widest vector.
+pub(crate) const LINE_BYTES: usize = 64;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; LINE_BYTES]);
+
+/// Whole, aligned cache lines with no type of their own. New ones are zero.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AlignedVec(Vec<Line>);
+
+impl AlignedVec {
+    /// The first `len` values of type `T`, growing to hold them.
+    #[inline]
+    pub fn view_mut<T: Pod>(&mut self, len: usize) -> &mut [T] {
+        let bytes = len * size_of::<T>();
+        if bytes > self.0.len() * LINE_BYTES {
+            self.0.resize(bytes.div_ceil(LINE_BYTES), Line::zeroed());
+        }
+        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.0)[..bytes])
+    }
+}

@@ -1,0 +1,54 @@
+//! Prefetching, and stores that bypass the caches.
+
+use std::marker::PhantomData;
+
+use super::Lanes;
+
+/// Asks for the cache line that holds `value`, without waiting for it.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: x86-64 always has SSE, and a prefetch changes nothing that a program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+/// Writes vectors straight to memory, which saves reading the lines that they replace. It pays
+/// for output that outgrows the cache, written a whole line at a time.
+///
+/// Each slot stays borrowed for `'out`, which ends only after [`streaming`] has fenced.
+#[derive(Clone, Copy)]
+pub(crate) struct Streamer<'out>(PhantomData<*mut &'out ()>);
+
+impl<'out> Streamer<'out> {
+    #[inline(always)]
+    pub fn write<L: Lanes>(self, slot: &'out mut L, value: L) {
+        // SAFETY: nobody can touch `slot` during `'out`, and `streaming` fences before that ends.
+        // A `Streamer` cannot leave that thread.
+        unsafe { value.stream(slot) }
+    }
+}
+
+/// Runs `write`, then makes what it streamed visible, also if it panics.
+#[inline(always)]
+pub(crate) fn streaming<'out, R>(write: impl FnOnce(Streamer<'out>) -> R) -> R {
+    struct Fence;
+
+    impl Drop for Fence {
+        #[inline(always)]
+        fn drop(&mut self) {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: x86-64 always has SSE.
+            unsafe {
+                std::arch::x86_64::_mm_sfence();
+            }
+        }
+    }
+
+    let _fence = Fence;
+    write(Streamer(PhantomData))
+}

@@ -1,0 +1,129 @@
+//! The lane trait.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use bytemuck::Pod;
+
+/// The most lanes of any back end.
+pub(crate) const MAX_WIDTH: usize = 16;
+
+/// Four floats that move together: a rotation, a padded vector or a matrix row.
+pub(crate) type Quad = [f32; 4];
+
+/// Arithmetic that rounds alike on one `f32` and in every lane of every back end, so that a
+/// formula written over it gives one character the same bits alone as in a crowd.
+pub(crate) trait Real:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    fn splat(value: f32) -> Self;
+
+    fn sqrt(self) -> Self;
+
+    /// `self`, negated where the sign bit of `sign` is set.
+    fn flip_sign(self, sign: Self) -> Self;
+
+    /// `then` where `self < other`, and `otherwise` elsewhere, also where either is NaN.
+    fn select_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+}
+
+/// A vector of `f32`, which is also `WIDTH / 4` quads side by side.
+pub(crate) trait Lanes: Real + Pod {
+    /// 4, 8 or 16.
+    const WIDTH: usize;
+    /// Quads in one vector.
+    const QUADS: usize = Self::WIDTH / 4;
+
+    /// Quad `i` of the result is `quad(i)`.
+    fn from_quads(quad: impl Fn(usize) -> Quad) -> Self;
+
+    /// Transposes the 4x4 matrix at each quad position; it is its own inverse.
+    ///
+    /// It turns four vectors of components (all x, all y, all z, all w) into four vectors of whole
+    /// quads, where lane `i`'s is at [`Lanes::quad_index`]`(i)`. Nothing crosses a 128-bit
+    /// boundary, so it is eight cheap shuffles at any width.
+    fn transpose_quads(vectors: [Self; 4]) -> [Self; 4];
+
+    /// Bit `i` is set where lane `i` of `self` is less than that of `other`.
+    fn less_bits(self, other: Self) -> u64;
+
+    /// Bit `i` is set where lane `i` of `self` is less than or equal to that of `other`.
+    fn less_equal_bits(self, other: Self) -> u64;
+
+    /// Writes past the caches. Use [`super::Streamer`].
+    ///
+    /// # Safety
+    /// This thread must issue a store fence before anything else touches `slot`.
+    unsafe fn stream(self, slot: &mut Self);
+
+    /// Where a lane's quad lies among the `WIDTH` quads of a transposed `[Self; 4]`.
+    #[inline(always)]
+    fn quad_index(lane: usize) -> usize {
+        lane % 4 * Self::QUADS + lane / 4
+    }
+
+    /// Reads the first `WIDTH` values.
+    #[inline(always)]
+    fn load(values: &[f32]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::WIDTH]))
+    }
+
+    /// Writes the first `WIDTH` values.
+    #[inline(always)]
+    fn store(self, values: &mut [f32]) {
+        values[..Self::WIDTH].copy_from_slice(self.lanes());
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[f32] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+
+    #[inline(always)]
+    fn quads(&self) -> &[Quad] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    /// Runs a kernel in a function of its own, compiled for this back end. It keeps one pass of
+    /// a large kernel from sharing registers and stack with the others.
+    fn outline<K: Kernel>(kernel: K) -> K::Output;
+}
+
+/// A batch of work that is compiled once for each back end. Mark `run` `#[inline(always)]`.
+pub(crate) trait Kernel {
+    type Output;
+
+    fn run<L: Lanes>(self) -> Self::Output;
+}
+
+/// Exactly `from` when `t` is 0 or the ends are equal, unless `from` is -0.
+#[inline(always)]
+pub(crate) fn lerp<R: Real>(from: R, to: R, t: R) -> R {
+    from + (to - from) * t
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn splat(value: f32) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        f32::sqrt(self)
+    }
+
+    #[inline(always)]
+    fn flip_sign(self, sign: Self) -> Self {
+        f32::from_bits(self.to_bits() ^ (sign.to_bits() & 1 << 31))
+    }
+
+    #[inline(always)]
+    fn select_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self < other { then } else { otherwise }
+    }
+}

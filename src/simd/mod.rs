@@ -1,0 +1,24 @@
+//! One lane trait, its back ends, and the choice among them at run time.
+//!
+//! A kernel is written once, generic over [`Lanes`], and entered once per batch through
+//! [`Simd::run`]. Everything that it calls must be `#[inline(always)]`: a function that is left
+//! out of line is compiled for the baseline CPU, which is right but slow.
+
+#![allow(unsafe_code)]
+
+mod aligned;
+mod backend;
+mod cache;
+mod lanes;
+mod portable;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) use aligned::{AlignedVec, LINE_BYTES};
+pub(crate) use backend::Simd;
+pub use backend::{Backend, BackendError};
+pub(crate) use cache::{Streamer, prefetch, streaming};
+pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
+pub(crate) use portable::Portable;

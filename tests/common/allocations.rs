@@ -1,0 +1,47 @@
+//! Counts allocations. A test crate that includes this file gets its allocator.
+
+#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+thread_local! {
+    static COUNTER: Cell<Option<&'static AtomicUsize>> = const { Cell::new(None) };
+}
+
+struct Counting;
+
+// SAFETY: every call is passed on to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if let Some(counter) = COUNTER.get() {
+            counter.fetch_add(1, Ordering::Relaxed);
+        }
+        // SAFETY: the caller's contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's contract is the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// How often all the threads of a new pool allocate during 20 calls of `frame`, after 20 others.
+pub fn steady_allocations(threads: usize, mut frame: impl FnMut() + Send) -> usize {
+    let counter: &'static AtomicUsize = Box::leak(Box::default());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    // Each worker sets itself up on its first look for work, which may come late.
+    pool.broadcast(|_| rayon::yield_now());
+    pool.install(|| (0..20).for_each(|_| frame()));
+    pool.broadcast(|_| COUNTER.set(Some(counter)));
+    pool.install(|| {
+        let before = counter.load(Ordering::Relaxed);
+        (0..20).for_each(|_| frame());
+        counter.load(Ordering::Relaxed) - before
+    })
+}

@@ -1,0 +1,40 @@
+//! What the integration tests share.
+
+#![allow(dead_code, reason = "each test crate uses a part")]
+
+use phalanx::{Backend, Executor};
+use proptest::test_runner::{Config, RngSeed};
+
+/// Property tests are seeded, so a failure repeats and a pass means the same everywhere.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+/// Runs `work` on every back end, without threads and on 2 and 7, checks that the results are
+/// equal, and returns one.
+pub fn same_everywhere<T: PartialEq + Send>(work: impl Fn(&Executor) -> T + Sync) -> T {
+    let first = work(&Executor::serial().with_backend(Backend::Portable).unwrap());
+    for backend in Backend::available() {
+        assert!(work(&Executor::serial().with_backend(backend).unwrap()) == first, "{backend}");
+        let executor = Executor::rayon().with_backend(backend).unwrap();
+        for threads in [2, 7] {
+            assert!(pool(threads).install(|| work(&executor)) == first, "{backend} x{threads}");
+        }
+    }
+    first
+}
+
+pub fn bits(floats: &[f32]) -> Vec<u32> {
+    floats.iter().map(|float| float.to_bits()).collect()
+}
+
+#[track_caller]
+pub fn assert_close(got: &[f32], want: &[f32], tolerance: f32) {
+    assert_eq!(got.len(), want.len());
+    let close = got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance);
+    assert!(close, "{got:?} is not within {tolerance} of {want:?}");
+}
