@@ -3,7 +3,7 @@
 //! A pose is an array of quads, each named by its *channel*: see [`channel`]. A clip stores only
 //! the channels that differ from rest, and keys only for those that move.
 
-use super::{BakeOptions, ClipDef, ClipError, Skeleton};
+use super::Skeleton;
 use crate::simd::Quad;
 
 /// Indices of the quads of a pose.
@@ -72,22 +72,6 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// Resamples a definition so that straight lines between keys stay within a tolerance of it.
-    pub fn bake(
-        skeleton: &Skeleton,
-        def: &ClipDef,
-        options: &BakeOptions,
-    ) -> Result<Self, ClipError> {
-        let _ = options;
-        Ok(Self::new(
-            skeleton,
-            def.name.clone(),
-            (0.0, 0.0),
-            Channels::default(),
-            Channels::default(),
-        ))
-    }
-
     pub(super) fn new(
         skeleton: &Skeleton,
         name: String,

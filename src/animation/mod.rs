@@ -2,6 +2,7 @@
 
 pub mod skinning;
 
+mod bake;
 mod clip;
 mod clip_def;
 mod skeleton;
