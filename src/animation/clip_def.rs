@@ -27,7 +27,8 @@ pub(super) enum Property {
 /// The keys of one property of one joint. It holds its first and last value outside its keys.
 ///
 /// `joint` is an index of the built [`Skeleton`](super::Skeleton), and `times` are seconds that
-/// never decrease. Tracks are linear unless [`Track::with_interpolation`] says otherwise.
+/// never decrease. A time given twice is a jump, and has the later key's value. A track without
+/// keys moves nothing. Tracks are linear unless [`Track::with_interpolation`] says otherwise.
 #[derive(Clone, Debug)]
 pub struct Track {
     pub(super) joint: usize,
@@ -88,11 +89,102 @@ impl ClipDef {
     }
 }
 
-/// How far a baked clip may stray from its source.
-#[derive(Clone, Debug, Default)]
-pub struct BakeOptions {}
+/// How far a baked clip may stray from its source, and how large it may grow.
+///
+/// Tolerances hold in model space, for every joint at every time. Looser ones give smaller clips.
+/// No tolerance buys more than the precision of `f32`.
+///
+/// ```
+/// use phalanx::animation::BakeOptions;
+///
+/// let distant = BakeOptions::default().with_position_tolerance(1e-3).with_basis_tolerance(2e-3);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct BakeOptions {
+    pub(super) position_tolerance: Option<f32>,
+    pub(super) basis_tolerance: f32,
+    pub(super) morph_tolerance: f32,
+    pub(super) max_bytes: usize,
+}
+
+impl Default for BakeOptions {
+    fn default() -> Self {
+        Self {
+            position_tolerance: None,
+            basis_tolerance: 5e-4,
+            morph_tolerance: 5e-4,
+            max_bytes: 1 << 30,
+        }
+    }
+}
+
+impl BakeOptions {
+    /// How far a joint may be from its place, in the model's units.
+    ///
+    /// The default is 0.1 mm for every 2 m of the model's size: the longest side of the box around
+    /// its skinned joints at rest, or around all joints if that box is a point. If all joints
+    /// coincide, the size is how far the clip moves them, up to 2 m.
+    pub fn with_position_tolerance(self, distance: f32) -> Self {
+        Self { position_tolerance: Some(distance), ..self }
+    }
+
+    /// How far a joint's basis vector may be off, as a part of its length. The default is 5e-4.
+    ///
+    /// Where scale shrinks a vector below a hundredth of its greatest length in the clip, or of
+    /// the joint's longest vector, that hundredth counts as its length.
+    pub fn with_basis_tolerance(self, part: f32) -> Self {
+        Self { basis_tolerance: part, ..self }
+    }
+
+    /// How far a morph weight may be off. The default is 5e-4.
+    pub fn with_morph_tolerance(self, weight: f32) -> Self {
+        Self { morph_tolerance: weight, ..self }
+    }
+
+    /// The most bytes that the keys of one baked clip may take. The default is 1 GiB, which is
+    /// over two hours of 60 joints at 120 keys a second.
+    pub fn with_max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
+    }
+}
 
 /// A [`ClipDef`] cannot be baked.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ClipError {}
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum ClipError {
+    /// Tracks are counted from 0, in the order in which they were added.
+    #[error("clip `{clip}`: track {track} moves joint {joint}, but there are only {count} joints")]
+    UnknownJoint { clip: String, track: usize, joint: usize, count: usize },
+    #[error(
+        "clip `{clip}`: track {track} (joint {joint} `{name}`) has {found} floats, but its keys \
+         need {needed}"
+    )]
+    ValueCount {
+        clip: String,
+        track: usize,
+        joint: usize,
+        name: String,
+        needed: usize,
+        found: usize,
+    },
+    #[error(
+        "clip `{clip}`: key {key} of track {track} (joint {joint} `{name}`) has a time that is \
+         NaN or beyond 1e18 in size"
+    )]
+    BadTime { clip: String, track: usize, joint: usize, name: String, key: usize },
+    #[error(
+        "clip `{clip}`: key {key} of track {track} (joint {joint} `{name}`) is earlier than the \
+         key before it"
+    )]
+    TimeDecreases { clip: String, track: usize, joint: usize, name: String, key: usize },
+    #[error(
+        "clip `{clip}`: key {key} of track {track} (joint {joint} `{name}`) has a value that is \
+         NaN or beyond 1e18 in size, or a tangent that leads to one"
+    )]
+    BadValue { clip: String, track: usize, joint: usize, name: String, key: usize },
+    #[error("clip `{clip}`: the {what} tolerance is {value}, but must be finite and above 0")]
+    BadTolerance { clip: String, what: &'static str, value: f32 },
+    #[error("clip `{clip}` needs more than {limit} bytes; raise its tolerances or the limit")]
+    TooLarge { clip: String, limit: usize },
+}
