@@ -3,8 +3,13 @@
 //! A pose is an array of quads, each named by its *channel*: see [`channel`]. A clip stores only
 //! the channels that differ from rest, and keys only for those that move.
 
+use std::sync::Arc;
+
 use super::Skeleton;
-use crate::simd::Quad;
+pub(super) use super::timeline::Timeline;
+use crate::LengthError;
+use crate::math::{Quat, Transform, Vec3};
+use crate::simd::{Quad, lerp};
 
 /// Indices of the quads of a pose.
 pub(super) mod channel {
@@ -40,21 +45,28 @@ pub(super) struct Reel {
     pub keys: Vec<Quad>,
 }
 
-/// Key times, with a table that finds the pair around any time without a search from the start.
-#[derive(Clone, Debug)]
-pub(super) struct Timeline {
-    times: Vec<f32>,
+impl Channels {
+    /// Calls `put` with each channel and its value at `time`.
+    pub fn sample(&self, time: f32, mut put: impl FnMut(usize, Quad)) {
+        for &(channel, value) in &self.constants {
+            put(channel as usize, value);
+        }
+        for reel in &self.reels {
+            let (from, to, t) = reel.keys_around(time);
+            for ((&channel, from), to) in reel.channels.iter().zip(from).zip(to) {
+                put(channel as usize, [0, 1, 2, 3].map(|i| lerp(from[i], to[i], t)));
+            }
+        }
+    }
 }
 
-impl Timeline {
-    /// `times` are at least two, finite, and never decrease. A time given twice is a step, and
-    /// has the later key's value.
-    pub fn new(times: Vec<f32>) -> Self {
-        Self { times }
-    }
-
-    pub fn times(&self) -> &[f32] {
-        &self.times
+impl Reel {
+    /// The keys before and after `time`, and how far it is from one to the other, in 0..=1.
+    #[inline(always)]
+    pub fn keys_around(&self, time: f32) -> (&[Quad], &[Quad], f32) {
+        let (from, to, t) = self.timeline.locate(time);
+        let width = self.channels.len();
+        (&self.keys[from * width..][..width], &self.keys[to * width..][..width], t)
     }
 }
 
@@ -64,6 +76,8 @@ pub struct Clip {
     name: String,
     start: f32,
     end: f32,
+    rest_pose: Arc<[Transform]>,
+    rest_morph_weights: Arc<[f32]>,
     /// Numbered `joint * PER_JOINT + property`.
     pub(super) joints: Channels,
     /// Channel `c` is weights `4 * c..4 * c + 4` of [`Skeleton::rest_morph_weights`], padded
@@ -79,8 +93,8 @@ impl Clip {
         joints: Channels,
         morphs: Channels,
     ) -> Self {
-        let _ = skeleton;
-        Self { name, start, end, joints, morphs }
+        let (rest_pose, rest_morph_weights) = skeleton.shared_rest();
+        Self { name, start, end, rest_pose, rest_morph_weights, joints, morphs }
     }
 
     /// Its name, which may be empty.
@@ -101,5 +115,38 @@ impl Clip {
     /// Seconds from start to end.
     pub fn duration(&self) -> f32 {
         self.end - self.start
+    }
+
+    /// Writes each joint's local transform at `time`, clamped to the clip. Does not allocate.
+    pub fn sample(&self, time: f32, pose: &mut [Transform]) -> Result<(), LengthError> {
+        LengthError::exactly("pose", self.rest_pose.len(), pose.len())?;
+        pose.copy_from_slice(&self.rest_pose);
+        self.joints.sample(time, |index, quad @ [x, y, z, _]| {
+            let joint = &mut pose[index / channel::PER_JOINT];
+            match index % channel::PER_JOINT {
+                channel::ROTATION => joint.rotation = Quat::from(quad).normalized(),
+                channel::TRANSLATION => joint.translation = Vec3::new(x, y, z),
+                _ => joint.scale = Vec3::new(x, y, z),
+            }
+        });
+        Ok(())
+    }
+
+    /// Writes all morph weights at `time`, laid out as [`Skeleton::rest_morph_weights`].
+    pub fn sample_morph_weights(&self, time: f32, weights: &mut [f32]) -> Result<(), LengthError> {
+        LengthError::exactly("weights", self.rest_morph_weights.len(), weights.len())?;
+        weights.copy_from_slice(&self.rest_morph_weights);
+        self.morphs.sample(time, |channel, quad| {
+            for (weight, value) in weights[channel * 4..].iter_mut().zip(quad) {
+                *weight = value;
+            }
+        });
+        Ok(())
+    }
+
+    /// Whether it was baked for this skeleton, or for one with the same rest pose.
+    pub fn fits(&self, skeleton: &Skeleton) -> bool {
+        *self.rest_pose == *skeleton.rest_pose()
+            && *self.rest_morph_weights == *skeleton.rest_morph_weights()
     }
 }

@@ -1,8 +1,10 @@
 //! A joint hierarchy in topological order, and the skins over it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
+use crate::LengthError;
 use crate::math::{Affine, Transform, Vec3};
 
 /// The largest size of a rest or key value. Differences and squares of such values stay finite.
@@ -16,11 +18,11 @@ pub(super) const MAX_VALUE: f32 = 1e18;
 pub struct Skeleton {
     names: Vec<String>,
     parents: Vec<Option<u32>>,
-    rest_pose: Vec<Transform>,
+    rest_pose: Arc<[Transform]>,
     shears: Vec<Option<Affine>>,
     /// Joint `j` owns `rest_morph_weights[morph_starts[j]..morph_starts[j + 1]]`.
     morph_starts: Vec<usize>,
-    rest_morph_weights: Vec<f32>,
+    rest_morph_weights: Arc<[f32]>,
     sources: Vec<usize>,
     joints_by_source: Vec<usize>,
     joints_by_name: Vec<usize>,
@@ -33,6 +35,7 @@ pub struct Skin {
     name: String,
     joints: Vec<usize>,
     inverse_binds: Vec<Affine>,
+    skeleton_joints: usize,
 }
 
 impl Skeleton {
@@ -67,7 +70,7 @@ impl Skeleton {
             rest_pose: joints().map(|joint| clean_rest_pose(joint.rest)).collect(),
             shears: joints().map(|joint| joint.shear).collect(),
             morph_starts,
-            rest_morph_weights,
+            rest_morph_weights: rest_morph_weights.into(),
             sources,
             joints_by_source,
             joints_by_name,
@@ -108,7 +111,7 @@ impl Skeleton {
             });
             joints.push(sorted);
         }
-        Ok(Skin { name: def.name, joints, inverse_binds })
+        Ok(Skin { name: def.name, joints, inverse_binds, skeleton_joints: count })
     }
 
     /// How many joints there are, plain nodes included.
@@ -170,8 +173,23 @@ impl Skeleton {
         self.shears[joint].as_ref()
     }
 
-    /// Both slices have one element a joint.
-    pub(super) fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
+    pub(super) fn shared_rest(&self) -> (Arc<[Transform]>, Arc<[f32]>) {
+        (self.rest_pose.clone(), self.rest_morph_weights.clone())
+    }
+
+    /// Turns each joint's local transform into its matrix in model space. Does not allocate.
+    pub fn local_to_model(
+        &self,
+        local: &[Transform],
+        model: &mut [Affine],
+    ) -> Result<(), LengthError> {
+        LengthError::exactly("local", self.joint_count(), local.len())?;
+        LengthError::exactly("model", self.joint_count(), model.len())?;
+        self.fill_model_pose(local, model);
+        Ok(())
+    }
+
+    fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
         for (joint, transform) in local.iter().enumerate() {
             let matrix = transform.to_affine();
             let matrix = self.shear(joint).map_or(matrix, |shear| matrix * *shear);
@@ -194,6 +212,23 @@ impl Skin {
     /// One matrix for each of [`Skin::joints`].
     pub fn inverse_binds(&self) -> &[Affine] {
         &self.inverse_binds
+    }
+
+    /// Writes `model * inverse bind` for each of its joints, given the matrices of all the
+    /// skeleton's joints. Does not allocate.
+    pub fn write_palette(
+        &self,
+        model: &[Affine],
+        palette: &mut [Affine],
+    ) -> Result<(), LengthError> {
+        LengthError::exactly("model", self.skeleton_joints, model.len())?;
+        LengthError::exactly("palette", self.joints.len(), palette.len())?;
+        for ((slot, &joint), inverse_bind) in
+            palette.iter_mut().zip(&self.joints).zip(&self.inverse_binds)
+        {
+            *slot = model[joint] * *inverse_bind;
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,59 @@
+//! One thread's working memory.
+
+use super::source::Source;
+use super::{Channel, Plan, Rig};
+use crate::math::formula::{Matrix, splat_quad};
+use crate::simd::{AlignedVec, Kernel, Lanes};
+use crate::{Backend, Executor};
+
+/// It lasts from group to group and from frame to frame, so that values which stay the same are
+/// not written again.
+#[derive(Clone, Debug, Default)]
+pub(in crate::animation) struct Scratch {
+    /// The back end that the vectors below are laid out for.
+    backend: Option<Backend>,
+    /// The first and the second player of each lane.
+    pub(super) sources: [Source; 2],
+    /// The group's local pose: a [`Channel`] of components for each channel.
+    pub(super) pose: AlignedVec,
+    /// A bit for each channel of `pose` that may differ from rest.
+    pub(super) touched: Vec<u64>,
+    /// Whether `pose` is a blend.
+    pub(super) blended: bool,
+    /// A [`Matrix`] for each slot of the plan.
+    pub(super) models: AlignedVec,
+}
+
+impl Scratch {
+    /// Makes all the allocations that posing needs, whichever tasks this thread will get.
+    pub fn prepare(&mut self, rig: &Rig, plan: &Plan, executor: &Executor) {
+        let fresh = self.backend.replace(executor.backend()) != Some(executor.backend());
+        executor.run(Prepare { scratch: self, rig, plan, fresh });
+    }
+}
+
+struct Prepare<'a> {
+    scratch: &'a mut Scratch,
+    rig: &'a Rig,
+    plan: &'a Plan,
+    fresh: bool,
+}
+
+impl Kernel for Prepare<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { scratch, rig, plan, fresh } = self;
+        scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
+        if !fresh {
+            return;
+        }
+        scratch.sources = [Source::at_rest::<L>(rig), Source::at_rest::<L>(rig)];
+        scratch.touched = vec![0; rig.mask_words()];
+        let pose = scratch.pose.view_mut::<Channel<L>>(rig.rest.len());
+        for (channel, rest) in pose.iter_mut().zip(&rig.rest) {
+            *channel = splat_quad(rest);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Sampling one clip for each lane.
+
+use super::rig::Cue;
+use super::{Channel, Rig};
+use crate::rows::Bits;
+use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad, lerp};
+
+/// A whole local pose for each lane, as quads.
+///
+/// A lane's constant and rest channels are written only when its clip changes. Sampling then
+/// costs in proportion to the channels that move, about a quarter of a real clip's.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Source {
+    /// A [`Channel`] of whole quads for each channel.
+    pub table: AlignedVec,
+    /// The clip whose constants each lane holds.
+    clips: [Option<usize>; MAX_WIDTH],
+    /// A bit for each channel that differs from rest in some lane.
+    pub touched: Vec<u64>,
+    /// A bit for each channel that moves in some lane.
+    pub moving: Vec<u64>,
+}
+
+impl Source {
+    pub fn at_rest<L: Lanes>(rig: &Rig) -> Self {
+        let mut table = AlignedVec::default();
+        let channels = table.view_mut::<Quad>(rig.rest.len() * L::WIDTH).chunks_exact_mut(L::WIDTH);
+        for (lanes, &rest) in channels.zip(&rig.rest) {
+            lanes.fill(rest);
+        }
+        let mask = vec![0; rig.mask_words()];
+        Self { table, clips: [None; MAX_WIDTH], touched: mask.clone(), moving: mask }
+    }
+
+    /// Samples each lane's cue, where `None` is the rest pose. Lanes that are not in `lanes` keep
+    /// what they had. Returns whether any lane's clip changed.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(
+        &mut self,
+        rig: &Rig,
+        cues: &[Option<Cue>; MAX_WIDTH],
+        lanes: u64,
+    ) -> bool {
+        let table = self.table.view_mut::<Channel<L>>(rig.rest.len());
+        let mut changed = false;
+        for lane in Bits(lanes) {
+            let mut column = Column { table: &mut *table, at: L::quad_index(lane) % L::WIDTH };
+            let clip = cues[lane].map(|cue| cue.clip);
+            if clip != self.clips[lane] {
+                column.change_clip(rig, std::mem::replace(&mut self.clips[lane], clip), clip);
+                changed = true;
+            }
+            let Some(cue) = cues[lane] else { continue };
+            for reel in &rig.clips[cue.clip].clip.joints.reels {
+                let (from, to, t) = reel.keys_around(cue.time);
+                let done = column.interpolate::<L>(&reel.channels, from, to, t);
+                column.interpolate::<Portable>(
+                    &reel.channels[done..],
+                    &from[done..],
+                    &to[done..],
+                    t,
+                );
+            }
+        }
+        if changed {
+            for word in 0..rig.mask_words() {
+                let (mut touched, mut moving) = (0, 0);
+                for &clip in self.clips[..L::WIDTH].iter().flatten() {
+                    touched |= rig.clips[clip].touched[word];
+                    moving |= rig.clips[clip].moving[word];
+                }
+                (self.touched[word], self.moving[word]) = (touched, moving);
+            }
+        }
+        changed
+    }
+}
+
+/// One lane's quads in a table.
+struct Column<'a, L> {
+    table: &'a mut [Channel<L>],
+    at: usize,
+}
+
+impl<L: Lanes> Column<'_, L> {
+    #[inline(always)]
+    fn put(&mut self, channel: usize, value: Quad) {
+        bytemuck::cast_slice_mut::<L, Quad>(&mut self.table[channel])[self.at] = value;
+    }
+
+    #[inline(always)]
+    fn change_clip(&mut self, rig: &Rig, old: Option<usize>, new: Option<usize>) {
+        let new = new.map(|clip| &rig.clips[clip]);
+        if let Some(old) = old {
+            for (word, &touched) in rig.clips[old].touched.iter().enumerate() {
+                for bit in Bits(touched & !new.map_or(0, |new| new.touched[word])) {
+                    self.put(word * 64 + bit, rig.rest[word * 64 + bit]);
+                }
+            }
+        }
+        if let Some(new) = new {
+            for &(channel, value) in &new.clip.joints.constants {
+                self.put(channel as usize, value);
+            }
+        }
+    }
+
+    /// Does as many channels as fill whole vectors of `W`, and returns that number.
+    #[inline(always)]
+    fn interpolate<W: Lanes>(
+        &mut self,
+        channels: &[u32],
+        from: &[Quad],
+        to: &[Quad],
+        t: f32,
+    ) -> usize {
+        let t = W::splat(t);
+        let keys = from.chunks_exact(W::QUADS).zip(to.chunks_exact(W::QUADS));
+        for (channels, (from, to)) in channels.chunks_exact(W::QUADS).zip(keys) {
+            let values = lerp(W::load(from.as_flattened()), W::load(to.as_flattened()), t);
+            for quad in 0..W::QUADS {
+                self.put(channels[quad] as usize, values.quads()[quad]);
+            }
+        }
+        channels.len() / W::QUADS * W::QUADS
+    }
+}
