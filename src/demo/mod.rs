@@ -1,1 +1,5 @@
 //! The built-in character and crowd.
+
+mod humanoid;
+
+pub use humanoid::Humanoid;

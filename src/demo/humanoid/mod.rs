@@ -1,0 +1,71 @@
+//! A generated character, so that nothing needs an asset to run.
+
+mod body;
+mod clips;
+mod posture;
+mod rig;
+
+use std::sync::Arc;
+
+use crate::animation::skinning::Mesh;
+use crate::animation::{BakeOptions, Clip, Skeleton};
+
+/// A person of 60 joints, with clips and a skinned mesh, that has the same bits on every platform.
+///
+/// It is 1.8 m tall, stands on `y = 0` and faces +Z, so its left is +X.
+///
+/// ```
+/// let humanoid = phalanx::demo::Humanoid::new();
+/// assert!(humanoid.skeleton().find("left_hand").is_some());
+/// assert_eq!(humanoid.clips()[1].name(), "walk");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Humanoid {
+    skeleton: Arc<Skeleton>,
+    clips: Vec<Arc<Clip>>,
+    mesh: Arc<Mesh>,
+}
+
+impl Humanoid {
+    /// The metres a second at which a character that plays `walk` must move for its feet to grip.
+    pub const WALK_SPEED: f32 = clips::WALK.speed;
+    /// The same for `run`.
+    pub const RUN_SPEED: f32 = clips::RUN.speed;
+
+    /// Generates the character.
+    pub fn new() -> Self {
+        let skeleton = rig::skeleton();
+        let bake = |def| Clip::bake(&skeleton, def, &BakeOptions::default());
+        let clips = clips::all(&skeleton);
+        let clips = clips.iter().map(|def| Arc::new(bake(def).expect("the keys are valid")));
+        Self {
+            clips: clips.collect(),
+            mesh: Arc::new(body::mesh(&skeleton)),
+            skeleton: Arc::new(skeleton),
+        }
+    }
+
+    /// Its joints, with one skin over all of them.
+    ///
+    /// The names are those of VRM's humanoid in snake case, such as `hips`, `upper_chest` and
+    /// `left_index_proximal`, with a `root` and each side's `lower_arm_twist` and `toes_end`.
+    pub fn skeleton(&self) -> &Arc<Skeleton> {
+        &self.skeleton
+    }
+
+    /// `idle`, `walk`, `run` and `attack`, in that order. All loop, and stay in place.
+    pub fn clips(&self) -> &[Arc<Clip>] {
+        &self.clips
+    }
+
+    /// About 1,500 vertices with normals, tangents, triangles and four influences each.
+    pub fn mesh(&self) -> &Arc<Mesh> {
+        &self.mesh
+    }
+}
+
+impl Default for Humanoid {
+    fn default() -> Self {
+        Self::new()
+    }
+}
