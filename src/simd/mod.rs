@@ -10,6 +10,7 @@ mod aligned;
 mod backend;
 mod cache;
 mod lanes;
+pub(crate) mod masks;
 mod portable;
 #[cfg(test)]
 mod tests;

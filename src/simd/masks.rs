@@ -1,0 +1,60 @@
+//! From 64 rows of a column to one bit for each, and back.
+
+use bytemuck::cast;
+use wide::u8x16;
+
+use super::{Kernel, Lanes};
+
+/// Sets bit `i` where `values[i] < limit`. `FLIPPED` exchanges the two sides.
+pub(crate) struct Compare<'a, const OR_EQUAL: bool, const FLIPPED: bool> {
+    pub values: &'a [f32; 64],
+    pub limit: f32,
+}
+
+impl<const OR_EQUAL: bool, const FLIPPED: bool> Kernel for Compare<'_, OR_EQUAL, FLIPPED> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        let limit = L::splat(self.limit);
+        let mut mask = 0;
+        for (index, values) in self.values.chunks_exact(L::WIDTH).enumerate() {
+            let values = L::load(values);
+            let (low, high) = if FLIPPED { (limit, values) } else { (values, limit) };
+            let bits = if OR_EQUAL { low.less_equal_bits(high) } else { low.less_bits(high) };
+            mask |= bits << (index * L::WIDTH);
+        }
+        mask
+    }
+}
+
+/// Bit `i` is `flags[i]`.
+#[inline(always)]
+pub(crate) fn pack(flags: &[bool; 64]) -> u64 {
+    let (quarters, _) = bytemuck::cast_slice::<bool, u8>(flags).as_chunks();
+    let mut unset = 0;
+    for (index, &quarter) in quarters.iter().enumerate() {
+        let bits = u8x16::new(quarter).cmp_eq(u8x16::splat(0)).move_mask() as u16;
+        unset |= u64::from(bits) << (index * 16);
+    }
+    !unset
+}
+
+/// Stores `value` in `bytes[i]` where bit `i` is set.
+#[inline(always)]
+pub(crate) fn fill(bytes: &mut [u8; 64], mask: u64, value: u8) {
+    let own_bit = u8x16::new([1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128]);
+    // Doubling every byte three times puts byte `i / 8` of the mask at position `i`.
+    let [twice, _] = double(cast([mask.to_le(), 0]));
+    let [low, high] = double(twice);
+    let spread = [double(low), double(high)];
+    for (quarter, &bits) in bytes.as_chunks_mut().0.iter_mut().zip(spread.as_flattened()) {
+        let chosen = (bits & own_bit).cmp_eq(own_bit);
+        *quarter = chosen.blend(u8x16::splat(value), u8x16::new(*quarter)).to_array();
+    }
+}
+
+#[inline(always)]
+fn double(bytes: u8x16) -> [u8x16; 2] {
+    [u8x16::unpack_low(bytes, bytes), u8x16::unpack_high(bytes, bytes)]
+}
