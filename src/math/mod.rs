@@ -7,9 +7,11 @@
 mod affine;
 pub(crate) mod formula;
 mod quat;
+mod random;
 mod transform;
 
 pub use affine::Affine;
 pub use quat::Quat;
+pub use random::Random;
 pub use transform::Transform;
 pub use ultraviolet::{Mat4, Rotor3, Vec2, Vec3, Vec4};
