@@ -189,7 +189,8 @@ impl Skeleton {
         Ok(())
     }
 
-    fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
+    /// Both slices have one element a joint.
+    pub(super) fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
         for (joint, transform) in local.iter().enumerate() {
             let matrix = transform.to_affine();
             let matrix = self.shear(joint).map_or(matrix, |shear| matrix * *shear);
