@@ -1,3 +1,50 @@
 //! The command line.
 
-fn main() {}
+mod clips;
+mod failure;
+mod inspect;
+mod options;
+mod output;
+mod pose;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+use options::{Context, GlobalOptions};
+
+/// Thinks for, moves and poses crowds of animated characters.
+#[derive(Parser)]
+#[command(version, after_help = "Exits with 0 on success, 1 for bad input and 2 for bad usage.")]
+struct Cli {
+    #[command(flatten)]
+    options: GlobalOptions,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show a model's hierarchy, skins, clips and meshes
+    Inspect(inspect::Args),
+    /// Print a model's matrices at rest, or at a time in a clip
+    Pose(pose::Args),
+}
+
+impl Command {
+    fn run(&self, context: &Context) -> Result<(), Failure> {
+        match self {
+            Self::Inspect(args) => inspect::run(args, context),
+            Self::Pose(args) => pose::run(args, context),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Cli { options, command } = Cli::parse();
+    match options.run(|context| command.run(context)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

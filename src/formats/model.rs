@@ -1,0 +1,131 @@
+//! A skeleton with its clips and meshes, from a file of any supported format.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::budget::Budget;
+use super::{LoadError, LoadOptions, Primitive, file, text};
+use crate::animation::{Clip, Skeleton};
+
+/// A glTF 2.0 or BVH file, ready to play. The format is told from the content, not the suffix.
+///
+/// ```no_run
+/// use phalanx::formats::Model;
+///
+/// let model = Model::load("Knight.glb")?;
+/// let hand = model.skeleton().find("hand.r");
+/// let walk = model.clip("Walking_A");
+/// # Ok::<(), phalanx::formats::LoadError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(super) skeleton: Arc<Skeleton>,
+    pub(super) clips: Vec<Arc<Clip>>,
+    pub(super) primitives: Vec<Primitive>,
+}
+
+/// Where the buffers come from that a glTF file keeps in other files.
+#[cfg_attr(not(feature = "gltf"), allow(dead_code, reason = "BVH has no buffers"))]
+pub(super) enum External<'a> {
+    Folder(&'a Path),
+    Host(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
+}
+
+impl Model {
+    /// Loads a file, and any buffers that it names, with default options.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// Loads a file, and any buffers that it names.
+    ///
+    /// Those are regular files at relative paths, which may lead out of the model's folder. To
+    /// confine them, use [`Model::from_bytes_with`].
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let external = External::Folder(path.parent().unwrap_or(path));
+        let budget = Budget::new(options);
+        file::read(path, usize::MAX, &budget)
+            .and_then(|bytes| read(&bytes, external, options, &budget))
+            .map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a file that needs no others, with default options.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::from_bytes_with(bytes, &LoadOptions::default(), |_| {
+            Err(io::Error::other("it is another file; supply it with `Model::from_bytes_with`"))
+        })
+    }
+
+    /// Reads a file, and asks `buffers` for each other file that it needs, by its percent-decoded
+    /// URI. The file system is not touched.
+    pub fn from_bytes_with(
+        bytes: &[u8],
+        options: &LoadOptions,
+        mut buffers: impl FnMut(&str) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, LoadError> {
+        let budget = Budget::new(options);
+        budget.admit(bytes.len())?;
+        read(bytes, External::Host(&mut buffers), options, &budget)
+    }
+
+    /// The hierarchy and skins. Every node of the file is a joint, whose source index is the
+    /// node's.
+    pub fn skeleton(&self) -> &Arc<Skeleton> {
+        &self.skeleton
+    }
+
+    /// The clips, in the file's order and on its clock.
+    pub fn clips(&self) -> &[Arc<Clip>] {
+        &self.clips
+    }
+
+    /// The first clip of this name.
+    pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
+        self.clips.iter().find(|clip| clip.name() == name)
+    }
+
+    /// The parts of every mesh, node by node.
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+}
+
+fn read(
+    bytes: &[u8],
+    #[cfg_attr(not(feature = "gltf"), allow(unused_variables))] external: External<'_>,
+    options: &LoadOptions,
+    budget: &Budget,
+) -> Result<Model, LoadError> {
+    #[cfg(feature = "gltf")]
+    if bytes.starts_with(b"glTF") || text::opens_with(bytes, "{") {
+        return super::gltf::read(bytes, external, options, budget);
+    }
+    #[cfg(feature = "bvh")]
+    if text::opens_with(bytes, "HIERARCHY") {
+        return super::bvh::read(bytes, options, budget);
+    }
+    Err(unreadable(bytes))
+}
+
+/// Says what a file is, when it is nothing that can be read.
+fn unreadable(bytes: &[u8]) -> LoadError {
+    const NO_GLTF: &str = "it is glTF, which needs the feature `gltf`";
+    const KNOWN: [(&str, &str); 8] = [
+        ("glTF", NO_GLTF),
+        ("{", NO_GLTF),
+        ("HIERARCHY", "it is BVH, which needs the feature `bvh`"),
+        ("version https://git-lfs", "it is a Git LFS pointer; fetch the file with `git lfs pull`"),
+        ("Kaydara FBX", "it is FBX; export it as glTF"),
+        ("; FBX", "it is FBX; export it as glTF"),
+        ("BLENDER", "it is a Blender project; export it as glTF"),
+        ("PK\x03\x04", "it is a zip archive; unpack it"),
+    ];
+    if bytes.is_empty() {
+        return LoadError::malformed("the file is empty");
+    }
+    let known = KNOWN.iter().find(|(start, _)| text::opens_with(bytes, start));
+    let other = "it is neither glTF, which starts with `glTF` or `{`, nor BVH, with `HIERARCHY`";
+    LoadError::unsupported(known.map_or(other, |(_, cause)| cause))
+}

@@ -1,0 +1,56 @@
+//! The geometry of a model.
+
+use std::sync::Arc;
+
+use crate::animation::skinning::Mesh;
+
+/// One part of the mesh on one node. Nodes and parts with the same vertices share them.
+#[derive(Clone, Debug)]
+pub struct Primitive {
+    pub(super) joint: usize,
+    pub(super) index: usize,
+    pub(super) skin: Option<usize>,
+    pub(super) mesh: Result<Arc<Mesh>, NoVertices>,
+    pub(super) triangles: Arc<[[u32; 3]]>,
+}
+
+/// Why a [`Primitive`] has no vertices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoVertices {
+    /// They are stored only in `KHR_draco_mesh_compression`.
+    #[error("the vertices are compressed with Draco, which is not decoded; export without it")]
+    Draco,
+    /// The file gives it no `POSITION` attribute.
+    #[error("the primitive has no POSITION attribute")]
+    NoPositions,
+}
+
+impl Primitive {
+    /// The joint that its node became, which has its morph weights.
+    pub fn joint(&self) -> usize {
+        self.joint
+    }
+
+    /// Its position among the primitives of the node's mesh.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The skin whose palette moves it. With `None` it is rigid, and moves with its joint.
+    pub fn skin(&self) -> Option<usize> {
+        self.skin
+    }
+
+    /// Its vertices.
+    pub fn mesh(&self) -> Result<&Arc<Mesh>, NoVertices> {
+        self.mesh.as_ref().map_err(|reason| *reason)
+    }
+
+    /// Indices of vertices, with strips and fans unrolled. Empty for points and lines.
+    ///
+    /// They are kept here and not in the [`Mesh`], which parts with other triangles may share.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+}

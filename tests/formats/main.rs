@@ -1,0 +1,1 @@
+//! Model files, through the public API.
