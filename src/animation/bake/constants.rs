@@ -10,7 +10,7 @@ use crate::simd::Quad;
 /// The part of the tolerance that holding one curve still may use.
 const PER_CURVE: f64 = 0.1;
 /// The part that all held curves from a root to a leaf may use together.
-const PER_CHAIN: f64 = 0.4;
+const PER_CHAIN: f64 = 0.5;
 
 /// A channel that needs keys: `base` plus its curves.
 pub(super) struct Moving<'a> {

@@ -76,7 +76,7 @@ impl<'a> Gauge<'a> {
             }
             // The error of a turn falls with the cube of the step, and that of a spline more
             // slowly. Aiming a little below the budget ends the search for either.
-            let correction = libm::cbrt(load / 0.95).clamp(0.25, 4.0);
+            let correction = libm::cbrt(load / 0.99).clamp(0.25, 4.0);
             if fits {
                 times.push(to);
                 from = to;
