@@ -1,1 +1,164 @@
 //! The commands that read models.
+
+mod common;
+#[path = "formats/samples.rs"]
+mod samples;
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use phalanx::Backend;
+use samples::{BVH, Gltf};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder with one file, `model`.
+struct Folder(TempDir);
+
+struct Run {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(model: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("model"), model).unwrap();
+        Self(folder)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
+        command.current_dir(&self.0).args(line.split_whitespace());
+        command
+    }
+
+    fn run(&self, line: &str) -> Run {
+        let output = self.command(line).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+        Run { code: output.status.code(), out, err }
+    }
+
+    fn json(&self, line: &str) -> Value {
+        let run = self.run(&format!("{line} --json"));
+        assert_eq!(run.code, Some(0), "{}", run.err);
+        serde_json::from_str(&run.out).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_floats(value: &Value, expected: &[f32]) {
+    let floats: Vec<f32> = serde_json::from_value(value.clone()).unwrap();
+    common::assert_close(&floats, expected, 1e-4);
+}
+
+#[test]
+fn pose_prints_nodes_skins_and_vertices() {
+    let folder = Folder::with(Gltf::arm().glb());
+    let pose = folder.json("pose model --clip wave --time 1 --vertices");
+    let turned = |x, y| [0., 1., 0., 0., -1., 0., 0., 0., 0., 0., 1., 0., x, y, 0., 1.];
+    assert_floats(&pose["nodes"]["0"], &turned(0.0, 1.0));
+    assert_floats(&pose["skins"][0][0], &turned(1.0, 1.0));
+    assert_eq!(pose["vertices"][0]["node"], 2);
+    assert_floats(&pose["vertices"][0]["positions"][0], &[0.0, 2.0, 0.0]);
+    let text = folder.run("pose model --clip wave --time 1 --vertices").out;
+    assert!(text.contains("elbow") && text.contains("0  0.0000  2.0000  0.0000"), "{text}");
+}
+
+#[test]
+fn a_rigid_mesh_is_morphed_and_follows_its_node() {
+    let file = Gltf::arm()
+        .with("/nodes/2", json!({"mesh": 0, "translation": [0, 0, 5], "weights": [0.5]}))
+        .with("/meshes/0/primitives/0/targets", json!([{"POSITION": 1}]));
+    let pose = Folder::with(file.glb()).json("pose model --vertices");
+    assert_eq!(pose["weights"], json!({"2": [0.5]}));
+    assert_floats(&pose["vertices"][0]["positions"][0], &[1.5, 1.5, 5.0]);
+}
+
+#[test]
+fn time_is_clamped_and_may_be_negative() {
+    let folder = Folder::with(BVH);
+    let at =
+        |time: &str| folder.json(&format!("pose model --clip 0 --time {time}"))["nodes"].take();
+    assert_eq!((at("-1e-05"), at("-3")), (at("0"), at("0")));
+    assert_eq!(at("9"), at("0.5"));
+    assert_ne!(at("0"), at("0.5"));
+}
+
+#[test]
+fn every_back_end_and_thread_count_prints_the_same() {
+    let (folder, line) = (Folder::with(Gltf::arm().glb()), "pose model --clip WAVE --time 0.3");
+    let expected = folder.json(line);
+    for backend in Backend::available() {
+        for threads in [1, 3] {
+            let line = format!("--threads {threads} {line} --backend {backend}");
+            assert_eq!(folder.json(&line), expected);
+        }
+    }
+}
+
+#[test]
+fn inspect_lists_the_hierarchy_skins_and_clips() {
+    let folder = Folder::with(Gltf::arm().glb());
+    let contents = folder.json("inspect model");
+    assert_eq!(contents["nodes"][0], json!({"name": "elbow", "parent": 1, "morph_targets": 0}));
+    assert_eq!(contents["skins"], json!([{"name": "rig", "joints": [0]}]));
+    assert_eq!(contents["clips"], json!([{"name": "wave", "start": 0.0, "end": 1.0}]));
+    assert_eq!(contents["primitives"][0]["vertices"], 3);
+    let text = folder.run("inspect model").out;
+    assert!(text.contains("   1       -  shoulder\n   0       1    elbow\n"), "{text}");
+}
+
+#[test]
+fn a_draco_file_is_posed_and_says_why_it_has_no_vertices() {
+    let folder = Folder::with(Gltf::draco_arm().glb());
+    assert!(folder.run("inspect model").out.contains("Draco"));
+    assert!(folder.run("pose model --vertices").err.contains("Draco"));
+    assert_eq!(folder.json("pose model --vertices")["vertices"], json!([]));
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    let folder = Folder::with(Gltf::arm().glb());
+    fs::write(folder.0.path().join("cut.glb"), &Gltf::arm().glb()[..100]).unwrap();
+    for (line, code, words) in [
+        ("inspect gone.glb", 1, "gone.glb: "),
+        ("pose cut.glb", 1, "cut.glb: GLB header: it declares"),
+        ("pose model --clip walk", 1, "there is no clip `walk`; it has 0 `wave`"),
+        ("pose model --clip 1", 1, "there is no clip `1`"),
+        ("pose model --time 1", 2, "--clip"),
+        ("pose model --clip 0 --time nan", 2, "a number of seconds"),
+        ("pose model --threads 0", 2, "--threads"),
+        ("pose model --backend neon", 2, "portable"),
+    ] {
+        let run = folder.run(line);
+        assert_eq!((run.code, &*run.out), (Some(code), ""), "{line}");
+        assert!(run.err.contains(words), "{}", run.err);
+    }
+}
+
+#[test]
+fn names_cannot_command_the_terminal() {
+    let name = json!("a\u{1B}[2J\u{9B}\u{202E}\r");
+    let file = Gltf::arm().with("/nodes/0/name", name.clone());
+    let file = file.with("/skins/0/name", name.clone()).with("/animations/0/name", name.clone());
+    let folder = Folder::with(file.glb());
+    for line in ["inspect model", "inspect model --json", "pose model", "pose model --clip x"] {
+        let Run { out, err, .. } = folder.run(line);
+        let text = out + &err;
+        assert!(text.contains("[2J") && !text.contains(['\u{1B}', '\u{9B}', '\u{202E}', '\r']));
+    }
+    assert_eq!(folder.json("inspect model")["nodes"][0]["name"], name);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let folder = Folder::with(BVH);
+    for line in ["inspect model", "pose model --json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(line).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}

@@ -1,0 +1,119 @@
+//! Paths, buffers and encodings.
+
+use std::fs;
+
+use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use phalanx::formats::LoadErrorKind::{Io, Malformed, Unsupported};
+use phalanx::formats::{LoadOptions, Model};
+use serde_json::json;
+
+use crate::gltf::waved_vertex;
+use crate::samples::{BVH, F32, Gltf};
+use crate::{assert_at, assert_refused, pose};
+
+#[test]
+fn buffers_are_found_beside_a_file_of_any_name() {
+    let (folder, arm) = (tempfile::tempdir().unwrap(), Gltf::arm());
+    fs::create_dir(folder.path().join("données")).unwrap();
+    for (uri, name) in [
+        ("my%20%E8%85%95.bin", "my 腕.bin"),
+        ("a b+c.bin", "a b+c.bin"),
+        ("données\\arm.bin", "données/arm.bin"),
+        ("50%25.bin", "50%25.bin"),
+    ] {
+        fs::write(folder.path().join(name), &arm.buffer).unwrap();
+        let path = folder.path().join("模型 1.BVH");
+        fs::write(&path, arm.text(uri)).unwrap();
+        assert_at(waved_vertex(&Model::load(path).unwrap()), [0.0, 2.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_bad_buffer_is_named_with_its_file() {
+    let (folder, arm) = (tempfile::tempdir().unwrap(), Gltf::arm());
+    let path = folder.path().join("arm.gltf");
+    fs::write(folder.path().join("short.bin"), &arm.buffer[..10]).unwrap();
+    fs::write(folder.path().join("whole.bin"), &arm.buffer).unwrap();
+    let absolute = folder.path().join("whole.bin").display().to_string();
+    for (uri, kind, words) in [
+        ("gone.bin", Io, "arm.gltf: buffers[0], `gone.bin`: "),
+        ("short.bin", Malformed, "but has only 10"),
+        (".", Io, "not a regular file"),
+        (&absolute, Unsupported, "only relative paths"),
+        (&absolute.replace('/', "%2F"), Unsupported, "only relative paths"),
+        (&format!("file://{absolute}"), Unsupported, "only relative paths"),
+        ("data:;base64,A", Malformed, "not base64"),
+    ] {
+        fs::write(&path, arm.text(uri)).unwrap();
+        assert_refused(Model::load(&path), kind, words);
+    }
+    let error = Model::load(&path).unwrap_err();
+    assert_eq!((error.file(), error.place()), (Some(&*path), "buffers[0]"));
+    assert_refused(Model::load(folder.path()), Io, "not a regular file");
+}
+
+#[test]
+fn the_host_supplies_buffers_for_bytes() {
+    let arm = Gltf::arm();
+    let text = arm.text("my%20arm.bin");
+    let model = Model::from_bytes_with(text.as_bytes(), &LoadOptions::default(), |uri| {
+        assert_eq!(uri, "my arm.bin");
+        Ok(arm.buffer.clone())
+    });
+    assert_at(waved_vertex(&model.unwrap()), [0.0, 2.0, 0.0]);
+    assert_refused(Model::from_bytes(text.as_bytes()), Io, "from_bytes_with");
+}
+
+#[test]
+fn data_uris_are_base64_with_or_without_padding() {
+    let mut file = Gltf::new(json!([{}]));
+    let (times, values) =
+        (file.accessor("SCALAR", F32, &[0_f32]), file.accessor("VEC3", F32, &[[0_f32; 3]]));
+    file.animate(0, "translation", times, values);
+    for padding in ["==", ""] {
+        let text = file
+            .text(&format!("data:application/gltf-buffer;base64,AAAAAAAAgD8AAABAAABAQA{padding}"));
+        let model = Model::from_bytes(text.as_bytes()).unwrap();
+        assert_at(pose(&model, Some(0.0))[0].translation(), [1.0, 2.0, 3.0]);
+    }
+}
+
+#[test]
+fn every_encoding_gives_the_same_names_and_pose() {
+    for (name, legacy) in [("Hüfte", WINDOWS_1252), ("左ひじ", SHIFT_JIS), ("Плечо", WINDOWS_1251)]
+    {
+        for text in [BVH.replace("Arm", name), Gltf::arm().embedded().replace("elbow", name)] {
+            let expected = pose(&Model::from_bytes(text.as_bytes()).unwrap(), Some(0.3));
+            let mut files = vec![legacy.encode(&text).0.into_owned()];
+            for text in [text.clone(), format!("\u{FEFF}{text}")] {
+                files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+                files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+                files.push(text.into_bytes());
+            }
+            for bytes in files {
+                let model = Model::from_bytes(&bytes).unwrap();
+                assert_eq!(model.skeleton().names()[1], name);
+                assert_eq!(pose(&model, Some(0.3)), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn other_files_are_told_what_they_are() {
+    let utf32: Vec<u8> = BVH.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    let cases: [(&[u8], _, _); 9] = [
+        (b"", Malformed, "empty"),
+        (b"solid cube", Unsupported, "neither glTF"),
+        (b"Kaydara FBX Binary  \0", Unsupported, "FBX"),
+        (b"version https://git-lfs.github.com/spec/v1", Unsupported, "Git LFS"),
+        (b"glTF\x01\0\0\0\x0C\0\0\0", Unsupported, "version 1"),
+        (br#"{"nodes": {"a": {}}, "asset": {"version": "1.0"}}"#, Unsupported, "glTF `1.0`"),
+        (b"{}", Malformed, "no glTF `asset`"),
+        (b"\xEF\xBB\xBFHIERARCHY\n\xFF", Malformed, "line 2: the text is not valid UTF-8"),
+        (&utf32, Unsupported, "UTF-32"),
+    ];
+    for (bytes, kind, words) in cases {
+        assert_refused(Model::from_bytes(bytes), kind, words);
+    }
+}
