@@ -43,6 +43,10 @@ pub(crate) trait Lanes: Real + Pod {
     /// boundary, so it is eight cheap shuffles at any width.
     fn transpose_quads(vectors: [Self; 4]) -> [Self; 4];
 
+    /// At each quad position, two floats of `self` and then two of `other`. `PICKS` holds their
+    /// four indices, two bits each, with the first lowest.
+    fn shuffle_quads<const PICKS: i32>(self, other: Self) -> Self;
+
     /// Bit `i` is set where lane `i` of `self` is less than that of `other`.
     fn less_bits(self, other: Self) -> u64;
 
@@ -71,6 +75,26 @@ pub(crate) trait Lanes: Real + Pod {
     #[inline(always)]
     fn store(self, values: &mut [f32]) {
         values[..Self::WIDTH].copy_from_slice(self.lanes());
+    }
+
+    /// Writes the first `3 * WIDTH` values: x, y and z of one lane after another.
+    #[inline(always)]
+    fn store_triples([x, y, z]: [Self; 3], values: &mut [f32]) {
+        const EVEN: i32 = 0b10_00_10_00;
+        const ODD: i32 = 0b11_01_11_01;
+        const EVEN_THEN_ODD: i32 = 0b11_01_10_00;
+        let xy = x.shuffle_quads::<EVEN>(y);
+        let yz = y.shuffle_quads::<ODD>(z);
+        let zx = z.shuffle_quads::<EVEN_THEN_ODD>(x);
+        let thirds = [
+            xy.shuffle_quads::<EVEN>(zx),
+            yz.shuffle_quads::<EVEN_THEN_ODD>(xy),
+            zx.shuffle_quads::<ODD>(yz),
+        ];
+        let quads: &mut [Quad] = bytemuck::cast_slice_mut(&mut values[..3 * Self::WIDTH]);
+        for at in 0..3 * Self::QUADS {
+            quads[at] = thirds[at % 3].quads()[at / 3];
+        }
     }
 
     #[inline(always)]

@@ -43,6 +43,13 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn shuffle_quads<const PICKS: i32>(self, other: Self) -> Self {
+        let (a, b) = (self.to_array(), other.to_array());
+        let picks = PICKS as usize;
+        f32x4::new([a[picks & 3], a[picks >> 2 & 3], b[picks >> 4 & 3], b[picks >> 6 & 3]])
+    }
+
+    #[inline(always)]
     fn less_bits(self, other: Self) -> u64 {
         self.cmp_lt(other).move_mask() as u64
     }

@@ -63,6 +63,24 @@ fn transposing_puts_each_lanes_quad_at_its_index() {
 }
 
 #[test]
+fn triples_are_stored_lane_after_lane() {
+    #[derive(Clone, Copy)]
+    struct Store;
+    impl Kernel for Store {
+        type Output = ();
+        fn run<L: Lanes>(self) {
+            let components = [0, 1, 2].map(|component| {
+                L::from_quads(|q| [0, 1, 2, 3].map(|lane| ((q * 4 + lane) * 3 + component) as f32))
+            });
+            let mut values = vec![-1.0; 3 * L::WIDTH];
+            L::store_triples(components, &mut values);
+            assert_eq!(values, Vec::from_iter((0..3 * L::WIDTH).map(|at| at as f32)));
+        }
+    }
+    on_every_backend(Store);
+}
+
+#[test]
 fn streamed_vectors_arrive() {
     #[derive(Clone, Copy)]
     struct Stream;

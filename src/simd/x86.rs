@@ -115,6 +115,12 @@ macro_rules! back_end {
             }
 
             #[inline(always)]
+            fn shuffle_quads<const PICKS: i32>(self, other: Self) -> Self {
+                // SAFETY: the CPU has it.
+                Self(unsafe { $shuffle::<PICKS>(self.0, other.0) })
+            }
+
+            #[inline(always)]
             fn less_bits(self, other: Self) -> u64 {
                 self.vector().simd_lt(other.vector()).to_bitmask()
             }

@@ -91,8 +91,8 @@ impl Blocks {
 
     /// Adds a block's blend in the form that costs less.
     fn push_blend(&mut self, per_vertex: usize, joints: &[u32], weights: &[f32]) {
-        /// How many shared terms take as long as one gathered term, and as its transposes.
-        const GATHER_COST: usize = 3;
+        /// A gathered term takes as long as this many shared ones, and the transposes as one.
+        const GATHER_COST: usize = 2;
         let used = || (0..weights.len()).filter(|&at| weights[at] > 0.0);
         let mut distinct: Vec<u32> = used().map(|at| joints[at]).collect();
         distinct.sort_unstable();

@@ -1,15 +1,20 @@
 //! The skinning kernel. A lane is a vertex.
+//!
+//! From a blend to a unit normal is one long chain of dependent operations, too long for a CPU to
+//! overlap with the next. So a batch of vertices goes through several short loops.
 
 use std::ops::Range;
 
 use super::VertexBuffers;
 use super::blocks::{Attribute, BLOCK, Blend, Blocks, Column};
+use super::vector::{Vector, combine, cross, dot, inverse_length, minus, plus, times};
 use crate::Executor;
 use crate::math::formula::Matrix;
 use crate::math::{Affine, Vec3, Vec4};
 use crate::simd::{Kernel, Lanes, Quad, Real};
 
-type Vector<R> = [R; 3];
+/// SIMD vectors in a batch: whole blocks at any width.
+const BATCH: usize = 16;
 
 /// A mesh and its pose. `palette` is not empty and has every joint of the mesh; `morph_weights`
 /// has every target, or none.
@@ -85,21 +90,50 @@ impl Deform<'_> {
         [L::transpose_quads(sum[0]), L::transpose_quads(sum[1]), L::transpose_quads(sum[2])]
     }
 
+    /// The bind pose of the vertices that `out` has room for, plus their morph deltas.
     #[inline(always)]
-    fn morphed<L: Lanes>(&self, attribute: &Attribute, block: usize, part: usize) -> Vector<L> {
-        let mut sum = load(&attribute.bind_pose[block], part);
-        if self.morph_weights.is_empty() {
-            return sum;
-        }
-        let span = attribute.delta_starts[block]..attribute.delta_starts[block + 1];
-        for (&target, delta) in attribute.targets[span.clone()].iter().zip(&attribute.deltas[span])
-        {
-            let weight = self.morph_weights[target];
-            if weight != 0.0 {
-                sum = plus(sum, times(load(delta, part), L::splat(weight)));
+    fn morph<L: Lanes>(&self, attribute: &Attribute, first_block: usize, out: &mut [Vector<L>]) {
+        let parts = BLOCK / L::WIDTH;
+        let blocks = out.chunks_exact_mut(parts).zip(&attribute.bind_pose[first_block..]);
+        for (out, bind_pose) in blocks {
+            for part in 0..parts {
+                out[part] = load(bind_pose, part);
             }
         }
-        sum
+        if self.morph_weights.is_empty() {
+            return;
+        }
+        let spans = attribute.delta_starts[first_block..].windows(2);
+        for (out, span) in out.chunks_exact_mut(parts).zip(spans) {
+            for at in span[0]..span[1] {
+                let weight = self.morph_weights[attribute.targets[at]];
+                if weight != 0.0 {
+                    for part in 0..parts {
+                        let delta = times(load(&attribute.deltas[at], part), L::splat(weight));
+                        out[part] = plus(out[part], delta);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn blend<L: Lanes>(&self, first_block: usize, out: &mut [Matrix<L>]) {
+        let parts = BLOCK / L::WIDTH;
+        for (out, blend) in out.chunks_exact_mut(parts).zip(&self.blocks.blends[first_block..]) {
+            match blend {
+                Blend::Shared(terms) => {
+                    for part in 0..parts {
+                        out[part] = self.blend_shared(terms.clone(), part);
+                    }
+                }
+                Blend::Gathered(terms) => {
+                    for part in 0..parts {
+                        out[part] = self.blend_gathered(terms.clone(), part);
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -115,64 +149,75 @@ impl Kernel for WholeBlocks<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { deform, first_block, out } = self;
-        let blocks = deform.blocks;
-        let mut normals = out.normals.chunks_exact_mut(L::WIDTH);
-        let mut tangents = out.tangents.chunks_exact_mut(L::WIDTH);
-        let parts = BLOCK / L::WIDTH;
-        for (index, positions) in out.positions.chunks_exact_mut(L::WIDTH).enumerate() {
-            let (block, part) = (first_block + index / parts, index % parts);
-            let [top, middle, bottom]: Matrix<L> = match blocks.blends[block].clone() {
-                Blend::Shared(terms) => deform.blend_shared(terms, part),
-                Blend::Gathered(terms) => deform.blend_gathered(terms, part),
-            };
-            let [x, y, z, translation] = [
-                [top[0], middle[0], bottom[0]],
-                [top[1], middle[1], bottom[1]],
-                [top[2], middle[2], bottom[2]],
-                [top[3], middle[3], bottom[3]],
-            ];
-            let position = deform.morphed(&blocks.positions, block, part);
-            store_vec3(plus(combine([x, y, z], position), translation), positions);
-
-            let (normals, tangents) = (normals.next(), tangents.next());
-            if normals.is_none() && tangents.is_none() {
-                continue;
+        let Self { deform, mut first_block, out: mut rest } = self;
+        let (blocks, zero) = (deform.blocks, L::splat(0.0));
+        let (mut matrices, mut vectors) = ([[[zero; 4]; 3]; BATCH], [[zero; 3]; BATCH]);
+        while !rest.positions.is_empty() {
+            let out = rest.take_front(BATCH * L::WIDTH);
+            let count = out.positions.len() / L::WIDTH;
+            let (matrices, vectors) = (&mut matrices[..count], &mut vectors[..count]);
+            deform.blend(first_block, matrices);
+            deform.morph(&blocks.positions, first_block, vectors);
+            write_positions(matrices, vectors, out.positions);
+            if !out.normals.is_empty() {
+                deform.morph(&blocks.normals, first_block, vectors);
+                write_normals(matrices, vectors, out.normals);
             }
-            let xy = cross(x, y);
-            // Adding zero turns -0 into 0: a flattening is no mirror.
-            let determinant = dot(xy, z) + L::splat(0.0);
-            if let Some(normals) = normals {
-                // The cofactor matrix, whose columns are y × z, z × x and x × y, is the inverse
-                // transpose times the determinant, and exists for a flat matrix too.
-                let [a, b, c] = deform.morphed(&blocks.normals, block, part);
-                let normal = plus(cross(z, minus(times(x, b), times(y, a))), times(xy, c));
-                store_vec3(times(normal, inverse_length(normal).flip_sign(determinant)), normals);
+            if !out.tangents.is_empty() {
+                deform.morph(&blocks.tangents, first_block, vectors);
+                write_tangents(matrices, vectors, &blocks.handedness[first_block..], out.tangents);
             }
-            if let Some(tangents) = tangents {
-                let tangent = combine([x, y, z], deform.morphed(&blocks.tangents, block, part));
-                let [a, b, c] = times(tangent, inverse_length(tangent));
-                let handedness = blocks.handedness[block].load::<L>(part).flip_sign(determinant);
-                store_vec4([a, b, c, handedness], tangents);
-            }
+            first_block += out.positions.len() / BLOCK;
         }
+    }
+}
+
+#[inline(always)]
+fn write_positions<L: Lanes>(matrices: &[Matrix<L>], positions: &[Vector<L>], out: &mut [Vec3]) {
+    for ((matrix, &position), out) in
+        matrices.iter().zip(positions).zip(out.chunks_exact_mut(L::WIDTH))
+    {
+        let position = plus(combine(axes(matrix), position), column(matrix, 3));
+        L::store_triples(position, bytemuck::cast_slice_mut(out));
+    }
+}
+
+/// The cofactor matrix, whose columns are y × z, z × x and x × y, is the inverse transpose times
+/// the determinant. It takes no division, and exists for a flat matrix too.
+#[inline(always)]
+fn write_normals<L: Lanes>(matrices: &[Matrix<L>], normals: &mut [Vector<L>], out: &mut [Vec3]) {
+    for (matrix, normal) in matrices.iter().zip(&mut *normals) {
+        let ([x, y, z], [a, b, c]) = (axes(matrix), *normal);
+        let [a, b, c] = plus(cross(z, minus(times(x, b), times(y, a))), times(cross(x, y), c));
+        let sign = determinant(matrix);
+        *normal = [a.flip_sign(sign), b.flip_sign(sign), c.flip_sign(sign)];
+    }
+    for (&normal, out) in normals.iter().zip(out.chunks_exact_mut(L::WIDTH)) {
+        L::store_triples(times(normal, inverse_length(normal)), bytemuck::cast_slice_mut(out));
+    }
+}
+
+#[inline(always)]
+fn write_tangents<L: Lanes>(
+    matrices: &[Matrix<L>],
+    tangents: &mut [Vector<L>],
+    handedness: &[Column],
+    out: &mut [Vec4],
+) {
+    for (matrix, tangent) in matrices.iter().zip(&mut *tangents) {
+        *tangent = combine(axes(matrix), *tangent);
+    }
+    let parts = BLOCK / L::WIDTH;
+    for (at, out) in out.chunks_exact_mut(L::WIDTH).enumerate() {
+        let [x, y, z] = times(tangents[at], inverse_length(tangents[at]));
+        let w = handedness[at / parts].load::<L>(at % parts).flip_sign(determinant(&matrices[at]));
+        store_vec4([x, y, z, w], out);
     }
 }
 
 #[inline(always)]
 fn load<L: Lanes>([x, y, z]: &[Column; 3], part: usize) -> Vector<L> {
     [x.load(part), y.load(part), z.load(part)]
-}
-
-#[inline(always)]
-fn store_vec3<L: Lanes>([x, y, z]: Vector<L>, out: &mut [Vec3]) {
-    let vectors = L::transpose_quads([x, y, z, z]);
-    let out: &mut [f32] = bytemuck::cast_slice_mut(&mut out[..L::WIDTH]);
-    for lane in 0..L::WIDTH {
-        // A whole quad is one store, and the next vertex overwrites its spare float.
-        let floats = if lane + 1 < L::WIDTH { 4 } else { 3 };
-        out[lane * 3..][..floats].copy_from_slice(&vectors[lane % 4].quads()[lane / 4][..floats]);
-    }
 }
 
 #[inline(always)]
@@ -194,39 +239,18 @@ fn add<R: Real>(sum: &mut Matrix<R>, term: &Matrix<R>) {
 }
 
 #[inline(always)]
-fn plus<R: Real>(a: Vector<R>, b: Vector<R>) -> Vector<R> {
-    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
+fn column<R: Real>(matrix: &Matrix<R>, index: usize) -> Vector<R> {
+    [matrix[0][index], matrix[1][index], matrix[2][index]]
 }
 
 #[inline(always)]
-fn minus<R: Real>(a: Vector<R>, b: Vector<R>) -> Vector<R> {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+fn axes<R: Real>(matrix: &Matrix<R>) -> [Vector<R>; 3] {
+    [column(matrix, 0), column(matrix, 1), column(matrix, 2)]
 }
 
+/// Never -0, so its sign bit is set only for a mirror.
 #[inline(always)]
-fn times<R: Real>(vector: Vector<R>, factor: R) -> Vector<R> {
-    [vector[0] * factor, vector[1] * factor, vector[2] * factor]
-}
-
-#[inline(always)]
-fn dot<R: Real>(a: Vector<R>, b: Vector<R>) -> R {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-fn cross<R: Real>(a: Vector<R>, b: Vector<R>) -> Vector<R> {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-/// The matrix with these columns, times `vector`.
-#[inline(always)]
-fn combine<R: Real>([x, y, z]: [Vector<R>; 3], vector: Vector<R>) -> Vector<R> {
-    plus(plus(times(x, vector[0]), times(y, vector[1])), times(z, vector[2]))
-}
-
-/// Zero for a vector too short to have a direction.
-#[inline(always)]
-fn inverse_length<R: Real>(vector: Vector<R>) -> R {
-    let square = dot(vector, vector);
-    R::splat(f32::MIN_POSITIVE).select_less(square, R::splat(1.0) / square.sqrt(), R::splat(0.0))
+fn determinant<R: Real>(matrix: &Matrix<R>) -> R {
+    let [x, y, z] = axes(matrix);
+    dot(cross(x, y), z) + R::splat(0.0)
 }

@@ -22,6 +22,7 @@ mod influences;
 mod kernel;
 mod mesh;
 mod mesh_def;
+mod vector;
 
 pub use buffers::VertexBuffers;
 pub use mesh::Mesh;

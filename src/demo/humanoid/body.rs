@@ -19,7 +19,7 @@ type Link = (usize, f32, f32);
 
 #[rustfmt::skip]
 const TRUNK: &[Ring] = &[
-    [1525, 0, 0, -15], [1515, 62, 55, -16], [1485, 140, 72, -15], [1450, 188, 92, -8],
+    [1525, 0, 0, -15], [1515, 62, 55, -16], [1485, 150, 72, -15], [1452, 205, 92, -8],
     [1400, 184, 112, 2], [1340, 172, 122, 8], [1270, 160, 117, 8], [1200, 147, 105, 6],
     [1130, 137, 96, 6], [1070, 140, 97, 4], [1010, 155, 104, -2], [950, 170, 113, -10],
     [895, 165, 106, -10], [855, 90, 70, -5], [840, 0, 0, 0],
@@ -34,7 +34,7 @@ const NOSE: &[Ring] = &[[1700, 0, 0, 98], [1655, 16, 22, 100], [1642, 0, 0, 100]
 const EYE: &[Ring] = &[[10, 0, 0, 4], [4, 15, 12, 2], [-4, 15, 12, 2], [-10, 0, 0, 4]];
 #[rustfmt::skip]
 const ARM: &[Ring] = &[
-    [52, 0, 0, 0], [36, 40, 44, 0], [0, 57, 61, 0], [-55, 57, 59, 0], [-120, 49, 54, 0],
+    [42, 0, 0, 0], [28, 38, 44, 0], [-5, 55, 61, 0], [-55, 57, 59, 0], [-120, 49, 54, 0],
     [-190, 46, 52, 2], [-255, 41, 43, 0], [-290, 40, 41, 0], [-325, 42, 44, 0], [-370, 42, 46, 0],
     [-450, 32, 37, 0], [-525, 22, 29, 0], [-555, 21, 30, 0], [-590, 20, 43, 0], [-638, 15, 46, 0],
     [-652, 0, 0, 0],
@@ -61,10 +61,10 @@ pub(super) fn mesh(skeleton: &Skeleton) -> Mesh {
     let [hips, upper_chest, head] = ["hips", "upper_chest", "head"].map(find);
 
     let back = [(find("chest"), 1.32, 0.1), (find("spine"), 1.19, 0.1), (hips, 1.07, 0.09)];
-    body.add_tube(Affine::IDENTITY, TRUNK, 16, upper_chest, &back);
+    body.add_tube(Affine::IDENTITY, TRUNK, 20, upper_chest, &back);
     let trunk = 0..body.positions.len();
     let neck = [(find("neck"), 1.565, 0.03), (upper_chest, 1.5, 0.04)];
-    body.add_tube(Affine::IDENTITY, HEAD, 14, head, &neck);
+    body.add_tube(Affine::IDENTITY, HEAD, 16, head, &neck);
     body.add_tube(Affine::IDENTITY, NOSE, 4, head, &[]);
 
     for side in Side::BOTH {
@@ -80,7 +80,7 @@ pub(super) fn mesh(skeleton: &Skeleton) -> Mesh {
         body.add_tube(rest(eye), EYE, 6, eye, &[]);
 
         let arm = [
-            (upper_arm, 0.03, 0.07),
+            (upper_arm, 0.045, 0.07),
             (find("lower_arm"), -UPPER_ARM, 0.055),
             (find("lower_arm_twist"), -UPPER_ARM - LOWER_ARM / 2.0, 0.1),
             (hand, -UPPER_ARM - LOWER_ARM, 0.04),
@@ -95,7 +95,7 @@ pub(super) fn mesh(skeleton: &Skeleton) -> Mesh {
         let leg = [(upper_leg, 0.0, 0.11), (find("lower_leg"), -THIGH, 0.07), (foot, -0.84, 0.05)];
         body.add_tube(rest(upper_leg), LEG, 12, hips, &leg);
         let forwards = Transform::from_rotation(Quat::from_rotation_x(-FRAC_PI_2)).to_affine();
-        body.add_tube(rest(foot) * forwards, FOOT, 8, foot, &[(find("toes"), -BALL.z, 0.03)]);
+        body.add_tube(rest(foot) * forwards, FOOT, 10, foot, &[(find("toes"), -BALL.z, 0.03)]);
     }
     body.finish()
 }

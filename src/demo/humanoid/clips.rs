@@ -55,7 +55,7 @@ pub(super) const RUN: Gait = Gait {
     frames: 22,
     stance: 0.32,
     landing: Vec3::new(0.065, 0.0, 0.29),
-    lift: 0.26,
+    lift: 0.2,
     roll: &[(0.0, -0.12), (0.06, 0.0), (0.13, 0.0), (0.46, 1.45), (1.0, -0.12)],
     crouch: 0.06,
     bob: 0.032,

@@ -37,7 +37,7 @@ pub(super) struct Foot {
 }
 
 pub(super) struct Posture {
-    /// Of the hips from their place at rest.
+    /// How far the hips are from their place at rest.
     pub shift: Vec3,
     pub hips: Bend,
     /// Relative to the hips, and shared among the joints of the back.
@@ -70,7 +70,7 @@ impl Posture {
             for (index, finger) in FINGERS.iter().enumerate() {
                 // The thumb folds across the palm, and the others into it.
                 let (axis, fist) = match index {
-                    0 => (Vec3::new(0.6, 0.0, -1.0), 0.6),
+                    0 => (Vec3::new(0.8, 0.0, -1.0), 0.8),
                     _ => (-Vec3::unit_z(), 1.45),
                 };
                 let curl = Quat::from_axis_angle(axis, fist * self.grip);

@@ -3,16 +3,16 @@
 use crate::animation::{JointDef, Skeleton, SkeletonDef};
 use crate::math::{Quat, Transform, Vec3};
 
-/// Of the hips above the ground, at rest.
+/// Where the hips rest. All lengths are metres.
 pub(super) const HIPS: Vec3 = Vec3::new(0.0, 0.98, 0.0);
-/// Of the left leg's socket from the hips.
+/// From the hips to the top of the left leg.
 pub(super) const SOCKET: Vec3 = Vec3::new(0.09, -0.05, 0.0);
 pub(super) const THIGH: f32 = 0.43;
 pub(super) const SHIN: f32 = 0.42;
 pub(super) const ANKLE_HEIGHT: f32 = HIPS.y + SOCKET.y - THIGH - SHIN;
-/// Of the ball of the foot from the ankle.
+/// From the ankle to the ball of the foot.
 pub(super) const BALL: Vec3 = Vec3::new(0.0, -0.06, 0.13);
-/// Of the back of the sole from the ankle.
+/// From the ankle to the back of the sole.
 pub(super) const HEEL: Vec3 = Vec3::new(0.0, -ANKLE_HEIGHT, -0.06);
 pub(super) const UPPER_ARM: f32 = 0.29;
 pub(super) const LOWER_ARM: f32 = 0.26;
@@ -21,11 +21,10 @@ pub(super) const LOWER_ARM: f32 = 0.26;
 pub(super) struct Finger {
     pub name: &'static str,
     pub bones: [&'static str; 3],
-    /// Of its first joint from the wrist.
+    /// From the wrist to its first joint.
     pub base: Vec3,
     /// Radians from straight down towards the front.
     pub splay: f32,
-    /// Of each of its bones.
     pub bone_length: f32,
 }
 
@@ -114,7 +113,7 @@ impl Limbs<'_> {
 
     fn add_arm(&mut self, chest: usize) {
         let shoulder = self.add("shoulder", chest, Vec3::new(0.03, 0.14, 0.0), Quat::IDENTITY);
-        let (socket, spread) = (Vec3::new(0.16, -0.025, -0.01), Quat::from_rotation_z(0.6));
+        let (socket, spread) = (Vec3::new(0.155, -0.035, -0.01), Quat::from_rotation_z(0.6));
         let upper = self.add("upper_arm", shoulder, socket, spread);
         let lower = self.add_below("lower_arm", upper, UPPER_ARM);
         self.add_below("lower_arm_twist", lower, LOWER_ARM / 2.0);
