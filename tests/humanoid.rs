@@ -122,5 +122,5 @@ fn it_has_the_same_bits_on_every_platform() {
         floats.extend(cast_slice::<_, f32>(&vertices(clip, 0.4)));
     }
     let mix = |hash: u64, bits| (hash ^ u64::from(bits)).wrapping_mul(0x100_0000_01b3);
-    assert_eq!(common::bits(&floats).into_iter().fold(0, mix), 0);
+    assert_eq!(common::bits(&floats).into_iter().fold(0, mix), 0x5f07_426c_461d_fe8d);
 }
