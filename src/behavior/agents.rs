@@ -5,14 +5,18 @@ use std::time::Duration;
 
 use super::block::Frame;
 use super::columns::Remaining;
+use super::group::{GROUP, Masks};
 use super::tree::nanoseconds;
 use super::walk::Walk;
-use super::{BLOCK, Columns, Leaf, Status, Tree, state};
+use super::{BLOCK, Columns, Leaf, Status, Tree};
 use crate::simd::{Kernel, Lanes};
 use crate::{Executor, Handle, LengthError, Rows, StaleHandle};
 
-/// The fewest blocks that are worth waking a thread for.
-const BLOCKS_PER_TASK: usize = 128;
+/// With cheap leaves, ticking this many blocks takes no longer than waking a thread.
+const SERIAL_BLOCKS: usize = 32 * GROUP;
+
+/// The fewest blocks that are worth handing to a thread that is awake.
+const TASK_BLOCKS: usize = 8 * GROUP;
 
 /// An agent was not despawned, and nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,7 +38,7 @@ pub enum DespawnError {
 pub struct Agents<L> {
     tree: Arc<Tree<L>>,
     rows: Rows,
-    /// Block after block. A free row's state is that of a new agent.
+    /// Block after block, in whole groups. A free row's state is that of a new agent.
     state: Vec<u64>,
     /// Simulated nanoseconds.
     now: u64,
@@ -64,7 +68,8 @@ impl<L> Agents<L> {
     /// Adds an agent in the lowest free row. Its first tick starts at the root.
     pub fn spawn(&mut self) -> Handle {
         let handle = self.rows.spawn();
-        self.state.resize(self.rows.alive_mask().len() * self.tree.layout.words(), 0);
+        let groups = self.rows.alive_mask().len().div_ceil(GROUP);
+        self.state.resize(groups * self.tree.layout.group_words(), 0);
         handle
     }
 
@@ -81,13 +86,14 @@ impl<L> Agents<L> {
     {
         let mut columns = Remaining::new(columns, self.rows.row_count())?;
         let row = self.rows.despawn(handle)?;
-        columns.take(row - row % BLOCK);
+        let (group, own_block) = (row / BLOCK / GROUP, row / BLOCK % GROUP);
+        let agent = Masks::from_fn(|block| u64::from(block == own_block) << (row % BLOCK));
+        columns.take(group * GROUP * BLOCK);
         let executor = &Executor::serial();
         let frame = Frame { context, executor, dt: Duration::ZERO, now: self.now };
-        let words = self.tree.layout.words();
-        let state = &mut self.state[row / BLOCK * words..][..words];
-        Walk::new(&self.tree, &frame, state, columns.take(BLOCK).into_parts())
-            .reset(1 << (row % BLOCK));
+        let words = self.tree.layout.group_words();
+        let state = &mut self.state[group * words..][..words];
+        Walk::new(&self.tree, &frame, state, &mut columns).reset(agent);
         Ok(())
     }
 
@@ -110,8 +116,9 @@ impl<L> Agents<L> {
         self.now = self.now.saturating_add(nanoseconds(dt));
         let (tree, frame) = (&*self.tree, &Frame { context, executor, dt, now: self.now });
         let alive = self.rows.alive_mask();
-        let blocks = executor.task_size(alive.len(), BLOCKS_PER_TASK);
-        let states = self.state.chunks_mut(blocks * tree.layout.words());
+        let least = if alive.len() <= SERIAL_BLOCKS { SERIAL_BLOCKS } else { TASK_BLOCKS };
+        let blocks = executor.task_size(alive.len(), least);
+        let states = self.state.chunks_mut(blocks * tree.layout.block_words());
         let tasks = alive.chunks(blocks).zip(states).map(|(alive, state)| Task {
             tree,
             frame,
@@ -125,12 +132,11 @@ impl<L> Agents<L> {
 
     /// What the root answered in the agent's latest tick, or `None` before its first.
     pub fn status(&self, handle: Handle) -> Result<Option<Status>, StaleHandle> {
-        let (row, words) = (self.rows.row(handle)?, self.tree.layout.words());
-        Ok(state::result(&self.state[row / BLOCK * words..][..words], row % BLOCK))
+        Ok(self.tree.layout.status(&self.state, self.rows.row(handle)?))
     }
 }
 
-/// A run of whole blocks, for one thread.
+/// A run of whole groups, for one thread.
 struct Task<'a, N, C, X> {
     tree: &'a Tree<N>,
     frame: &'a Frame<'a, X>,
@@ -145,11 +151,10 @@ impl<N: Leaf<C, X>, C: Columns, X> Kernel for Task<'_, N, C, X> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { tree, frame, alive, state, mut columns } = self;
-        for (&alive, state) in alive.iter().zip(state.chunks_exact_mut(tree.layout.words())) {
-            let columns = columns.take(BLOCK).into_parts();
-            if alive != 0 {
-                Walk::new(tree, frame, state, columns).tick_root::<L>(alive);
-            }
+        let states = state.chunks_exact_mut(tree.layout.group_words());
+        for (alive, state) in alive.chunks(GROUP).zip(states) {
+            let alive = Masks::from_fn(|block| alive.get(block).copied().unwrap_or(0));
+            Walk::new(tree, frame, state, &mut columns).tick::<L>(alive);
         }
     }
 }

@@ -74,7 +74,7 @@ tuple!(A 0, B 1, C 2, D 3, E 4, F 5);
 tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
 tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
 
-/// Columns that are known to have enough rows, and the first of those.
+/// Columns that are known to have enough rows, and which rows of the population those are.
 pub(super) struct Remaining<C> {
     columns: C,
     rows: std::ops::Range<usize>,
@@ -94,9 +94,13 @@ impl<C: Columns> Remaining<C> {
         Self { columns, rows: first..first + rows }
     }
 
-    /// The first row, and the columns from there on.
     #[inline(always)]
-    pub fn into_parts(self) -> (usize, C) {
-        (self.rows.start, self.columns)
+    pub fn first_row(&self) -> usize {
+        self.rows.start
+    }
+
+    #[inline(always)]
+    pub fn into_columns(self) -> C {
+        self.columns
     }
 }

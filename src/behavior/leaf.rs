@@ -49,12 +49,6 @@ impl Outcome {
     pub const fn success_if(mask: u64) -> Self {
         Self::new(mask, 0)
     }
-
-    /// Those of `mask` that failed.
-    #[inline(always)]
-    pub(super) fn failure(self, mask: u64) -> u64 {
-        mask & !(self.success | self.running)
-    }
 }
 
 /// Your actions and conditions: typically one enum, and a `match` in each method.

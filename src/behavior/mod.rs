@@ -3,12 +3,13 @@
 //! Describe a tree with [`Node`], compile it to a [`Tree`], and tick a population of [`Agents`]
 //! through it. Your actions and conditions are one type that implements [`Leaf`], and your data
 //! stays in your own [`Columns`].
-//!
+#![doc = ""]
 #![doc = include_str!("../../docs/behavior-trees.md")]
 
 mod agents;
 mod block;
 mod columns;
+mod group;
 mod leaf;
 mod node;
 mod state;

@@ -94,8 +94,8 @@ impl<L> Node<L> {
 
     /// Succeeds once its child has succeeded `times` times, and fails as soon as the child does.
     ///
-    /// At most one run of the child starts in a tick: the next starts at once if this one began in
-    /// an earlier tick, and otherwise on the next tick. A failure or a halt resets the count.
+    /// Each tick of it starts at most one run of the child: the next starts at once if this one
+    /// began earlier, and otherwise on the next tick. A failure or a halt resets the count.
     pub fn repeat(times: u32, child: Self) -> Self {
         Self::new(Kind::Repeat(times), [child])
     }

@@ -7,7 +7,7 @@ use super::node::{Composite, Kind};
 use super::state::{Counters, Layout, Timers};
 
 /// The most nodes on a path from a tree's root to a leaf.
-pub const MAX_DEPTH: usize = 256;
+pub const MAX_DEPTH: usize = 128;
 
 /// The most nodes in a tree.
 pub const MAX_NODES: usize = 65_536;
@@ -50,15 +50,21 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(u8)]
 pub(super) enum Op {
-    Action { leaf: u32 },
-    Condition { leaf: u32 },
+    Leaf { leaf: u32, may_run: bool },
+    Branch(BranchOp),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum BranchOp {
     Composite(Composite),
     Inverter,
-    Repeat { times: u32, counters: Counters },
-    RepeatForever,
-    Cooldown { timers: Timers, nanoseconds: u64 },
+    /// How many times, and where those are counted; or without end.
+    Repeat(Option<(u32, Counters)>),
+    Cooldown {
+        timers: Timers,
+        nanoseconds: u64,
+    },
 }
 
 impl<L> Tree<L> {
@@ -74,18 +80,21 @@ impl<L> Tree<L> {
         };
         for (node, entry) in entries.into_iter().enumerate() {
             let op = match entry.kind {
-                Kind::Action(leaf) => Op::Action { leaf: keep(leaf) },
-                Kind::Condition(leaf) => Op::Condition { leaf: keep(leaf) },
+                Kind::Action(leaf) => Op::Leaf { leaf: keep(leaf), may_run: true },
+                Kind::Condition(leaf) => Op::Leaf { leaf: keep(leaf), may_run: false },
                 Kind::Composite(composite) if entry.size == 1 => {
                     return Err(TreeError::NoChildren { node, kind: composite.name() });
                 }
-                Kind::Composite(composite) => Op::Composite(composite),
-                Kind::Inverter => Op::Inverter,
-                Kind::Repeat(times) => Op::Repeat { times, counters: layout.add_counters() },
-                Kind::RepeatForever => Op::RepeatForever,
-                Kind::Cooldown(duration) => {
-                    Op::Cooldown { timers: layout.add_timers(), nanoseconds: nanoseconds(duration) }
+                Kind::Composite(composite) => Op::Branch(BranchOp::Composite(composite)),
+                Kind::Inverter => Op::Branch(BranchOp::Inverter),
+                Kind::Repeat(times) => {
+                    Op::Branch(BranchOp::Repeat(Some((times, layout.add_counters()))))
                 }
+                Kind::RepeatForever => Op::Branch(BranchOp::Repeat(None)),
+                Kind::Cooldown(duration) => Op::Branch(BranchOp::Cooldown {
+                    timers: layout.add_timers(),
+                    nanoseconds: nanoseconds(duration),
+                }),
             };
             steps.push(Step { op, end: (node + entry.size) as u32 });
         }
@@ -99,7 +108,7 @@ impl<L> Tree<L> {
 
     /// The state that it needs for each agent, rounded up.
     pub fn bytes_per_agent(&self) -> usize {
-        self.layout.words().div_ceil(8)
+        self.layout.block_words().div_ceil(8)
     }
 }
 

@@ -1,14 +1,18 @@
-//! One block's way through a tree: what each kind of node does with a mask of agents.
+//! One group's way through a tree: what each kind of node does with the agents that enter it.
 //!
 //! A node is entered only with agents, and answers only for those. Wherever a node is running, so
 //! are all of its ancestors, which is what lets a halt pass over an idle subtree.
+//!
+//! The larger steps are inlined in optimised builds only. Unoptimised code shares no stack slots,
+//! so every level of a deep tree would pay for all of them.
 
 use super::block::Frame;
+use super::columns::Remaining;
+use super::group::{GROUP, Masks, Outcomes};
 use super::node::Composite;
-use super::state::{self, Counters, Timers};
-use super::tree::{Op, Step, nanoseconds};
-use super::{Block, Leaf, Outcome, Tree};
-use crate::rows::Bits;
+use super::state::{Counters, State, Timers};
+use super::tree::{BranchOp, Op, Step, nanoseconds};
+use super::{BLOCK, Block, Columns, Leaf, Tree};
 use crate::simd::{Kernel, Lanes};
 
 /// A wait is over when less than this part of a tick remains. Thirty ticks of 1/30 s, each rounded
@@ -19,201 +23,234 @@ pub(super) struct Walk<'a, N, C, X> {
     steps: &'a [Step],
     leaves: &'a [N],
     frame: &'a Frame<'a, X>,
-    /// Starts with each node's plane of running agents.
-    state: &'a mut [u64],
+    /// Plane `n` has the agents for which node `n` is running.
+    state: State<'a>,
     first_row: usize,
-    columns: C,
+    columns: [C; GROUP],
 }
 
-/// The tick of a node, in a function of its own. It is the walk's only way to recurse.
-struct Visit<'w, 'a, N, C, X> {
+/// The tick of a node that has children. Each is a function of its own, and recurses.
+struct BranchTick<'w, 'a, N, C, X> {
     walk: &'w mut Walk<'a, N, C, X>,
     node: usize,
-    mask: u64,
+    op: BranchOp,
+    agents: &'w Masks,
 }
 
-impl<N: Leaf<C, X>, C, X> Kernel for Visit<'_, '_, N, C, X> {
-    type Output = Outcome;
+impl<N: Leaf<C, X>, C: Columns, X> Kernel for BranchTick<'_, '_, N, C, X> {
+    type Output = Outcomes;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Outcome {
-        let Self { walk, node, mask } = self;
-        let Step { op, end } = walk.steps[node];
+    fn run<L: Lanes>(self) -> Outcomes {
+        let Self { walk, node, op, agents: &agents } = self;
         let child = node + 1;
-        let outcome = match op {
-            // Only as the root or under a decorator: a composite ticks its leaves in place.
-            Op::Action { .. } | Op::Condition { .. } => return walk.tick::<L>(node, mask),
-            Op::Composite(composite) => walk.composite::<L>(composite, node, end as usize, mask),
-            Op::Inverter => {
-                let outcome = walk.visit::<L>(child, mask);
-                Outcome { success: outcome.failure(mask), ..outcome }
+        let outcomes = match op {
+            BranchOp::Composite(composite) => walk.composite::<L>(composite, node, agents),
+            BranchOp::Inverter => {
+                let outcomes = walk.visit::<L>(child, &agents);
+                Outcomes { success: outcomes.failure(agents), ..outcomes }
             }
-            Op::Repeat { times: 0, .. } => Outcome::success_if(mask),
-            Op::Repeat { times, counters } => {
-                walk.repeat::<L>(Some((times, counters)), child, mask)
-            }
-            Op::RepeatForever => walk.repeat::<L>(None, child, mask),
-            Op::Cooldown { timers, nanoseconds } => {
-                walk.cooldown::<L>(timers, nanoseconds, child, mask)
+            BranchOp::Repeat(limit) => walk.repeat::<L>(limit, child, agents),
+            BranchOp::Cooldown { timers, nanoseconds } => {
+                walk.cooldown::<L>(timers, nanoseconds, child, agents)
             }
         };
-        walk.set_running(node, mask, outcome.running);
-        outcome
+        walk.state.set(node, agents, outcomes.running);
+        outcomes
     }
 }
 
-impl<'a, N: Leaf<C, X>, C, X> Walk<'a, N, C, X> {
+/// The tick of a leaf. It is a function apart, so that the user's code adds nothing to the stack
+/// frames that pile up in a deep tree.
+struct LeafTick<'w, 'a, N, C, X> {
+    walk: &'w mut Walk<'a, N, C, X>,
+    node: usize,
+    leaf: u32,
+    may_run: bool,
+    agents: &'w Masks,
+}
+
+impl<N: Leaf<C, X>, C: Columns, X> Kernel for LeafTick<'_, '_, N, C, X> {
+    type Output = Outcomes;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Outcomes {
+        let Self { walk, node, leaf, may_run, agents } = self;
+        let leaf = &walk.leaves[leaf as usize];
+        let mut outcomes = Outcomes::FAILURE;
+        for block in 0..GROUP {
+            let mask = agents[block];
+            if mask != 0 {
+                let outcome = leaf.tick(walk.block(block, mask), &mut walk.columns[block]);
+                outcomes.success[block] = outcome.success & mask;
+                outcomes.running[block] = outcome.running & mask;
+            }
+        }
+        if may_run {
+            walk.state.set(node, *agents, outcomes.running);
+        } else {
+            outcomes.running = Masks::NONE;
+        }
+        outcomes
+    }
+}
+
+impl<'a, N: Leaf<C, X>, C: Columns, X> Walk<'a, N, C, X> {
+    /// Takes the next group's rows from `columns`.
     #[inline(always)]
     pub fn new(
         tree: &'a Tree<N>,
         frame: &'a Frame<'a, X>,
         state: &'a mut [u64],
-        (first_row, columns): (usize, C),
+        columns: &mut Remaining<C>,
     ) -> Self {
-        Self { steps: &tree.steps, leaves: &tree.leaves, frame, state, first_row, columns }
+        Self {
+            steps: &tree.steps,
+            leaves: &tree.leaves,
+            frame,
+            state: State::new(state, tree.layout),
+            first_row: columns.first_row(),
+            columns: std::array::from_fn(|_| columns.take(BLOCK).into_columns()),
+        }
     }
 
-    /// Ticks the whole tree for the living agents of the block.
+    /// Ticks the whole tree, and records the root's answers.
     #[inline(always)]
-    pub fn tick_root<L: Lanes>(&mut self, alive: u64) {
-        let outcome = self.visit::<L>(0, alive);
-        state::set_results(self.state, alive, outcome);
+    pub fn tick<L: Lanes>(&mut self, agents: Masks) {
+        if agents.any() {
+            let outcomes = self.visit::<L>(0, &agents);
+            self.state.set(self.state.layout.succeeded(), Masks::ALL, outcomes.success);
+            self.state.set(self.state.layout.failed(), Masks::ALL, outcomes.failure(agents));
+        }
     }
 
     /// Halts whatever runs for these agents, then forgets what survives a halt.
-    pub fn reset(&mut self, mask: u64) {
-        self.halt(0, mask);
+    pub fn reset(&mut self, agents: Masks) {
+        self.halt(0, agents);
         for step in self.steps {
-            if let Op::Cooldown { timers, .. } = step.op {
-                *timers.of(self.state).0 &= !mask;
+            if let Op::Branch(BranchOp::Cooldown { timers, .. }) = step.op {
+                self.state.clear(timers.waiting(), agents);
             }
         }
-        state::clear_results(self.state, mask);
+        self.state.clear(self.state.layout.succeeded(), agents);
+        self.state.clear(self.state.layout.failed(), agents);
     }
 
     #[inline(always)]
-    fn visit<L: Lanes>(&mut self, node: usize, mask: u64) -> Outcome {
-        L::outline(Visit { walk: self, node, mask })
-    }
-
-    /// As [`Walk::visit`], but saves the call for a leaf.
-    #[inline(always)]
-    fn tick<L: Lanes>(&mut self, node: usize, mask: u64) -> Outcome {
-        let (leaf, may_run) = match self.steps[node].op {
-            Op::Action { leaf } => (leaf, mask),
-            Op::Condition { leaf } => (leaf, 0),
-            _ => return self.visit::<L>(node, mask),
-        };
-        let answer = self.leaves[leaf as usize].tick(self.block(mask), &mut self.columns);
-        let outcome = Outcome { success: answer.success & mask, running: answer.running & may_run };
-        self.set_running(node, mask, outcome.running);
-        outcome
-    }
-
-    #[inline(always)]
-    fn composite<L: Lanes>(
-        &mut self,
-        how: Composite,
-        node: usize,
-        end: usize,
-        mask: u64,
-    ) -> Outcome {
-        // Those whose running child is still ahead, and those that go on to the next child.
-        let mut resuming = self.state[node] & mask;
-        let mut going_on = if how.reactive { mask } else { mask & !resuming };
-        let flip = if how.selector { !0 } else { 0 };
-        let mut running = 0;
-        let mut child = node + 1;
-        while child < end && going_on | resuming != 0 {
-            let held = self.state[child] & resuming;
-            resuming &= !held;
-            if !how.reactive {
-                going_on |= held;
-            } else if held & !going_on != 0 {
-                self.halt(child, held & !going_on);
+    fn visit<L: Lanes>(&mut self, node: usize, agents: &Masks) -> Outcomes {
+        match self.steps[node].op {
+            Op::Leaf { leaf, may_run } => {
+                L::outline(LeafTick { walk: self, node, leaf, may_run, agents })
             }
-            if going_on != 0 {
-                let outcome = self.tick::<L>(child, going_on);
-                running |= outcome.running;
-                going_on &= (outcome.success ^ flip) & !outcome.running;
+            Op::Branch(op) => L::outline(BranchTick { walk: self, node, op, agents }),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn composite<L: Lanes>(&mut self, how: Composite, node: usize, agents: Masks) -> Outcomes {
+        // Those whose running child is still ahead, and those that go on to the next child.
+        let mut resuming = self.state.plane(node) & agents;
+        let mut going_on = if how.reactive { agents } else { agents & !resuming };
+        let flip = if how.selector { Masks::ALL } else { Masks::NONE };
+        let mut running = Masks::NONE;
+        let mut child = node + 1;
+        while child < self.steps[node].end as usize && (going_on | resuming).any() {
+            if resuming.any() && !matches!(self.steps[child].op, Op::Leaf { may_run: false, .. }) {
+                let held = self.state.plane(child) & resuming;
+                resuming &= !held;
+                if !how.reactive {
+                    going_on |= held;
+                } else if (held & !going_on).any() {
+                    self.halt(child, held & !going_on);
+                }
+            }
+            if going_on.any() {
+                let outcomes = self.visit::<L>(child, &going_on);
+                running |= outcomes.running;
+                going_on &= (outcomes.success ^ flip) & !outcomes.running;
             }
             child = self.steps[child].end as usize;
         }
-        Outcome { success: (going_on ^ flip) & mask & !running, running }
+        Outcomes { success: (going_on ^ flip) & agents & !running, running }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn repeat<L: Lanes>(
         &mut self,
         limit: Option<(u32, Counters)>,
         child: usize,
-        mask: u64,
-    ) -> Outcome {
-        let (mut success, mut failure) = (0, 0);
-        let mut entering = mask;
+        agents: Masks,
+    ) -> Outcomes {
+        if let Some((0, _)) = limit {
+            return Outcomes { success: agents, running: Masks::NONE };
+        }
+        let (mut success, mut failure) = (Masks::NONE, Masks::NONE);
+        let mut entering = agents;
         // At most two rounds, since the child is fresh for everyone in the second.
-        while entering != 0 {
-            let resumed = self.state[child];
-            let outcome = self.visit::<L>(child, entering);
-            failure |= outcome.failure(entering);
+        while entering.any() {
+            let resumed = self.state.plane(child);
+            let outcomes = self.visit::<L>(child, &entering);
+            failure |= outcomes.failure(entering);
             if let Some((times, counters)) = limit {
-                let counts = counters.of(self.state);
-                for agent in Bits(outcome.success) {
-                    counts[agent] += 1;
-                    success |= u64::from(counts[agent] == times) << agent;
-                }
+                success |= outcomes.success.filter(|block, agent| {
+                    let count = &mut self.state.counts(counters, block)[agent];
+                    *count += 1;
+                    *count == times
+                });
             }
-            entering = outcome.success & resumed & !success;
+            entering = outcomes.success & resumed & !success;
         }
         if let Some((_, counters)) = limit {
             self.zero(counters, success | failure);
         }
-        Outcome { success, running: mask & !(success | failure) }
+        Outcomes { success, running: agents & !(success | failure) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cooldown<L: Lanes>(
         &mut self,
         timers: Timers,
         length: u64,
         child: usize,
-        mask: u64,
-    ) -> Outcome {
+        agents: Masks,
+    ) -> Outcomes {
         let now = self.frame.now;
         let due = now.saturating_add(nanoseconds(self.frame.dt) / TICK_PARTS);
-        let (waiting, deadlines) = timers.of(self.state);
-        for agent in Bits(*waiting & mask) {
-            *waiting &= !(u64::from(deadlines[agent] <= due) << agent);
+        let waiting = (self.state.plane(timers.waiting()) & agents)
+            .filter(|block, agent| self.state.deadlines(timers, block)[agent] > due);
+        let ready = agents & !waiting;
+        if !ready.any() {
+            return Outcomes::FAILURE;
         }
-        let ready = mask & !*waiting;
-        if ready == 0 {
-            return Outcome::FAILURE;
-        }
-        let outcome = self.visit::<L>(child, ready);
-        let ended = ready & !outcome.running;
-        let (waiting, deadlines) = timers.of(self.state);
-        *waiting |= ended;
-        Bits(ended).for_each(|agent| deadlines[agent] = now.saturating_add(length));
-        outcome
+        let outcomes = self.visit::<L>(child, &ready);
+        let (ended, deadline) = (ready & !outcomes.running, now.saturating_add(length));
+        self.state.set(timers.waiting(), ready, ended);
+        ended.for_each(|block, agent| self.state.deadlines(timers, block)[agent] = deadline);
+        outcomes
     }
 
-    /// Stops a subtree for those of `mask` that it is running for, depth first.
-    #[inline(always)]
-    fn halt(&mut self, root: usize, mask: u64) {
+    /// Stops a subtree for those of `agents` that it is running for, depth first.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn halt(&mut self, root: usize, agents: Masks) {
         let mut node = root;
         while node < self.steps[root].end as usize {
             let Step { op, end } = self.steps[node];
-            let halted = self.state[node] & mask;
-            if halted == 0 {
+            let halted = self.state.plane(node) & agents;
+            if !halted.any() {
                 node = end as usize;
                 continue;
             }
-            self.state[node] &= !halted;
+            self.state.clear(node, halted);
             match op {
-                Op::Action { leaf } => {
-                    self.leaves[leaf as usize].halt(self.block(halted), &mut self.columns);
+                Op::Leaf { leaf, .. } => {
+                    let leaf = &self.leaves[leaf as usize];
+                    for block in 0..GROUP {
+                        if halted[block] != 0 {
+                            leaf.halt(self.block(block, halted[block]), &mut self.columns[block]);
+                        }
+                    }
                 }
-                Op::Repeat { counters, .. } => self.zero(counters, halted),
+                Op::Branch(BranchOp::Repeat(Some((_, counters)))) => self.zero(counters, halted),
                 _ => {}
             }
             node += 1;
@@ -221,18 +258,12 @@ impl<'a, N: Leaf<C, X>, C, X> Walk<'a, N, C, X> {
     }
 
     #[inline(always)]
-    fn zero(&mut self, counters: Counters, mask: u64) {
-        let counts = counters.of(self.state);
-        Bits(mask).for_each(|agent| counts[agent] = 0);
+    fn zero(&mut self, counters: Counters, agents: Masks) {
+        agents.for_each(|block, agent| self.state.counts(counters, block)[agent] = 0);
     }
 
     #[inline(always)]
-    fn set_running(&mut self, node: usize, ticked: u64, running: u64) {
-        self.state[node] = self.state[node] & !ticked | running;
-    }
-
-    #[inline(always)]
-    fn block(&self, mask: u64) -> Block<'a, X> {
-        Block { frame: self.frame, first_row: self.first_row, mask }
+    fn block(&self, block: usize, mask: u64) -> Block<'a, X> {
+        Block { frame: self.frame, first_row: self.first_row + block * BLOCK, mask }
     }
 }

@@ -41,6 +41,18 @@ fn despawning_halts_once_and_the_next_occupant_starts_afresh() {
 }
 
 #[test]
+fn a_lone_survivor_in_a_late_row_is_the_only_one_ticked() {
+    let mut scripted = Scripted::new(action('a', "R"));
+    let handles: Vec<_> = (0..1100).map(|_| scripted.spawn()).collect();
+    handles[..1099].iter().for_each(|&handle| scripted.despawn(handle));
+    scripted.tick(DT, &Executor::serial());
+    scripted.despawn(handles[1099]);
+    assert!(scripted.logs[..1099].iter().all(Vec::is_empty));
+    let id = 'a'.into();
+    assert_eq!(scripted.logs[1099], [Event::Tick(id, Status::Running), Event::Halt(id)]);
+}
+
+#[test]
 fn handles_match_those_of_other_rows() {
     let (mut scripted, mut rows) = (Scripted::new(action('a', "R")), Rows::new());
     for step in 0..300 {
@@ -78,14 +90,14 @@ impl Leaf<&mut [Seen]> for Witness {
 
 #[test]
 fn a_small_population_stays_on_the_calling_thread_and_in_its_rows() {
-    let mut agents = spawned(Node::action(Witness), 8192);
-    let mut seen = vec![None; 8200];
+    let mut agents = spawned(Node::action(Witness), 16_384);
+    let mut seen = vec![None; 16_392];
     let caller = pool(2).install(|| {
         agents.tick(DT, &mut seen[..], &(), &Executor::rayon()).unwrap();
         thread::current().id()
     });
-    assert!(seen[..8192].iter().all(|&seen| seen == Some((caller, DT))));
-    assert_eq!(seen[8192..], [None; 8]);
+    assert!(seen[..16_384].iter().all(|&seen| seen == Some((caller, DT))));
+    assert_eq!(seen[16_384..], [None; 8]);
 }
 
 /// Answers by the context, which counts frames, and counts halts in its column.

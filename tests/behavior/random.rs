@@ -102,7 +102,7 @@ proptest! {
     #[test]
     fn random_trees_tick_and_halt_as_the_oracle_does(
         shape in shape(),
-        agents in select(vec![0, 1, 2, 63, 64, 65, 130]),
+        agents in select(vec![0, 1, 2, 63, 64, 65, 130, 511, 600]),
         steps in vec(step(), 1..30),
         backend in select(Backend::available().collect::<Vec<_>>()),
     ) {
@@ -118,8 +118,8 @@ fn every_backend_and_thread_count_agrees_with_the_oracle() {
         Shape::Repeat(Some(2), Box::new(Shape::Sequence(vec![action(2), action(3)]))),
     ]);
     let steps = vec![Step::Tick(Duration::from_millis(1)); 4];
-    // The last is three tasks, of which the third ends in a short block.
-    for agents in [0, 1, 63, 64, 65, 16_500] {
+    // The last is enough for threads, and ends in a short block.
+    for agents in [0, 1, 63, 64, 65, 512, 513, 16_500] {
         same_everywhere(|executor| compare(&shape, agents, &steps, executor));
     }
 }
