@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use phalanx::Executor;
 use phalanx::behavior::{Agents, Block, Leaf, Node, Outcome, Tree};
+use phalanx::math::Random;
 
 const LOW_HP: f32 = 30.0;
 const ATTACK: u8 = 1;
@@ -90,7 +91,7 @@ pub struct Guards {
     hp: Vec<f32>,
     sees_enemy: Vec<bool>,
     action: Vec<u8>,
-    random: u64,
+    random: Random,
 }
 
 impl Guards {
@@ -105,7 +106,7 @@ impl Guards {
             hp: vec![0.0; count],
             sees_enemy: vec![false; count],
             action: vec![0; count],
-            random: 1,
+            random: Random::new(1),
         };
         (0..count).for_each(|row| guards.draw_inputs(row));
         guards.tick();
@@ -128,7 +129,7 @@ impl Guards {
     /// Gives a twentieth of the guards new inputs, so that the next tick has actions to halt.
     pub fn disturb(&mut self) {
         for _ in 0..self.hp.len() / 20 {
-            let row = self.below(self.hp.len());
+            let row = self.random.below(self.hp.len());
             self.draw_inputs(row);
         }
     }
@@ -141,12 +142,7 @@ impl Guards {
     }
 
     fn draw_inputs(&mut self, row: usize) {
-        self.hp[row] = self.below(100) as f32;
-        self.sees_enemy[row] = self.below(2) == 1;
-    }
-
-    fn below(&mut self, limit: usize) -> usize {
-        self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (((self.random >> 32) * limit as u64) >> 32) as usize
+        self.hp[row] = self.random.below(100) as f32;
+        self.sees_enemy[row] = self.random.chance(0.5);
     }
 }

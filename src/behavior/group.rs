@@ -13,14 +13,15 @@ use crate::rows::Bits;
 
 /// Blocks in a group.
 pub(super) const GROUP: usize = 8;
+const PAIRS: usize = GROUP / 2;
 
 /// A mask for each block of a group.
 #[derive(Clone, Copy)]
-pub(super) struct Masks([u64x2; GROUP / 2]);
+pub(super) struct Masks([u64x2; PAIRS]);
 
 impl Masks {
-    pub const NONE: Self = Self([u64x2::new([0; 2]); GROUP / 2]);
-    pub const ALL: Self = Self([u64x2::new([!0; 2]); GROUP / 2]);
+    pub const NONE: Self = Self([u64x2::new([0; 2]); PAIRS]);
+    pub const ALL: Self = Self([u64x2::new([!0; 2]); PAIRS]);
 
     #[inline]
     pub fn from_fn(mut mask: impl FnMut(usize) -> u64) -> Self {
@@ -95,7 +96,7 @@ macro_rules! operator {
         impl $assign_trait for Masks {
             #[inline]
             fn $assign(&mut self, other: Self) {
-                for pair in 0..GROUP / 2 {
+                for pair in 0..PAIRS {
                     self.0[pair].$assign(other.0[pair]);
                 }
             }

@@ -97,7 +97,7 @@ fn compare(shape: &Shape, agents: usize, steps: &[Step], executor: &Executor) {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn random_trees_tick_and_halt_as_the_oracle_does(

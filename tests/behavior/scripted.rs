@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use phalanx::behavior::{Agents, Block, Leaf, Node, Outcome, Status, Tree};
+use phalanx::math::Random;
 use phalanx::{Executor, Handle};
 
 /// A description that both the engine and the oracle are built from.
@@ -68,11 +69,7 @@ impl Script {
                 letters.as_bytes()[log.iter().filter(own).count() % letters.len()]
             }
             Self::Random(seed) => {
-                let mix = |hash: u64, part: u64| {
-                    (hash ^ hash >> 29 ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-                };
-                let hash = [seed.into(), row as u64, log.len() as u64, 0].into_iter().fold(0, mix);
-                b"SSFFR"[(hash >> 40) as usize % 5]
+                b"SSFFR"[Random::at(seed.into(), row as u64, log.len() as u64).below(5)]
             }
         };
         let status = if letter == b'R' { Status::Running } else { Status::from(letter == b'S') };
