@@ -196,6 +196,12 @@ fn depth_needs_no_stack() {
 }
 
 #[test]
+fn empty_objects_are_paid_for_before_they_are_parsed() {
+    let text = format!(r#"{{"meshes":[{{"primitives":[{{"targets":[{}"#, "{},".repeat(1 << 13));
+    assert_refused(load_within(text.as_bytes(), 1 << 20), TooLarge, "the limit");
+}
+
+#[test]
 fn an_array_past_the_limit_is_refused() {
     let weights = "0,".repeat(1 << 20);
     let text = format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{{"weights":[{weights}0]}}]}}"#);

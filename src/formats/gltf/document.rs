@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::json::{self, Link, Natural, list};
+use crate::formats::budget::Budget;
 use crate::formats::error::quoted;
 use crate::formats::{LoadError, text};
 
@@ -239,7 +240,9 @@ pub(super) struct Sampler {
 }
 
 impl Document {
-    pub fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
+    pub fn parse(bytes: &[u8], budget: &Budget) -> Result<Self, LoadError> {
+        // Two bytes of JSON can become a struct, so each brace pays for about the largest.
+        budget.spend::<[u8; 256]>(bytes.iter().filter(|&&byte| byte == b'{').count())?;
         let text = text::decode(bytes)?;
         let document = serde_json::from_str::<Self>(&text).map_err(|e| explain(&text, &e))?;
         let asset = document.asset.as_ref();

@@ -39,7 +39,7 @@ impl<'de> Deserialize<'de> for Link {
     }
 }
 
-/// An array of limited length, since `{}` may stand for a large struct. `null` is an empty one.
+/// An array of limited length. `null` is an empty one.
 pub(super) fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<Vec<T>, D::Error> {

@@ -154,11 +154,11 @@ impl<'a> Reader<'a> {
         source: Source,
         vertices: usize,
     ) -> Result<MeshDef, LoadError> {
-        let mut sets: Vec<(Vec<[u32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+        let mut sets = Vec::new();
         while let Some(joints) = source.attribute(&format!("JOINTS_{}", sets.len())) {
             let set = sets.len();
-            let joints = self.accessors.integers(joints, Shape::Vec4)?;
-            let weights =
+            let joints: Vec<[u32; 4]> = self.accessors.integers(joints, Shape::Vec4)?;
+            let weights: Vec<[f32; 4]> =
                 self.optional(source.attribute(&format!("WEIGHTS_{set}")), Shape::Vec4)?;
             if joints.len() != vertices || weights.len() != vertices {
                 return Err(LoadError::malformed(format!(
@@ -203,10 +203,12 @@ impl<'a> Reader<'a> {
             return Ok(indices.as_chunks().0.to_vec());
         }
         self.budget.spend::<[u32; 3]>(indices.len())?;
-        let windows = indices.windows(3).enumerate();
+        let windows = indices.windows(3);
         match mode {
-            STRIP => Ok(windows.map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()),
-            FAN => Ok(windows.map(|(_, w)| [w[1], w[2], indices[0]]).collect()),
+            STRIP => {
+                Ok(windows.enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect())
+            }
+            FAN => Ok(windows.map(|w| [w[1], w[2], indices[0]]).collect()),
             _ => Err(LoadError::malformed(format!("{mode} is not a primitive's mode"))),
         }
     }

@@ -25,7 +25,7 @@ pub(super) fn read(
     budget: &Budget,
 ) -> Result<Model, LoadError> {
     let (json, binary) = glb::split(bytes)?;
-    let document = Document::parse(json)?;
+    let document = Document::parse(json, budget)?;
     let buffers = buffers::load(&document, binary, external, budget)?;
     let views = Views::new(&document, &buffers, budget)?;
     let accessors = Accessors::new(&document, &views, budget)?;

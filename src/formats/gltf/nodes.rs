@@ -20,7 +20,7 @@ pub(super) fn skeleton(
     let target_counts: Vec<usize> = document.meshes.iter().map(Mesh::target_count).collect();
     let mut def = SkeletonDef::new();
     each("nodes", &document.nodes, |index, node| {
-        budget.spend::<(Node, JointDef)>(1)?;
+        budget.spend::<JointDef>(1)?;
         let mut weights = Vec::new();
         if let Some(mesh) = node.mesh.0 {
             let defaults = &item("meshes", &document.meshes, mesh)?.weights;
