@@ -10,10 +10,12 @@ pub mod math;
 
 mod error;
 mod executor;
+mod hash;
 mod rows;
 mod simd;
 
 pub use error::LengthError;
 pub use executor::Executor;
+pub use hash::StateHasher;
 pub use rows::{Handle, Rows, StaleHandle};
 pub use simd::{Backend, BackendError};

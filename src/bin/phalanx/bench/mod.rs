@@ -1,0 +1,39 @@
+//! `phalanx bench`: throughput on this machine.
+
+mod crowd;
+
+use std::time::{Duration, Instant};
+
+use crate::failure::Failure;
+use crate::options::Context;
+
+#[derive(clap::Subcommand)]
+pub enum Workload {
+    /// Time posing: every frame advances, samples and writes every character's whole palette
+    Crowd(crowd::Args),
+}
+
+pub fn run(workload: &Workload, context: &Context) -> Result<(), Failure> {
+    match workload {
+        Workload::Crowd(args) => crowd::run(args, context),
+    }
+}
+
+/// The wall times of frames.
+#[derive(Default)]
+struct Stopwatch(Vec<Duration>);
+
+impl Stopwatch {
+    fn time<T>(&mut self, frame: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = frame();
+        self.0.push(start.elapsed());
+        result
+    }
+
+    /// At least one frame must have been timed.
+    fn median_ns(mut self) -> f64 {
+        self.0.sort();
+        self.0[self.0.len() / 2].as_nanos() as f64
+    }
+}

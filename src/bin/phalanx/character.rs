@@ -1,0 +1,49 @@
+//! The character that a crowd is made of: a file's, or the built-in one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::builder::RangedU64ValueParser;
+use phalanx::animation::{Clip, Skeleton};
+use phalanx::demo::Humanoid;
+use phalanx::formats::Model;
+use phalanx::math::Affine;
+
+use crate::failure::Failure;
+
+const MAX_CHARACTERS: u64 = 10_000_000;
+const MAX_PALETTE_GIB: u64 = 8;
+
+/// Parses a number of characters or agents.
+pub fn crowd_size() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(0..=MAX_CHARACTERS)
+}
+
+pub struct Character {
+    pub skeleton: Arc<Skeleton>,
+    pub clips: Vec<Arc<Clip>>,
+}
+
+impl Character {
+    pub fn load(file: Option<&Path>) -> Result<Self, Failure> {
+        Ok(match file.map(Model::load).transpose()? {
+            Some(model) => Self { skeleton: model.skeleton().clone(), clips: model.clips().to_vec() },
+            None => {
+                let humanoid = Humanoid::new();
+                Self { skeleton: humanoid.skeleton().clone(), clips: humanoid.clips().to_vec() }
+            }
+        })
+    }
+
+    /// Refuses a crowd whose palettes would exhaust most machines.
+    pub fn check_memory(&self, characters: usize) -> Result<(), Failure> {
+        let skinned: usize = self.skeleton.skins().iter().map(|skin| skin.joints().len()).sum();
+        let matrices = skinned.max(self.skeleton.joint_count()) as u64 * characters as u64;
+        match (matrices * size_of::<Affine>() as u64).div_ceil(1 << 30) {
+            0..=MAX_PALETTE_GIB => Ok(()),
+            gib => Err(Failure::input(format!(
+                "the matrices of {characters} characters need {gib} GiB; the limit is {MAX_PALETTE_GIB}"
+            ))),
+        }
+    }
+}
