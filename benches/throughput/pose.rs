@@ -14,7 +14,12 @@ pub fn bench(criterion: &mut Criterion) {
     };
     for backend in Backend::available() {
         for playing in [Playing::OneClip, Playing::TwoClips, Playing::AnyTwoClips] {
-            case(backend.name(), 10_000, playing, Executor::serial().with_backend(backend).unwrap());
+            case(
+                backend.name(),
+                10_000,
+                playing,
+                Executor::serial().with_backend(backend).unwrap(),
+            );
         }
     }
     for count in [1, 10, 100, 1_000, 10_000, 100_000] {

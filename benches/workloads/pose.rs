@@ -24,7 +24,8 @@ impl Walkers {
     pub fn new(count: usize, playing: Playing, executor: Executor) -> Self {
         let humanoid = Humanoid::new();
         let mut crowd = Crowd::new(humanoid.skeleton().clone());
-        let clips: Vec<ClipId> = humanoid.clips().iter().map(|clip| crowd.add_clip(clip.clone()).unwrap()).collect();
+        let clips: Vec<ClipId> =
+            humanoid.clips().iter().map(|clip| crowd.add_clip(clip.clone()).unwrap()).collect();
         let [walk, run] = ["walk", "run"].map(|name| crowd.find_clip(name).unwrap());
         let mut random = Random::new(1);
         for _ in 0..count {
@@ -32,7 +33,9 @@ impl Walkers {
                 Playing::AnyTwoClips => [(); 2].map(|()| clips[random.below(clips.len())]),
                 _ => [walk, run],
             };
-            let [first, second] = pair.map(|clip| Player::looping(clip).at(random.real(0.0, 4.0)).with_speed(random.real(0.8, 1.2)));
+            let [first, second] = pair.map(|clip| {
+                Player::looping(clip).at(random.real(0.0, 4.0)).with_speed(random.real(0.8, 1.2))
+            });
             let playback = match playing {
                 Playing::OneClip => first.into(),
                 _ => Playback::blend(first, second, random.real(0.05, 0.95)),

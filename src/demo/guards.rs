@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::duty::{self, Activity, Duty, Guard, Moves};
-use crate::animation::{Clip, ClipId, Crowd, CrowdError, Matrices, PaletteOptions, Playback, Skeleton};
+use crate::animation::{
+    Clip, ClipId, Crowd, CrowdError, Matrices, PaletteOptions, Playback, Skeleton,
+};
 use crate::behavior::Agents;
 use crate::math::{Quat, Random, Transform};
 use crate::{Executor, StateHasher};
@@ -57,7 +59,12 @@ impl Guards {
     pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
     /// `count` guards of any model. Their clips are picked by name, or else by position.
-    pub fn new(skeleton: Arc<Skeleton>, clips: &[Arc<Clip>], count: usize, seed: u64) -> Result<Self, CrowdError> {
+    pub fn new(
+        skeleton: Arc<Skeleton>,
+        clips: &[Arc<Clip>],
+        count: usize,
+        seed: u64,
+    ) -> Result<Self, CrowdError> {
         let skinned = !skeleton.skins().is_empty();
         let matrices = if skinned { Matrices::AllSkins } else { Matrices::Joints };
         let options = PaletteOptions::default().with_matrices(matrices);
@@ -70,8 +77,12 @@ impl Guards {
         // About four square metres each.
         let reach = (count as f32).sqrt();
         for _ in 0..count {
-            let place = Transform::from_xyz(random.real(-reach, reach), 0.0, random.real(-reach, reach));
-            crowd.spawn(place.with_rotation(Quat::from_rotation_y(random.real(0.0, TAU))), Playback::REST)?;
+            let place =
+                Transform::from_xyz(random.real(-reach, reach), 0.0, random.real(-reach, reach));
+            crowd.spawn(
+                place.with_rotation(Quat::from_rotation_y(random.real(0.0, TAU))),
+                Playback::REST,
+            )?;
             agents.spawn();
         }
         Ok(Self {
@@ -96,11 +107,17 @@ impl Guards {
             Stage::Think => {
                 let (roots, playbacks) = self.crowd.columns_mut();
                 let (hp, sees_enemy, haste) = (&self.hp[..], &self.sees_enemy[..], &self.haste[..]);
-                let columns = Guard { hp, sees_enemy, haste, activity: &mut self.activity, roots, playbacks };
+                let columns =
+                    Guard { hp, sees_enemy, haste, activity: &mut self.activity, roots, playbacks };
                 self.agents.tick(Self::FRAME, columns, &self.moves, executor)?;
             }
             Stage::Pose => {
-                self.crowd.update(Self::FRAME.as_secs_f32(), &self.options, &mut self.palettes, executor)?;
+                self.crowd.update(
+                    Self::FRAME.as_secs_f32(),
+                    &self.options,
+                    &mut self.palettes,
+                    executor,
+                )?;
             }
         }
         Ok(())
@@ -129,8 +146,13 @@ impl Guards {
 
     /// How many guards are attacking, fleeing and patrolling.
     pub fn census(&self) -> [(&'static str, usize); 3] {
-        let count = |activity| self.activity.iter().filter(|&&doing| doing == Some(activity)).count();
-        [("attack", count(Activity::Attack)), ("flee", count(Activity::Flee)), ("patrol", count(Activity::Patrol))]
+        let count =
+            |activity| self.activity.iter().filter(|&&doing| doing == Some(activity)).count();
+        [
+            ("attack", count(Activity::Attack)),
+            ("flee", count(Activity::Flee)),
+            ("patrol", count(Activity::Patrol)),
+        ]
     }
 
     /// A hash of all that changes, but for the palettes.
@@ -139,7 +161,9 @@ impl Guards {
         hasher.integer(self.frame).floats(&self.hp).bytes(bytemuck::cast_slice(&self.sees_enemy));
         hasher.floats(bytemuck::cast_slice(self.crowd.roots()));
         for (playback, activity) in self.crowd.playbacks().iter().zip(&self.activity) {
-            hasher.integer(activity.map_or(0, |activity| activity as u64 + 1)).floats(&[playback.weight()]);
+            hasher
+                .integer(activity.map_or(0, |activity| activity as u64 + 1))
+                .floats(&[playback.weight()]);
             for player in playback.players() {
                 hasher.integer(player.clip.index() as u64).floats(&[player.time, player.speed]);
             }
@@ -152,7 +176,8 @@ fn pick_moves(clips: &[Arc<Clip>]) -> Option<Moves> {
     // The shortest name is the plainest variant: `Walk` rather than `Walk_Backwards`.
     let pick = |words: &[&str], position: usize| {
         let named = words.iter().find_map(|word| {
-            let matching = (0..clips.len()).filter(|&i| clips[i].name().to_lowercase().contains(word));
+            let matching =
+                (0..clips.len()).filter(|&i| clips[i].name().to_lowercase().contains(word));
             matching.min_by_key(|&i| clips[i].name().len())
         });
         Some(ClipId::from_index(named.or(position.checked_rem(clips.len()))?))

@@ -27,7 +27,9 @@ pub struct Character {
 impl Character {
     pub fn load(file: Option<&Path>) -> Result<Self, Failure> {
         Ok(match file.map(Model::load).transpose()? {
-            Some(model) => Self { skeleton: model.skeleton().clone(), clips: model.clips().to_vec() },
+            Some(model) => {
+                Self { skeleton: model.skeleton().clone(), clips: model.clips().to_vec() }
+            }
             None => {
                 let humanoid = Humanoid::new();
                 Self { skeleton: humanoid.skeleton().clone(), clips: humanoid.clips().to_vec() }

@@ -1,8 +1,9 @@
 //! Choosing one of a model's clips.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use phalanx::formats::Model;
+use phalanx::animation::Clip;
 
 use crate::failure::Failure;
 
@@ -10,9 +11,8 @@ use crate::failure::Failure;
 ///
 /// That is its index, or else its name, or else its name in another case. Indices come first so
 /// that every clip can be reached, even if others are named `0` or `1`.
-pub fn choose(model: &Model, file: &Path, choice: &str) -> Result<usize, Failure> {
+pub fn choose(clips: &[Arc<Clip>], file: &Path, choice: &str) -> Result<usize, Failure> {
     const MOST_LISTED: usize = 12;
-    let clips = model.clips();
     let names = || clips.iter().map(|clip| clip.name());
     let lowercase = choice.to_lowercase();
     let found = (choice.parse().ok().filter(|&index| index < clips.len()))

@@ -90,7 +90,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         seed,
         backend: context.executor.backend().name(),
         threads: context.executor.threads(),
-        stages: stages.map(|(stage, time)| StageTime { name: stage.name(), ms_per_frame: ms_per_frame(time) }).collect(),
+        stages: stages
+            .map(|(stage, time)| StageTime { name: stage.name(), ms_per_frame: ms_per_frame(time) })
+            .collect(),
         ms_per_frame: ms_per_frame(total),
         characters_per_second: characters as f64 * frames as f64 / total.as_secs_f64().max(1e-9),
         activities: guards.census().map(|(name, characters)| Headcount { name, characters }).into(),
@@ -110,7 +112,8 @@ impl Report for Run {
         }
         stages.row([&"all", &format!("{:.3}", self.ms_per_frame)]);
         stages.write(out)?;
-        let doing = self.activities.iter().map(|count| format!("{} {}", count.characters, count.name));
+        let doing =
+            self.activities.iter().map(|count| format!("{} {}", count.characters, count.name));
         writeln!(out, "\ncharacters/s  {:.0}", self.characters_per_second)?;
         writeln!(out, "back end      {}", self.backend)?;
         writeln!(out, "threads       {}", self.threads)?;

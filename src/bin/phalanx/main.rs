@@ -1,6 +1,9 @@
 //! The command line.
 
+mod bench;
+mod character;
 mod clips;
+mod demo;
 mod failure;
 mod inspect;
 mod options;
@@ -26,17 +29,24 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a crowd that thinks and is posed, and time each stage
+    Demo(demo::Args),
     /// Show a model's hierarchy, skins, clips and meshes
     Inspect(inspect::Args),
     /// Print a model's matrices at rest, or at a time in a clip
     Pose(pose::Args),
+    /// Measure throughput on this machine
+    #[command(subcommand)]
+    Bench(bench::Workload),
 }
 
 impl Command {
     fn run(&self, context: &Context) -> Result<(), Failure> {
         match self {
+            Self::Demo(args) => demo::run(args, context),
             Self::Inspect(args) => inspect::run(args, context),
             Self::Pose(args) => pose::run(args, context),
+            Self::Bench(workload) => bench::run(workload, context),
         }
     }
 }

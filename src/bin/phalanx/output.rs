@@ -33,6 +33,21 @@ pub fn print(report: &impl Report, context: &Context) -> Result<(), Failure> {
     }
 }
 
+/// Sixteen hexadecimal digits; a string in JSON, whose numbers have only 53 bits.
+pub struct Hash(pub u64);
+
+impl Display for Hash {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl Serialize for Hash {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 /// Prints one line on standard error.
 pub fn message(text: impl Display) {
     // If this fails, there is nowhere left to say so.

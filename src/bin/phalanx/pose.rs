@@ -39,7 +39,7 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let model = Model::load(&args.file)?;
-    let choose = |choice: &String| clips::choose(&model, &args.file, choice);
+    let choose = |choice: &String| clips::choose(model.clips(), &args.file, choice);
     let clip = args.clip.as_ref().map(choose).transpose()?;
     let time = args.time.unwrap_or(0.0);
     let posed = Posed::new(&model, clip, time, context)?;

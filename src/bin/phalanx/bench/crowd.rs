@@ -62,7 +62,11 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
 
     let mut crowd = spawn(&character, &played, characters)?;
     let skinned = !character.skeleton.skins().is_empty();
-    let options = PaletteOptions::default().with_matrices(if skinned { Matrices::Skin(0) } else { Matrices::Joints });
+    let options = PaletteOptions::default().with_matrices(if skinned {
+        Matrices::Skin(0)
+    } else {
+        Matrices::Joints
+    });
     let mut palettes = vec![0.0; crowd.palette_len(&options)?];
     let mut stopwatch = Stopwatch::default();
     for _ in 0..frames {
@@ -94,14 +98,18 @@ fn spawn(character: &Character, played: &[usize], characters: usize) -> Result<C
     for _ in 0..characters {
         let mut player = |&index: &usize| {
             let (clip, id) = (&character.clips[index], ClipId::from_index(index));
-            Player::looping(id).at(random.real(clip.start(), clip.end())).with_speed(random.real(0.8, 1.2))
+            Player::looping(id)
+                .at(random.real(clip.start(), clip.end()))
+                .with_speed(random.real(0.8, 1.2))
         };
         let playback = match (player(&played[0]), played.get(1).map(player)) {
             (first, Some(second)) => Playback::blend(first, second, random.real(0.05, 0.95)),
             (only, None) => only.into(),
         };
-        let place = Transform::from_xyz(random.real(-100.0, 100.0), 0.0, random.real(-100.0, 100.0));
-        crowd.spawn(place.with_rotation(Quat::from_rotation_y(random.real(-3.0, 3.0))), playback)?;
+        let place =
+            Transform::from_xyz(random.real(-100.0, 100.0), 0.0, random.real(-100.0, 100.0));
+        crowd
+            .spawn(place.with_rotation(Quat::from_rotation_y(random.real(-3.0, 3.0))), playback)?;
     }
     Ok(crowd)
 }
@@ -110,7 +118,10 @@ impl Report for Timing {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { characters, joints, frames, .. } = self;
         let clips = printable(&self.clips.join(" + "));
-        writeln!(out, "{characters} characters of {joints} joints playing {clips}, median of {frames} frames\n")?;
+        writeln!(
+            out,
+            "{characters} characters of {joints} joints playing {clips}, median of {frames} frames\n"
+        )?;
         writeln!(out, "ms a frame  {:.3}", self.ms_per_frame)?;
         writeln!(out, "ns a joint  {:.2}", self.ns_per_joint)?;
         writeln!(out, "back end    {}", self.backend)?;

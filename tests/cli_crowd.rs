@@ -1,0 +1,71 @@
+//! `phalanx demo` and `phalanx bench`, as a user runs them.
+
+#![cfg(feature = "cli")]
+
+use std::process::{Command, Output};
+
+use phalanx::Backend;
+use serde_json::Value;
+
+fn phalanx(arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_phalanx")).args(arguments.split(' ')).output().unwrap()
+}
+
+fn json(arguments: &str) -> Value {
+    let output = phalanx(&format!("{arguments} --json"));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn the_demos_hashes_depend_on_its_seed_and_not_on_backend_or_threads() {
+    let hashes = |options: &str| {
+        let run = json(&format!("demo --characters 200 --frames 3 {options}"));
+        [run["hash"].clone(), run["palette_hash"].clone()]
+    };
+    let first = hashes("--backend portable --threads 1");
+    for (backend, threads) in Backend::available().zip([2, 7, 3]) {
+        assert_eq!(hashes(&format!("--backend {backend} --threads {threads}")), first);
+    }
+    let other = hashes("--seed 2");
+    assert!(other[0] != first[0] && other[1] != first[1]);
+}
+
+#[test]
+fn the_demos_guards_do_all_three_things() {
+    let run = json("demo --characters 40 --frames 5");
+    let activities = run["activities"].as_array().unwrap();
+    let counts: Vec<_> = activities.iter().map(|a| a["characters"].as_u64().unwrap()).collect();
+    assert_eq!(counts.iter().sum::<u64>(), 40);
+    assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
+}
+
+#[test]
+fn an_empty_demo_runs() {
+    assert_eq!(json("demo --characters 0 --frames 0")["characters_per_second"], 0.0);
+}
+
+#[test]
+fn the_crowd_benchmark_hashes_what_it_poses() {
+    let bench = |options| json(&format!("bench crowd --characters 9 --clip walk {options}"));
+    let two_frames = bench("--frames 2");
+    assert!(two_frames["ns_per_joint"].as_f64().unwrap() > 0.0);
+    assert_eq!(bench("--frames 2 --backend portable")["hash"], two_frames["hash"]);
+    assert_ne!(bench("--frames 3")["hash"], two_frames["hash"]);
+    assert_ne!(bench("--frames 2 --clip run")["hash"], two_frames["hash"]);
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    for (arguments, code, cause) in [
+        ("demo --model nowhere.glb", 1, "nowhere.glb"),
+        ("demo --characters 10000000", 1, "the limit is"),
+        ("bench crowd --clip dance", 1, "there is no clip `dance`"),
+        ("bench crowd --clip 0 --clip 1 --clip 2", 2, "at most twice"),
+        ("bench crowd --frames 0", 2, "--frames"),
+    ] {
+        let output = phalanx(arguments);
+        assert_eq!(output.status.code(), Some(code), "{arguments}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{arguments}");
+    }
+}
