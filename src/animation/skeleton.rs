@@ -1,8 +1,9 @@
 //! A joint hierarchy in topological order, and the skins over it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::bake::Proportions;
 use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
 use crate::LengthError;
 use crate::math::{Affine, Transform, Vec3};
@@ -27,6 +28,8 @@ pub struct Skeleton {
     joints_by_source: Vec<usize>,
     joints_by_name: Vec<usize>,
     skins: Vec<Skin>,
+    /// Measured by the first bake, so that the others cost only as much as their tracks.
+    pub(super) proportions: OnceLock<Proportions>,
 }
 
 /// The joints of one palette, with the matrices that take a mesh into each joint's space.
@@ -75,6 +78,7 @@ impl Skeleton {
             joints_by_source,
             joints_by_name,
             skins: Vec::new(),
+            proportions: OnceLock::new(),
         };
         let mut rest_model = vec![Affine::IDENTITY; skeleton.joint_count()];
         skeleton.fill_model_pose(&skeleton.rest_pose, &mut rest_model);

@@ -80,7 +80,7 @@ pub(super) fn of_joints<'a>(
     if curves.is_empty() {
         return Vec::new();
     }
-    let rest = &Proportions::of(skeleton);
+    let rest = skeleton.proportions.get_or_init(|| Proportions::of(skeleton));
     curves.sort_by_key(|curve| rest.joint(curve.joint).subtree.start);
     let joints = animated_joints(skeleton, rest, &curves);
 

@@ -17,6 +17,7 @@ mod value;
 
 use self::curve::Curve;
 use self::leverage::Levered;
+pub(super) use self::proportions::Proportions;
 use super::clip::Channels;
 use super::clip_def::Property;
 use super::{BakeOptions, Clip, ClipDef, ClipError, Skeleton, Track};

@@ -11,7 +11,7 @@ use crate::math::Affine;
 pub(super) const MAX_FACTOR: f64 = 1e50;
 
 #[derive(Debug)]
-pub(super) struct Proportions {
+pub(in crate::animation) struct Proportions {
     joints: Vec<Joint>,
     /// The longest side of the box around the joints at rest, unless it is a point.
     pub(super) size: Option<f64>,
