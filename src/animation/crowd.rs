@@ -298,7 +298,9 @@ impl Crowd {
         for row in set_bits(self.rows.alive_mask()) {
             let playback = &self.playbacks[row];
             let sample = |player: usize, out: &mut [f32]| match self.rig.cue(playback, player) {
-                Some(cue) => self.rig.clips[cue.clip].clip.sample_morph_weights(cue.time, out),
+                Some(cue) => {
+                    self.rig.clips[cue.clip.index()].clip.sample_morph_weights(cue.time, out)
+                }
                 None => {
                     out.copy_from_slice(rest);
                     Ok(())

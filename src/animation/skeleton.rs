@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::bake::Proportions;
 use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
 use crate::LengthError;
-use crate::math::{Affine, Transform, Vec3};
+use crate::math::{Affine, Transform, Vec3, formula};
 
 /// The largest size of a rest or key value. Differences and squares of such values stay finite.
 pub(super) const MAX_VALUE: f32 = 1e18;
@@ -193,11 +193,18 @@ impl Skeleton {
         Ok(())
     }
 
+    pub(super) fn local_matrix(&self, joint: usize, transform: &Transform) -> Affine {
+        let mut rows = *transform.to_affine().rows();
+        if let Some(shear) = self.shear(joint) {
+            formula::shear_columns(&mut rows, shear.rows());
+        }
+        Affine::from_rows(rows)
+    }
+
     /// Both slices have one element a joint.
     pub(super) fn fill_model_pose(&self, local: &[Transform], model: &mut [Affine]) {
         for (joint, transform) in local.iter().enumerate() {
-            let matrix = transform.to_affine();
-            let matrix = self.shear(joint).map_or(matrix, |shear| matrix * *shear);
+            let matrix = self.local_matrix(joint, transform);
             model[joint] = self.parent(joint).map_or(matrix, |parent| model[parent] * matrix);
         }
     }

@@ -62,3 +62,12 @@ pub(crate) fn row_times<R: Real>(row: &[R; 4], right: &Matrix<R>) -> [R; 4] {
 pub(crate) fn multiply<R: Real>(left: &Matrix<R>, right: &Matrix<R>) -> Matrix<R> {
     [row_times(&left[0], right), row_times(&left[1], right), row_times(&left[2], right)]
 }
+
+/// `matrix *= shear`, where `shear` has no translation.
+#[inline(always)]
+pub(crate) fn shear_columns<R: Real>(matrix: &mut Matrix<R>, shear: &Matrix<R>) {
+    for row in matrix {
+        let [x, y, z, _] = row_times(row, shear);
+        *row = [x, y, z, row[3]];
+    }
+}

@@ -2,8 +2,8 @@
 //!
 //! 1. [`source`]: each character samples the channels that its clips move, since each reads its
 //!    own keys, into its place in a table of quads.
-//! 2. [`mix`]: channels that differ from rest are transposed, so that lanes are characters, and
-//!    blended.
+//! 2. [`mix`]: the channels that may have changed since the last group are transposed, so that
+//!    lanes are characters, then blended and made into local matrices.
 //! 3. [`walk`]: the joints are multiplied down the hierarchy, where a parent is a plain index,
 //!    and by their inverse binds.
 //! 4. [`output`]: every few joints, the matrices are transposed back and written as whole cache

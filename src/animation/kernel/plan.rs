@@ -1,7 +1,7 @@
 //! The order in which joints are computed and matrices written.
 
 use crate::animation::{Matrices, Skeleton};
-use crate::math::{Affine, Vec3};
+use crate::math::Affine;
 
 /// Computes one joint's model matrix.
 #[derive(Clone, Debug)]
@@ -11,8 +11,6 @@ pub(super) struct Step {
     pub parent: u32,
     /// The slot to keep the result in.
     pub slot: u32,
-    pub scaled_at_rest: bool,
-    pub sheared: bool,
 }
 
 /// Writes one matrix.
@@ -68,8 +66,6 @@ impl Plan {
                     joint: joint as u32,
                     parent: skeleton.parent(joint).map_or(Self::ROOT_SLOT, |up| slots.read(up)),
                     slot: slots.take(joint),
-                    scaled_at_rest: skeleton.rest_pose()[joint].scale != Vec3::one(),
-                    sheared: skeleton.shear(joint).is_some(),
                 });
             }
             let steps_before = steps.len() as u32;

@@ -12,23 +12,32 @@ pub(in crate::animation) struct Rig {
     pub skeleton: Arc<Skeleton>,
     /// The rest value of each channel.
     pub(super) rest: Vec<Quad>,
+    /// A bit for each joint that has a scale or a shear at rest.
+    pub(super) stretched: Vec<u64>,
     pub clips: Vec<RigClip>,
+}
+
+/// Some of the channels of 64 joints: for each property, a bit for each joint.
+pub(super) type ChannelBits = [u64; channel::PER_JOINT];
+
+#[inline(always)]
+pub(super) fn union(a: ChannelBits, b: ChannelBits) -> ChannelBits {
+    [a[0] | b[0], a[1] | b[1], a[2] | b[2]]
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::animation) struct RigClip {
     pub clip: Arc<Clip>,
-    /// A bit for each channel that differs from rest.
-    pub(super) touched: Vec<u64>,
-    /// A bit for each channel that moves.
-    pub(super) moving: Vec<u64>,
+    /// The channels that differ from rest.
+    pub(super) touched: Vec<ChannelBits>,
+    /// The channels that move.
+    pub(super) moving: Vec<ChannelBits>,
 }
 
 /// A moment of a clip.
 #[derive(Clone, Copy)]
 pub(in crate::animation) struct Cue {
-    /// An index into [`Rig::clips`].
-    pub clip: usize,
+    pub clip: ClipId,
     /// Within the clip.
     pub time: f32,
 }
@@ -43,13 +52,20 @@ impl Rig {
             quads[channel::SCALE] = padded(joint.scale);
             quads
         });
-        Self { rest: rest.collect(), skeleton, clips: Vec::new() }
+        let mut stretched = vec![0; skeleton.joint_count().div_ceil(64)];
+        for (joint, rest) in skeleton.rest_pose().iter().enumerate() {
+            let plain = rest.scale == Vec3::one() && skeleton.shear(joint).is_none();
+            stretched[joint / 64] |= u64::from(!plain) << (joint % 64);
+        }
+        Self { rest: rest.collect(), stretched, skeleton, clips: Vec::new() }
     }
 
     pub fn add_clip(&mut self, clip: Arc<Clip>) -> ClipId {
-        let set =
-            |bits: &mut [u64], channel: u32| bits[channel as usize / 64] |= 1 << (channel % 64);
-        let mut moving = vec![0; self.mask_words()];
+        let set = |bits: &mut [ChannelBits], channel: u32| {
+            let joint = channel as usize / channel::PER_JOINT;
+            bits[joint / 64][channel as usize % channel::PER_JOINT] |= 1 << (joint % 64);
+        };
+        let mut moving = self.no_channels();
         for &channel in clip.joints.reels.iter().flat_map(|reel| &reel.channels) {
             set(&mut moving, channel);
         }
@@ -61,9 +77,8 @@ impl Rig {
         ClipId::from_index(self.clips.len() - 1)
     }
 
-    /// The length of a bit set of channels.
-    pub(super) fn mask_words(&self) -> usize {
-        self.rest.len().div_ceil(64)
+    pub(super) fn no_channels(&self) -> Vec<ChannelBits> {
+        vec![ChannelBits::default(); self.stretched.len()]
     }
 
     #[inline(always)]
@@ -84,6 +99,6 @@ impl Rig {
     #[inline(always)]
     pub fn cue(&self, playback: &Playback, player: usize) -> Option<Cue> {
         let player = playback.players().get(player)?;
-        Some(Cue { clip: player.clip.index(), time: player.time_in(self.clip(player.clip)?) })
+        Some(Cue { clip: player.clip, time: player.time_in(self.clip(player.clip)?) })
     }
 }

@@ -1,8 +1,9 @@
 //! One thread's working memory.
 
+use super::rig::ChannelBits;
 use super::source::Source;
-use super::{Channel, Plan, Rig};
-use crate::math::formula::{Matrix, splat_quad};
+use super::{Plan, Rig};
+use crate::math::formula::{Matrix, splat_matrix};
 use crate::simd::{AlignedVec, Kernel, Lanes};
 use crate::{Backend, Executor};
 
@@ -14,11 +15,11 @@ pub(in crate::animation) struct Scratch {
     backend: Option<Backend>,
     /// The first and the second player of each lane.
     pub(super) sources: [Source; 2],
-    /// The group's local pose: a [`Channel`] of components for each channel.
-    pub(super) pose: AlignedVec,
-    /// A bit for each channel of `pose` that may differ from rest.
-    pub(super) touched: Vec<u64>,
-    /// Whether `pose` is a blend.
+    /// The group's local [`Matrix`] for each joint.
+    pub(super) locals: AlignedVec,
+    /// The channels in which `locals` may differ from rest.
+    pub(super) touched: Vec<ChannelBits>,
+    /// Whether `locals` come from a blend.
     pub(super) blended: bool,
     /// A [`Matrix`] for each slot of the plan.
     pub(super) models: AlignedVec,
@@ -50,10 +51,10 @@ impl Kernel for Prepare<'_> {
             return;
         }
         scratch.sources = [Source::at_rest::<L>(rig), Source::at_rest::<L>(rig)];
-        scratch.touched = vec![0; rig.mask_words()];
-        let pose = scratch.pose.view_mut::<Channel<L>>(rig.rest.len());
-        for (channel, rest) in pose.iter_mut().zip(&rig.rest) {
-            *channel = splat_quad(rest);
+        scratch.touched = rig.no_channels();
+        let locals = scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
+        for (joint, (local, rest)) in locals.iter_mut().zip(rig.skeleton.rest_pose()).enumerate() {
+            *local = splat_matrix(rig.skeleton.local_matrix(joint, rest).rows());
         }
     }
 }

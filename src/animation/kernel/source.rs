@@ -1,7 +1,9 @@
 //! Sampling one clip for each lane.
 
-use super::rig::Cue;
+use super::rig::{ChannelBits, Cue, union};
 use super::{Channel, Rig};
+use crate::animation::ClipId;
+use crate::animation::clip::channel;
 use crate::rows::Bits;
 use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad, lerp};
 
@@ -14,11 +16,11 @@ pub(super) struct Source {
     /// A [`Channel`] of whole quads for each channel.
     pub table: AlignedVec,
     /// The clip whose constants each lane holds.
-    clips: [Option<usize>; MAX_WIDTH],
-    /// A bit for each channel that differs from rest in some lane.
-    pub touched: Vec<u64>,
-    /// A bit for each channel that moves in some lane.
-    pub moving: Vec<u64>,
+    clips: [Option<ClipId>; MAX_WIDTH],
+    /// The channels that differ from rest in some lane.
+    pub touched: Vec<ChannelBits>,
+    /// The channels that move in some lane.
+    pub moving: Vec<ChannelBits>,
 }
 
 impl Source {
@@ -28,7 +30,7 @@ impl Source {
         for (lanes, &rest) in channels.zip(&rig.rest) {
             lanes.fill(rest);
         }
-        let mask = vec![0; rig.mask_words()];
+        let mask = rig.no_channels();
         Self { table, clips: [None; MAX_WIDTH], touched: mask.clone(), moving: mask }
     }
 
@@ -51,7 +53,7 @@ impl Source {
                 changed = true;
             }
             let Some(cue) = cues[lane] else { continue };
-            for reel in &rig.clips[cue.clip].clip.joints.reels {
+            for reel in &rig.clips[cue.clip.index()].clip.joints.reels {
                 let (from, to, t) = reel.keys_around(cue.time);
                 let done = column.interpolate::<L>(&reel.channels, from, to, t);
                 column.interpolate::<Portable>(
@@ -63,11 +65,11 @@ impl Source {
             }
         }
         if changed {
-            for word in 0..rig.mask_words() {
-                let (mut touched, mut moving) = (0, 0);
-                for &clip in self.clips[..L::WIDTH].iter().flatten() {
-                    touched |= rig.clips[clip].touched[word];
-                    moving |= rig.clips[clip].moving[word];
+            for word in 0..self.touched.len() {
+                let (mut touched, mut moving) = Default::default();
+                for clip in self.clips[..L::WIDTH].iter().flatten() {
+                    touched = union(touched, rig.clips[clip.index()].touched[word]);
+                    moving = union(moving, rig.clips[clip.index()].moving[word]);
                 }
                 (self.touched[word], self.moving[word]) = (touched, moving);
             }
@@ -89,12 +91,16 @@ impl<L: Lanes> Column<'_, L> {
     }
 
     #[inline(always)]
-    fn change_clip(&mut self, rig: &Rig, old: Option<usize>, new: Option<usize>) {
-        let new = new.map(|clip| &rig.clips[clip]);
+    fn change_clip(&mut self, rig: &Rig, old: Option<ClipId>, new: Option<ClipId>) {
+        let new = new.map(|clip| &rig.clips[clip.index()]);
         if let Some(old) = old {
-            for (word, &touched) in rig.clips[old].touched.iter().enumerate() {
-                for bit in Bits(touched & !new.map_or(0, |new| new.touched[word])) {
-                    self.put(word * 64 + bit, rig.rest[word * 64 + bit]);
+            for (word, touched) in rig.clips[old.index()].touched.iter().enumerate() {
+                let kept = new.map_or([0; 3], |new| new.touched[word]);
+                for property in 0..channel::PER_JOINT {
+                    for bit in Bits(touched[property] & !kept[property]) {
+                        let channel = (word * 64 + bit) * channel::PER_JOINT + property;
+                        self.put(channel, rig.rest[channel]);
+                    }
                 }
             }
         }

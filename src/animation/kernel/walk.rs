@@ -1,15 +1,13 @@
-//! From a group's local pose to its matrices.
+//! From a group's local matrices to its palettes.
 
 use super::output::{Palettes, Window};
-use super::plan::Step;
 use super::{Channel, Plan, Rig, Scratch};
 use crate::animation::Layout;
-use crate::animation::clip::channel;
 use crate::math::Affine;
-use crate::math::formula::{Matrix, multiply, rigid_matrix, scale_columns, splat_matrix};
+use crate::math::formula::{Matrix, multiply, row_times, splat_matrix};
 use crate::simd::{Kernel, Lanes, Quad};
 
-/// Follows a plan for the characters in `rows`, whose pose is in `scratch`.
+/// Follows a plan for the characters in `rows`, whose local matrices are in `scratch`.
 pub(super) struct Walk<'a, 'out> {
     pub rig: &'a Rig,
     pub plan: &'a Plan,
@@ -61,8 +59,7 @@ impl Walk<'_, '_> {
         arrange: impl Fn(Matrix<L>) -> [Channel<L>; QUADS],
     ) {
         let Self { rig, plan, roots, rows, scratch, palettes, .. } = self;
-        let pose =
-            scratch.pose.view_mut::<[Channel<L>; channel::PER_JOINT]>(rig.skeleton.joint_count());
+        let locals = &*scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
         let models = scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
         if let Some(roots) = roots {
             models[Plan::ROOT_SLOT as usize] = gather(roots, rows);
@@ -72,12 +69,15 @@ impl Walk<'_, '_> {
         for outputs in plan.outputs.chunks(Window::<L>::MATRICES) {
             for (at, output) in outputs.iter().enumerate() {
                 for step in &plan.steps[done..output.steps_before as usize] {
-                    let local = local_matrix(rig, step, pose, &scratch.touched);
+                    let (parent, slot) = (step.parent as usize, step.slot as usize);
+                    let local = &locals[step.joint as usize];
                     if step.parent == Plan::ROOT_SLOT && roots.is_none() {
-                        models[step.slot as usize] = local;
-                    } else {
-                        models[step.slot as usize] =
-                            multiply(&models[step.parent as usize], &local);
+                        models[slot] = *local;
+                        continue;
+                    }
+                    // Row by row, which needs few registers and lets a child take its parent's slot.
+                    for row in 0..3 {
+                        models[slot][row] = row_times(&models[parent][row], local);
                     }
                 }
                 done = output.steps_before as usize;
@@ -93,28 +93,6 @@ impl Walk<'_, '_> {
         }
         palettes.finish(&window);
     }
-}
-
-#[inline(always)]
-fn local_matrix<L: Lanes>(
-    rig: &Rig,
-    step: &Step,
-    pose: &[[Channel<L>; channel::PER_JOINT]],
-    touched: &[u64],
-) -> Matrix<L> {
-    let joint = step.joint as usize;
-    let channels = &pose[joint];
-    let mut local = rigid_matrix(&channels[channel::ROTATION], &channels[channel::TRANSLATION]);
-    let scale = joint * channel::PER_JOINT + channel::SCALE;
-    if step.scaled_at_rest || touched[scale / 64] >> (scale % 64) & 1 == 1 {
-        scale_columns(&mut local, &channels[channel::SCALE]);
-    }
-    if step.sheared
-        && let Some(shear) = rig.skeleton.shear(joint)
-    {
-        local = multiply(&local, &splat_matrix(shear.rows()));
-    }
-    local
 }
 
 /// The matrices of some rows, one in each lane. Spare lanes are zero.
