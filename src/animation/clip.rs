@@ -52,21 +52,30 @@ impl Channels {
             put(channel as usize, value);
         }
         for reel in &self.reels {
-            let (from, to, t) = reel.keys_around(time);
-            for ((&channel, from), to) in reel.channels.iter().zip(from).zip(to) {
+            let Span { channels, from, to, t } = reel.span(time);
+            for ((&channel, from), to) in channels.iter().zip(from).zip(to) {
                 put(channel as usize, [0, 1, 2, 3].map(|i| lerp(from[i], to[i], t)));
             }
         }
     }
 }
 
+/// A reel's keys before and after some time.
+#[derive(Clone, Copy)]
+pub(super) struct Span<'a> {
+    pub channels: &'a [u32],
+    pub from: &'a [Quad],
+    pub to: &'a [Quad],
+    /// How far the time is from one to the other, in 0..=1.
+    pub t: f32,
+}
+
 impl Reel {
-    /// The keys before and after `time`, and how far it is from one to the other, in 0..=1.
     #[inline(always)]
-    pub fn keys_around(&self, time: f32) -> (&[Quad], &[Quad], f32) {
+    pub fn span(&self, time: f32) -> Span<'_> {
         let (from, to, t) = self.timeline.locate(time);
-        let width = self.channels.len();
-        (&self.keys[from * width..][..width], &self.keys[to * width..][..width], t)
+        let key = |key: usize| &self.keys[key * self.channels.len()..][..self.channels.len()];
+        Span { channels: &self.channels, from: key(from), to: key(to), t }
     }
 }
 

@@ -45,17 +45,18 @@ pub(crate) fn scale_columns<R: Real>(matrix: &mut Matrix<R>, scale: &[R; 4]) {
     }
 }
 
+/// One element of a product, from that row of its left factor.
+#[inline(always)]
+pub(crate) fn element<R: Real>(row: &[R; 4], right: &Matrix<R>, column: usize) -> R {
+    let (xy, z) =
+        (row[0] * right[0][column] + row[1] * right[1][column], row[2] * right[2][column]);
+    if column == 3 { xy + (z + row[3]) } else { xy + z }
+}
+
 /// One row of a product, from that row of its left factor.
 #[inline(always)]
 pub(crate) fn row_times<R: Real>(row: &[R; 4], right: &Matrix<R>) -> [R; 4] {
-    let [x, y, z, w] = *row;
-    let [a, b, c] = right;
-    [
-        x * a[0] + y * b[0] + z * c[0],
-        x * a[1] + y * b[1] + z * c[1],
-        x * a[2] + y * b[2] + z * c[2],
-        (x * a[3] + y * b[3]) + (z * c[3] + w),
-    ]
+    [element(row, right, 0), element(row, right, 1), element(row, right, 2), element(row, right, 3)]
 }
 
 #[inline(always)]

@@ -103,11 +103,6 @@ pub(crate) trait Lanes: Real + Pod {
     }
 
     #[inline(always)]
-    fn lanes_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(std::slice::from_mut(self))
-    }
-
-    #[inline(always)]
     fn quads(&self) -> &[Quad] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }

@@ -8,10 +8,10 @@
 
 mod aligned;
 mod backend;
-mod cache;
 mod lanes;
 pub(crate) mod masks;
 mod portable;
+mod stream;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "x86_64")]
@@ -20,6 +20,6 @@ mod x86;
 pub(crate) use aligned::{AlignedVec, LINE_BYTES};
 pub(crate) use backend::Simd;
 pub use backend::{Backend, BackendError};
-pub(crate) use cache::{Streamer, prefetch, streaming};
 pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
 pub(crate) use portable::Portable;
+pub(crate) use stream::{Streamer, streaming};

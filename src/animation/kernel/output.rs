@@ -2,16 +2,23 @@
 
 use std::mem::take;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use super::Channel;
-use crate::simd::{LINE_BYTES, Lanes, MAX_WIDTH, Quad, Streamer, prefetch};
+use crate::simd::{LINE_BYTES, Lanes, MAX_WIDTH, Portable, Quad, Streamer};
 
 const LINE_QUADS: usize = LINE_BYTES / size_of::<Quad>();
 const MATRICES: usize = 4;
 const WINDOW_QUADS: usize = LINE_QUADS + MATRICES * 4;
 
-/// The latest quads of every lane's palette. Palettes start anywhere in a cache line, so the first
-/// [`LINE_QUADS`] are kept from the batch before, to complete the line that it ended in.
-pub(super) struct Window<L>([Channel<L>; WINDOW_QUADS]);
+/// The latest quads of every lane's palette.
+pub(super) struct Window<L> {
+    /// Palettes start anywhere in a cache line, so the first [`LINE_QUADS`] are kept from the batch
+    /// before, to complete the line that it ended in.
+    quads: [Channel<L>; WINDOW_QUADS],
+    /// The first quads of all, which may share a line with the end of another palette.
+    heads: [Channel<L>; LINE_QUADS - 1],
+}
 
 impl<L: Lanes> Window<L> {
     /// Matrices in a batch. Four fill whole lines in every layout.
@@ -19,28 +26,43 @@ impl<L: Lanes> Window<L> {
 
     #[inline(always)]
     pub fn new() -> Self {
-        Self([[L::splat(0.0); 4]; WINDOW_QUADS])
+        let zero = [L::splat(0.0); 4];
+        Self { quads: [zero; WINDOW_QUADS], heads: [zero; LINE_QUADS - 1] }
     }
 
-    /// Stores the batch's matrix number `at`, given as components.
+    /// Stores the batch's matrix number `at`. Its elements are asked for by row and column, in the
+    /// order of memory, so that only four are held at a time.
     #[inline(always)]
-    pub fn put<const QUADS: usize>(&mut self, at: usize, matrix: [Channel<L>; QUADS]) {
+    pub fn put<const QUADS: usize, const ROW_MAJOR: bool>(
+        &mut self,
+        at: usize,
+        element: impl Fn(usize, usize) -> L,
+    ) {
+        let quads = &mut self.quads[LINE_QUADS + at % MATRICES * QUADS..][..QUADS];
         for quad in 0..QUADS {
-            self.0[LINE_QUADS + at % MATRICES * QUADS + quad] = L::transpose_quads(matrix[quad]);
+            let mut components = [L::splat(0.0); 4];
+            for component in 0..4 {
+                let index = quad * 4 + component;
+                components[component] = match if ROW_MAJOR {
+                    (quad, component)
+                } else {
+                    (index % QUADS, index / QUADS)
+                } {
+                    (3, column) => L::splat(if column == 3 { 1.0 } else { 0.0 }),
+                    (row, column) => element(row, column),
+                };
+            }
+            quads[quad] = L::transpose_quads(components);
         }
-    }
-
-    #[inline(always)]
-    fn quad(&self, index: usize, lane: usize) -> Quad {
-        bytemuck::cast_slice::<L, Quad>(&self.0[index])[L::quad_index(lane) % L::WIDTH]
     }
 }
 
 /// What is still to be written of each lane's palette.
 pub(super) struct Palettes<'out> {
-    unwritten: [&'out mut [Quad]; MAX_WIDTH],
-    /// Where in the window each of `unwritten` starts: at most [`LINE_QUADS`] between batches.
-    starts: [usize; MAX_WIDTH],
+    /// The part before the first line boundary. It is written last, right after the end of the
+    /// lane before, so that a line which the two share reaches memory whole.
+    heads: [&'out mut [Quad]; MAX_WIDTH],
+    bodies: [&'out mut [Quad]; MAX_WIDTH],
     len: usize,
     streamer: Option<Streamer<'out>>,
 }
@@ -48,7 +70,7 @@ pub(super) struct Palettes<'out> {
 impl<'out> Palettes<'out> {
     #[inline(always)]
     pub fn new(streamer: Option<Streamer<'out>>) -> Self {
-        Self { unwritten: Default::default(), starts: [LINE_QUADS; MAX_WIDTH], len: 0, streamer }
+        Self { heads: Default::default(), bodies: Default::default(), len: 0, streamer }
     }
 
     #[inline(always)]
@@ -56,90 +78,87 @@ impl<'out> Palettes<'out> {
         self.len
     }
 
-    /// Adds a lane. Its palette is not empty.
+    /// Adds a lane. Its palette has at least one matrix.
     #[inline(always)]
     pub fn push(&mut self, palette: &'out mut [f32]) {
         let address = palette.as_ptr().addr();
         if !address.is_multiple_of(size_of::<Quad>()) {
             self.streamer = None;
         }
-        // A line shared with a neighbour is written through the cache, so it must be read first.
-        if !address.is_multiple_of(LINE_BYTES) {
-            prefetch(&palette[0]);
-        }
-        if !(address + size_of_val(palette)).is_multiple_of(LINE_BYTES) {
-            prefetch(&palette[palette.len() - 1]);
-        }
-        self.unwritten[self.len] = palette.as_chunks_mut().0;
+        let head = address.wrapping_neg() % LINE_BYTES / size_of::<Quad>();
+        (self.heads[self.len], self.bodies[self.len]) =
+            palette.as_chunks_mut().0.split_at_mut(head);
         self.len += 1;
     }
 
-    /// Writes the lines that a batch of `matrices` completes.
+    /// Writes the lines that a batch completes in every lane, or after the last, all that is left.
     #[inline(always)]
-    pub fn write<L: Lanes, const QUADS: usize>(&mut self, window: &mut Window<L>, matrices: usize) {
-        let end = LINE_QUADS + matrices * QUADS;
+    pub fn write<L: Lanes, const QUADS: usize>(
+        &mut self,
+        window: &mut Window<L>,
+        first: bool,
+        last: bool,
+    ) {
+        let batch = MATRICES * QUADS;
+        if first {
+            window.heads.copy_from_slice(&window.quads[LINE_QUADS..][..LINE_QUADS - 1]);
+        }
+        let skipped = if first { LINE_QUADS } else { 0 };
+        if last {
+            return self.finish(window, skipped);
+        }
         for lane in 0..self.len.min(L::WIDTH) {
-            let mut start = self.starts[lane];
-            let mut unwritten = take(&mut self.unwritten[lane]);
-            if start < LINE_QUADS && matrices == MATRICES {
-                // The usual case: a fixed number of lines, from fixed offsets.
-                let lines;
-                (lines, unwritten) = unwritten.split_at_mut(MATRICES * QUADS);
-                self.write_lines(lines, window, start, lane);
+            let quads = &window.quads[self.heads[lane].len() % LINE_QUADS..];
+            // Two calls, so that each has a constant length.
+            if first {
+                self.write_lines(lane, &quads[LINE_QUADS..batch]);
             } else {
-                if start == LINE_QUADS {
-                    let ragged =
-                        unwritten.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<Quad>();
-                    let head;
-                    (head, unwritten) = unwritten.split_at_mut(ragged);
-                    write_quads(head, window, start, lane);
-                    start += ragged;
-                }
-                // The last line waits even if it is whole, which leads into the usual case.
-                let whole = (end - start).saturating_sub(1) / LINE_QUADS * LINE_QUADS;
-                let lines;
-                (lines, unwritten) = unwritten.split_at_mut(whole);
-                self.write_lines(lines, window, start, lane);
-                self.starts[lane] = start + whole + LINE_QUADS - end;
+                self.write_lines(lane, &quads[..batch]);
             }
-            self.unwritten[lane] = unwritten;
         }
-        for quad in 0..LINE_QUADS {
-            window.0[quad] = window.0[end - LINE_QUADS + quad];
-        }
+        window.quads.copy_within(batch..batch + LINE_QUADS, 0);
     }
 
-    /// Writes each palette's last line.
+    /// Writes all that is left, which follows the window's first `skipped` quads.
     #[inline(always)]
-    pub fn finish<L: Lanes>(&mut self, window: &Window<L>) {
+    fn finish<L: Lanes>(&mut self, window: &Window<L>, skipped: usize) {
         for lane in 0..self.len.min(L::WIDTH) {
-            let tail = take(&mut self.unwritten[lane]);
-            if tail.len() == LINE_QUADS {
-                self.write_lines(tail, window, 0, lane);
-            } else {
-                write_quads(tail, window, self.starts[lane], lane);
-            }
+            let head = take(&mut self.heads[lane]);
+            let quads = &window.quads[skipped + head.len()..][..self.bodies[lane].len()];
+            self.write_quads::<L, Portable>(head, &window.heads, lane);
+            let (lines, tail) = quads.split_at(quads.len() / LINE_QUADS * LINE_QUADS);
+            self.write_lines(lane, lines);
+            let rest = take(&mut self.bodies[lane]);
+            self.write_quads::<L, Portable>(rest, tail, lane);
         }
     }
 
     #[inline(always)]
-    fn write_lines<L: Lanes>(
+    fn write_lines<L: Lanes>(&mut self, lane: usize, quads: &[Channel<L>]) {
+        let lines;
+        (lines, self.bodies[lane]) = take(&mut self.bodies[lane]).split_at_mut(quads.len());
+        self.write_quads::<L, L>(lines, quads, lane);
+    }
+
+    /// Fills `out` from one lane of `quads`, with stores of type `W`.
+    #[inline(always)]
+    fn write_quads<L: Lanes, W: Lanes>(
         &self,
-        lines: &'out mut [Quad],
-        window: &Window<L>,
-        start: usize,
+        out: &'out mut [Quad],
+        quads: &[Channel<L>],
         lane: usize,
     ) {
+        let at = L::quad_index(lane) % L::WIDTH;
+        let sources = quads.chunks_exact(W::QUADS);
         match self.streamer {
-            Some(streamer) if !lines.is_empty() => {
-                for (at, slot) in bytemuck::cast_slice_mut::<Quad, L>(lines).iter_mut().enumerate()
-                {
-                    streamer.write(slot, vector(window, start + at * L::QUADS, lane));
+            Some(streamer) if !out.is_empty() => {
+                for (slot, quads) in cast_slice_mut::<Quad, W>(out).iter_mut().zip(sources) {
+                    streamer.write(slot, vector(quads, at));
                 }
             }
             _ => {
-                for (at, slot) in lines.chunks_exact_mut(L::QUADS).enumerate() {
-                    vector(window, start + at * L::QUADS, lane).store(slot.as_flattened_mut());
+                for (slot, quads) in out.chunks_exact_mut(W::QUADS).zip(sources) {
+                    vector::<L, W>(quads, at).store(slot.as_flattened_mut());
                 }
             }
         }
@@ -147,16 +166,9 @@ impl<'out> Palettes<'out> {
 }
 
 #[inline(always)]
-fn vector<L: Lanes>(window: &Window<L>, start: usize, lane: usize) -> L {
-    L::from_quads(
+fn vector<L: Lanes, W: Lanes>(quads: &[Channel<L>], at: usize) -> W {
+    W::from_quads(
         #[inline(always)]
-        |quad| window.quad(start + quad, lane),
+        |quad| cast_slice::<L, Quad>(&quads[quad])[at],
     )
-}
-
-#[inline(always)]
-fn write_quads<L: Lanes>(quads: &mut [Quad], window: &Window<L>, start: usize, lane: usize) {
-    for (at, quad) in quads.iter_mut().enumerate() {
-        *quad = window.quad(start + at, lane);
-    }
 }

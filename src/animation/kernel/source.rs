@@ -3,7 +3,7 @@
 use super::rig::{ChannelBits, Cue, union};
 use super::{Channel, Rig};
 use crate::animation::ClipId;
-use crate::animation::clip::channel;
+use crate::animation::clip::{Span, channel};
 use crate::rows::Bits;
 use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad, lerp};
 
@@ -45,23 +45,29 @@ impl Source {
     ) -> bool {
         let table = self.table.view_mut::<Channel<L>>(rig.rest.len());
         let mut changed = false;
+        // Looking up every lane's keys first lets the look-ups, which are long chains, overlap.
+        let mut first_reels = [None; MAX_WIDTH];
         for lane in Bits(lanes) {
-            let mut column = Column { table: &mut *table, at: L::quad_index(lane) % L::WIDTH };
+            let mut column = Column::new(table, lane);
             let clip = cues[lane].map(|cue| cue.clip);
             if clip != self.clips[lane] {
                 column.change_clip(rig, std::mem::replace(&mut self.clips[lane], clip), clip);
                 changed = true;
             }
-            let Some(cue) = cues[lane] else { continue };
-            for reel in &rig.clips[cue.clip.index()].clip.joints.reels {
-                let (from, to, t) = reel.keys_around(cue.time);
-                let done = column.interpolate::<L>(&reel.channels, from, to, t);
-                column.interpolate::<Portable>(
-                    &reel.channels[done..],
-                    &from[done..],
-                    &to[done..],
-                    t,
-                );
+            if let Some(cue) = cues[lane]
+                && let [first, others @ ..] = &rig.clips[cue.clip.index()].clip.joints.reels[..]
+            {
+                first_reels[lane] = Some(first.span(cue.time));
+                for reel in others {
+                    column.interpolate::<Portable>(&reel.span(cue.time), 0);
+                }
+            }
+        }
+        for lane in Bits(lanes) {
+            if let Some(span) = &first_reels[lane] {
+                let mut column = Column::new(table, lane);
+                let done = column.interpolate::<L>(span, 0);
+                column.interpolate::<Portable>(span, done);
             }
         }
         if changed {
@@ -84,7 +90,12 @@ struct Column<'a, L> {
     at: usize,
 }
 
-impl<L: Lanes> Column<'_, L> {
+impl<'a, L: Lanes> Column<'a, L> {
+    #[inline(always)]
+    fn new(table: &'a mut [Channel<L>], lane: usize) -> Self {
+        Self { table, at: L::quad_index(lane) % L::WIDTH }
+    }
+
     #[inline(always)]
     fn put(&mut self, channel: usize, value: Quad) {
         bytemuck::cast_slice_mut::<L, Quad>(&mut self.table[channel])[self.at] = value;
@@ -111,16 +122,13 @@ impl<L: Lanes> Column<'_, L> {
         }
     }
 
-    /// Does as many channels as fill whole vectors of `W`, and returns that number.
+    /// Does as many channels after the first `skipped` as fill whole vectors of `W`, and returns
+    /// that number.
     #[inline(always)]
-    fn interpolate<W: Lanes>(
-        &mut self,
-        channels: &[u32],
-        from: &[Quad],
-        to: &[Quad],
-        t: f32,
-    ) -> usize {
-        let t = W::splat(t);
+    fn interpolate<W: Lanes>(&mut self, span: &Span, skipped: usize) -> usize {
+        let (channels, from, to) =
+            (&span.channels[skipped..], &span.from[skipped..], &span.to[skipped..]);
+        let t = W::splat(span.t);
         let keys = from.chunks_exact(W::QUADS).zip(to.chunks_exact(W::QUADS));
         for (channels, (from, to)) in channels.chunks_exact(W::QUADS).zip(keys) {
             let values = lerp(W::load(from.as_flattened()), W::load(to.as_flattened()), t);

@@ -1,10 +1,10 @@
 //! From a group's local matrices to its palettes.
 
 use super::output::{Palettes, Window};
-use super::{Channel, Plan, Rig, Scratch};
+use super::{Plan, Rig, Scratch};
 use crate::animation::Layout;
 use crate::math::Affine;
-use crate::math::formula::{Matrix, multiply, row_times, splat_matrix};
+use crate::math::formula::{Matrix, element, row_times, splat_matrix};
 use crate::simd::{Kernel, Lanes, Quad};
 
 /// Follows a plan for the characters in `rows`, whose local matrices are in `scratch`.
@@ -25,39 +25,17 @@ impl Kernel for Walk<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         match self.layout {
-            Layout::RowMajor3x4 => self.walk::<L, 3>(
-                #[inline(always)]
-                |rows| rows,
-            ),
-            Layout::ColumnMajor3x4 => self.walk::<L, 3>(
-                #[inline(always)]
-                |[x, y, z]| {
-                    [[x[0], y[0], z[0], x[1]], [y[1], z[1], x[2], y[2]], [z[2], x[3], y[3], z[3]]]
-                },
-            ),
-            Layout::ColumnMajor4x4 => self.walk::<L, 4>(
-                #[inline(always)]
-                |[x, y, z]| {
-                    let (zero, one) = (L::splat(0.0), L::splat(1.0));
-                    [
-                        [x[0], y[0], z[0], zero],
-                        [x[1], y[1], z[1], zero],
-                        [x[2], y[2], z[2], zero],
-                        [x[3], y[3], z[3], one],
-                    ]
-                },
-            ),
+            Layout::RowMajor3x4 => self.walk::<L, 3, true>(),
+            Layout::ColumnMajor3x4 => self.walk::<L, 3, false>(),
+            Layout::ColumnMajor4x4 => self.walk::<L, 4, false>(),
         }
     }
 }
 
 impl Walk<'_, '_> {
-    /// `arrange` puts a matrix's elements in the order of memory, as `QUADS` quads.
+    /// A matrix takes `QUADS` quads, which is also how many of its rows are written.
     #[inline(always)]
-    fn walk<L: Lanes, const QUADS: usize>(
-        self,
-        arrange: impl Fn(Matrix<L>) -> [Channel<L>; QUADS],
-    ) {
+    fn walk<L: Lanes, const QUADS: usize, const ROW_MAJOR: bool>(self) {
         let Self { rig, plan, roots, rows, scratch, palettes, .. } = self;
         let locals = &*scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
         let models = scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
@@ -66,7 +44,9 @@ impl Walk<'_, '_> {
         }
         let mut window = Window::<L>::new();
         let mut done = 0;
-        for outputs in plan.outputs.chunks(Window::<L>::MATRICES) {
+        let batches = plan.outputs.chunks(Window::<L>::MATRICES);
+        let last = batches.len() - 1;
+        for (batch, outputs) in batches.enumerate() {
             for (at, output) in outputs.iter().enumerate() {
                 for step in &plan.steps[done..output.steps_before as usize] {
                     let (parent, slot) = (step.parent as usize, step.slot as usize);
@@ -84,14 +64,22 @@ impl Walk<'_, '_> {
                 let model = &models[output.slot as usize];
                 match &output.inverse_bind {
                     Some(bind) => {
-                        window.put(at, arrange(multiply(model, &splat_matrix(bind.rows()))))
+                        let bind = splat_matrix(bind.rows());
+                        window.put::<QUADS, ROW_MAJOR>(
+                            at,
+                            #[inline(always)]
+                            |row, column| element(&model[row], &bind, column),
+                        );
                     }
-                    None => window.put(at, arrange(*model)),
+                    None => window.put::<QUADS, ROW_MAJOR>(
+                        at,
+                        #[inline(always)]
+                        |row, column| model[row][column],
+                    ),
                 }
             }
-            palettes.write::<L, QUADS>(&mut window, outputs.len());
+            palettes.write::<L, QUADS>(&mut window, batch == 0, batch == last);
         }
-        palettes.finish(&window);
     }
 }
 

@@ -1,21 +1,8 @@
-//! Prefetching, and stores that bypass the caches.
+//! Stores that bypass the caches.
 
 use std::marker::PhantomData;
 
 use super::Lanes;
-
-/// Asks for the cache line that holds `value`, without waiting for it.
-#[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: x86-64 always has SSE, and a prefetch changes nothing that a program can see.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}
 
 /// Writes vectors straight to memory, which saves reading the lines that they replace. It pays
 /// for output that outgrows the cache, written a whole line at a time.
