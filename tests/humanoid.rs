@@ -100,12 +100,12 @@ fn a_planted_foot_moves_back_at_the_stated_speed() {
 fn the_mesh_is_closed_and_faces_outwards() {
     let mesh = HUMANOID.mesh();
     assert!((1_400..1_700).contains(&mesh.vertex_count()));
-    let edges = mesh.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let edges = HUMANOID.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
     let edges: std::collections::BTreeSet<_> = edges.collect();
-    assert_eq!(edges.len(), 3 * mesh.triangles().len());
+    assert_eq!(edges.len(), 3 * HUMANOID.triangles().len());
     assert!(edges.iter().all(|&(from, to)| edges.contains(&(to, from))));
 
-    let corners = mesh.triangles().iter().map(|t| t.map(|at| mesh.positions()[at as usize]));
+    let corners = HUMANOID.triangles().iter().map(|t| t.map(|at| mesh.positions()[at as usize]));
     let litres: f32 = corners.map(|[a, b, c]| a.dot(b.cross(c)) * 1000.0 / 6.0).sum();
     assert!((60.0..90.0).contains(&litres), "{litres}");
     for (normal, tangent) in mesh.normals().iter().zip(mesh.tangents()) {

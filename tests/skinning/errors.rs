@@ -21,7 +21,6 @@ fn a_bad_definition_is_refused_with_its_place() {
         (pair().with_influences(usize::MAX, [], []), "has 0 joint indices"),
         (pair().with_influences(1, [0; 2], [1.0, f32::NAN]), "vertex 1 has a weight that is not"),
         (pair().with_influences(1, [0, u32::MAX], [1.0; 2]), "vertex 1 uses joint 4294967295"),
-        (pair().with_triangles([[0, 1, 0], [1, 2, 0]]), "triangle 1 uses vertex 2"),
         (MeshDef::new(broken), "vertex 1 has a position that is not finite"),
         (second(MorphTarget::new().with_normals([Vec3::one()])), "target 1 has 1 normal deltas"),
         (second(MorphTarget::new().with_positions(broken)), "1 has a position delta for vertex 1"),

@@ -5,29 +5,33 @@ use std::mem::take;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::Channel;
-use crate::simd::{LINE_BYTES, Lanes, MAX_WIDTH, Portable, Quad, Streamer};
+use crate::simd::{AlignedVec, LINE_BYTES, Lanes, MAX_WIDTH, Portable, Quad, Streamer};
 
 const LINE_QUADS: usize = LINE_BYTES / size_of::<Quad>();
-const MATRICES: usize = 4;
+const MATRICES: usize = 8;
 const WINDOW_QUADS: usize = LINE_QUADS + MATRICES * 4;
 
 /// The latest quads of every lane's palette.
-pub(super) struct Window<L> {
+pub(super) struct Window<'a, L> {
     /// Palettes start anywhere in a cache line, so the first [`LINE_QUADS`] are kept from the batch
     /// before, to complete the line that it ended in.
-    quads: [Channel<L>; WINDOW_QUADS],
+    quads: &'a mut [Channel<L>; WINDOW_QUADS],
     /// The first quads of all, which may share a line with the end of another palette.
-    heads: [Channel<L>; LINE_QUADS - 1],
+    heads: &'a mut [Channel<L>; LINE_QUADS - 1],
 }
 
-impl<L: Lanes> Window<L> {
-    /// Matrices in a batch. Four fill whole lines in every layout.
+impl<'a, L: Lanes> Window<'a, L> {
+    /// Matrices in a batch. Eight fill whole lines in every layout.
     pub const MATRICES: usize = MATRICES;
 
     #[inline(always)]
-    pub fn new() -> Self {
-        let zero = [L::splat(0.0); 4];
-        Self { quads: [zero; WINDOW_QUADS], heads: [zero; LINE_QUADS - 1] }
+    pub fn new(memory: &'a mut AlignedVec) -> Self {
+        let (quads, heads) =
+            memory.view_mut(WINDOW_QUADS + LINE_QUADS - 1).split_at_mut(WINDOW_QUADS);
+        Self {
+            quads: quads.try_into().expect("cut to size"),
+            heads: heads.try_into().expect("cut to size"),
+        }
     }
 
     /// Stores the batch's matrix number `at`. Its elements are asked for by row and column, in the
@@ -125,7 +129,7 @@ impl<'out> Palettes<'out> {
         for lane in 0..self.len.min(L::WIDTH) {
             let head = take(&mut self.heads[lane]);
             let quads = &window.quads[skipped + head.len()..][..self.bodies[lane].len()];
-            self.write_quads::<L, Portable>(head, &window.heads, lane);
+            self.write_quads::<L, Portable>(head, window.heads, lane);
             let (lines, tail) = quads.split_at(quads.len() / LINE_QUADS * LINE_QUADS);
             self.write_lines(lane, lines);
             let rest = take(&mut self.bodies[lane]);

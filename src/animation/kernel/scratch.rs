@@ -1,5 +1,6 @@
 //! One thread's working memory.
 
+use super::output::Window;
 use super::rig::ChannelBits;
 use super::source::Source;
 use super::{Plan, Rig};
@@ -23,6 +24,8 @@ pub(in crate::animation) struct Scratch {
     pub(super) blended: bool,
     /// A [`Matrix`] for each slot of the plan.
     pub(super) models: AlignedVec,
+    /// Matrices on their way to the output.
+    pub(super) window: AlignedVec,
 }
 
 impl Scratch {
@@ -51,6 +54,7 @@ impl Kernel for Prepare<'_> {
             return;
         }
         scratch.sources = [Source::at_rest::<L>(rig), Source::at_rest::<L>(rig)];
+        Window::<L>::new(&mut scratch.window);
         scratch.touched = rig.no_channels();
         let locals = scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
         for (joint, (local, rest)) in locals.iter_mut().zip(rig.skeleton.rest_pose()).enumerate() {

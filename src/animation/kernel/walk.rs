@@ -5,7 +5,7 @@ use super::{Plan, Rig, Scratch};
 use crate::animation::Layout;
 use crate::math::Affine;
 use crate::math::formula::{Matrix, element, row_times, splat_matrix};
-use crate::simd::{Kernel, Lanes, Quad};
+use crate::simd::{Kernel, Lanes, MAX_WIDTH};
 
 /// Follows a plan for the characters in `rows`, whose local matrices are in `scratch`.
 pub(super) struct Walk<'a, 'out> {
@@ -40,9 +40,9 @@ impl Walk<'_, '_> {
         let locals = &*scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
         let models = scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
         if let Some(roots) = roots {
-            models[Plan::ROOT_SLOT as usize] = gather(roots, rows);
+            gather(roots, rows, &mut models[Plan::ROOT_SLOT as usize]);
         }
-        let mut window = Window::<L>::new();
+        let mut window = Window::<L>::new(&mut scratch.window);
         let mut done = 0;
         let batches = plan.outputs.chunks(Window::<L>::MATRICES);
         let last = batches.len() - 1;
@@ -83,16 +83,20 @@ impl Walk<'_, '_> {
     }
 }
 
-/// The matrices of some rows, one in each lane. Spare lanes are zero.
+/// Puts the matrices of some rows in `matrix`, one in each lane. Spare lanes repeat the last.
 #[inline(always)]
-fn gather<L: Lanes>(column: &[Affine], rows: &[usize]) -> Matrix<L> {
-    let mut matrix = [[L::splat(0.0); 4]; 3];
-    for (index, quads) in matrix.iter_mut().enumerate() {
-        for (lane, &row) in rows.iter().enumerate() {
-            bytemuck::cast_slice_mut::<L, Quad>(quads)[L::quad_index(lane)] =
-                column[row].rows()[index];
-        }
-        *quads = L::transpose_quads(*quads);
+fn gather<L: Lanes>(column: &[Affine], rows: &[usize], matrix: &mut Matrix<L>) {
+    let mut lanes = [&Affine::IDENTITY; MAX_WIDTH];
+    for lane in 0..L::WIDTH {
+        lanes[lane] = &column[rows[lane.min(rows.len() - 1)]];
     }
-    matrix
+    for (row, components) in matrix.iter_mut().enumerate() {
+        for vector in 0..4 {
+            components[vector] = L::from_quads(
+                #[inline(always)]
+                |quad| lanes[quad * 4 + vector].rows()[row],
+            );
+        }
+        *components = L::transpose_quads(*components);
+    }
 }

@@ -25,7 +25,6 @@ impl Mesh {
     pub fn new(mut def: MeshDef) -> Result<Self, MeshError> {
         check_counts(&def)?;
         check_positions(&def)?;
-        check_triangles(&def)?;
         clean_directions(&mut def);
         let joint_count = influences::normalize(&mut def)?;
         Ok(Self { blocks: Blocks::new(&def), bind_pose: def, joint_count })
@@ -111,11 +110,6 @@ impl Mesh {
     pub fn morph_targets(&self) -> &[MorphTarget] {
         &self.bind_pose.morph_targets
     }
-
-    /// The triangles, as anticlockwise vertex indices, or none.
-    pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.bind_pose.triangles
-    }
 }
 
 fn check_counts(def: &MeshDef) -> Result<(), MeshError> {
@@ -154,15 +148,6 @@ fn check_positions(def: &MeshDef) -> Result<(), MeshError> {
         }
     }
     Ok(())
-}
-
-fn check_triangles(def: &MeshDef) -> Result<(), MeshError> {
-    let count = def.positions.len();
-    let corners = def.triangles.as_flattened();
-    match corners.iter().position(|&vertex| vertex as usize >= count) {
-        Some(at) => Err(MeshError::UnknownVertex { triangle: at / 3, vertex: corners[at], count }),
-        None => Ok(()),
-    }
 }
 
 fn clean_directions(def: &mut MeshDef) {

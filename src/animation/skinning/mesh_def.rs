@@ -57,7 +57,6 @@ pub struct MeshDef {
     pub(super) joints: Vec<u32>,
     pub(super) weights: Vec<f32>,
     pub(super) morph_targets: Vec<MorphTarget>,
-    pub(super) triangles: Vec<[u32; 3]>,
 }
 
 impl MeshDef {
@@ -97,11 +96,6 @@ impl MeshDef {
         self.morph_targets.push(target);
         self
     }
-
-    /// Keeps triangles, as anticlockwise vertex indices, for a renderer. Skinning needs none.
-    pub fn with_triangles(self, triangles: impl Into<Vec<[u32; 3]>>) -> Self {
-        Self { triangles: triangles.into(), ..self }
-    }
 }
 
 /// A [`MeshDef`] does not describe a mesh.
@@ -119,6 +113,4 @@ pub enum MeshError {
     DeltaNotFinite { target: usize, vertex: usize },
     #[error("vertex {vertex} uses joint {joint}, but no skin has more than {limit} joints")]
     UnknownJoint { vertex: usize, joint: u32, limit: usize },
-    #[error("triangle {triangle} uses vertex {vertex}, but there are only {count} vertices")]
-    UnknownVertex { triangle: usize, vertex: u32, count: usize },
 }

@@ -52,7 +52,7 @@ const FOOT: &[Ring] = &[
     [-130, 51, 24, -56], [-155, 49, 21, -59], [-190, 36, 16, -64], [-205, 0, 0, -66],
 ];
 
-pub(super) fn mesh(skeleton: &Skeleton) -> Mesh {
+pub(super) fn mesh(skeleton: &Skeleton) -> (Mesh, Vec<[u32; 3]>) {
     let find = |name: &str| joint(skeleton, name);
     let rest = |joint: usize| {
         skeleton.skins()[0].inverse_binds()[joint].inverse().expect("the rest pose is rigid")
@@ -153,7 +153,7 @@ impl Body {
         }
     }
 
-    fn finish(self) -> Mesh {
+    fn finish(self) -> (Mesh, Vec<[u32; 3]>) {
         let unit = |vector: Vec3| vector / vector.mag();
         let mut normals = vec![Vec3::zero(); self.positions.len()];
         for triangle in &self.triangles {
@@ -176,8 +176,7 @@ impl Body {
         let def = MeshDef::new(self.positions)
             .with_tangents(tangents.collect::<Vec<_>>())
             .with_normals(normals)
-            .with_influences(INFLUENCES, joints, weights)
-            .with_triangles(self.triangles);
-        Mesh::new(def).expect("every list has one entry a vertex")
+            .with_influences(INFLUENCES, joints, weights);
+        (Mesh::new(def).expect("every list has one entry a vertex"), self.triangles)
     }
 }

@@ -24,6 +24,7 @@ pub struct Humanoid {
     skeleton: Arc<Skeleton>,
     clips: Vec<Arc<Clip>>,
     mesh: Arc<Mesh>,
+    triangles: Vec<[u32; 3]>,
 }
 
 impl Humanoid {
@@ -38,9 +39,11 @@ impl Humanoid {
         let bake = |def| Clip::bake(&skeleton, def, &BakeOptions::default());
         let clips = clips::all(&skeleton);
         let clips = clips.iter().map(|def| Arc::new(bake(def).expect("the keys are valid")));
+        let (mesh, triangles) = body::mesh(&skeleton);
         Self {
             clips: clips.collect(),
-            mesh: Arc::new(body::mesh(&skeleton)),
+            mesh: Arc::new(mesh),
+            triangles,
             skeleton: Arc::new(skeleton),
         }
     }
@@ -58,9 +61,14 @@ impl Humanoid {
         &self.clips
     }
 
-    /// About 1,500 vertices with normals, tangents, triangles and four influences each.
+    /// About 1,500 vertices with normals, tangents and four influences each.
     pub fn mesh(&self) -> &Arc<Mesh> {
         &self.mesh
+    }
+
+    /// The mesh's triangles, as anticlockwise vertex indices.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
     }
 }
 
