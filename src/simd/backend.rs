@@ -70,10 +70,16 @@ pub(crate) enum Simd {
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(fearless_simd::Avx512),
+    #[cfg(emulate_avx512)]
+    Emulated,
 }
 
 impl Simd {
     pub fn new(backend: Backend) -> Result<Self, BackendError> {
+        #[cfg(emulate_avx512)]
+        if backend == Backend::Avx512 {
+            return Ok(Self::Emulated);
+        }
         let simd = match backend {
             Backend::Portable => Some(Self::Portable),
             #[cfg(target_arch = "x86_64")]
@@ -97,6 +103,8 @@ impl Simd {
             Self::Avx2(_) => Backend::Avx2,
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => Backend::Avx512,
+            #[cfg(emulate_avx512)]
+            Self::Emulated => Backend::Avx512,
         }
     }
 
@@ -108,6 +116,8 @@ impl Simd {
             Self::Avx2(proof) => super::x86::run_avx2(proof, kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(proof) => super::x86::run_avx512(proof, kernel),
+            #[cfg(emulate_avx512)]
+            Self::Emulated => super::emulated::Sixteen::outline(kernel),
         }
     }
 }

@@ -8,6 +8,8 @@
 
 mod aligned;
 mod backend;
+#[cfg(emulate_avx512)]
+mod emulated;
 mod lanes;
 pub(crate) mod masks;
 mod portable;
