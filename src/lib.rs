@@ -2,11 +2,14 @@
 
 pub mod animation;
 pub mod behavior;
+pub mod blackboard;
 #[cfg(feature = "demo")]
 pub mod demo;
+pub mod expr;
 #[cfg(any(feature = "gltf", feature = "bvh"))]
 pub mod formats;
 pub mod math;
+pub mod timer;
 
 mod error;
 mod executor;

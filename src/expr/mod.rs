@@ -1,0 +1,7 @@
+//! Expressions.
+
+pub mod syntax;
+
+mod error;
+
+pub use error::{CompileError, Span};
