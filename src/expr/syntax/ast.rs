@@ -1,8 +1,21 @@
 //! The syntax tree.
 
-use crate::expr::Span;
+use super::{AssignOp, BinaryOp, UnaryOp, parser};
+use crate::expr::{CompileError, Span};
 
 /// One or more statements, with the text that they were parsed from.
+///
+/// It prints as tidy text that parses to an equal script. Equality ignores spacing, spans and the
+/// spelling of numbers.
+///
+/// ```
+/// use phalanx::expr::syntax::Script;
+///
+/// let script = Script::parse("(hp<0x1E)&&!in_cover;")?;
+/// assert_eq!(script.to_string(), "hp < 30 && !in_cover");
+/// assert_eq!(Script::parse(&script.to_string())?, script);
+/// # Ok::<(), phalanx::expr::CompileError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Script {
     pub(super) source: String,
@@ -10,6 +23,19 @@ pub struct Script {
 }
 
 impl Script {
+    /// The most bytes that a script's text may have.
+    pub const MAX_LENGTH: usize = 1 << 20;
+
+    /// The most levels of a syntax tree, and the most brackets that may be open at once. A run of
+    /// operators of one precedence, such as a long sum, is one level.
+    pub const MAX_DEPTH: usize = 256;
+
+    /// Parses all of `source`. Names and types are checked later, when it is compiled.
+    pub fn parse(source: &str) -> Result<Self, CompileError> {
+        let statements = parser::parse(source)?;
+        Ok(Self { source: source.to_owned(), statements })
+    }
+
     /// The text that was parsed.
     pub fn source(&self) -> &str {
         &self.source
@@ -41,13 +67,13 @@ impl Expr {
 }
 
 /// The forms of an expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each form's example names its fields")]
 pub enum ExprKind {
     /// `12` or `0x1F`.
     Integer(i64),
-    /// `.5` or `2.5e-3`; finite, and never negative.
+    /// `.5`, `2.5e-3`, or decimal digits that overflow an `i64`; finite, and never negative.
     Real(f64),
     /// `'text'`, without its quotes.
     Text(String),
@@ -82,70 +108,20 @@ pub struct Link {
     pub operand: Expr,
 }
 
-/// A prefix operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum UnaryOp {
-    /// `-`
-    Negate,
-    /// `!`
-    Not,
-    /// `~`
-    Complement,
+impl PartialEq for Script {
+    fn eq(&self, other: &Self) -> bool {
+        self.statements == other.statements
+    }
 }
 
-/// An infix operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BinaryOp {
-    /// `||`
-    Or,
-    /// `&&`
-    And,
-    /// `==`
-    Equal,
-    /// `!=`
-    NotEqual,
-    /// `<`
-    Less,
-    /// `<=`
-    LessEqual,
-    /// `>`
-    Greater,
-    /// `>=`
-    GreaterEqual,
-    /// `|`
-    BitOr,
-    /// `^`
-    BitXor,
-    /// `&`
-    BitAnd,
-    /// `+`
-    Add,
-    /// `-`
-    Subtract,
-    /// `..`
-    Concat,
-    /// `*`
-    Multiply,
-    /// `/`
-    Divide,
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
 }
 
-/// An assignment operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AssignOp {
-    /// `:=`, which also creates the variable.
-    Define,
-    /// `=`
-    Set,
-    /// `+=`
-    Add,
-    /// `-=`
-    Subtract,
-    /// `*=`
-    Multiply,
-    /// `/=`
-    Divide,
+impl PartialEq for Link {
+    fn eq(&self, other: &Self) -> bool {
+        self.op == other.op && self.operand == other.operand
+    }
 }
