@@ -19,15 +19,14 @@ impl JointDef {
         Self { name: name.into(), parent, rest, shear: None, morph_weights: Vec::new() }
     }
 
-    /// A joint whose rest pose is a matrix. If that is no `T * R * S`, its translation becomes the
-    /// rest pose and the remainder is applied first, in every pose.
+    /// A joint whose rest pose is a matrix. If that is no `T * R * S`, one close to it becomes the
+    /// rest pose, which clips may replace, and the remainder is applied first, in every pose.
     pub fn from_matrix(name: impl Into<String>, parent: Option<usize>, rest: Affine) -> Self {
         if let Some(rest) = rest.to_transform() {
             return Self::new(name, parent, rest);
         }
-        let [x, y, z, translation] = rest.columns();
-        let shear = Some(Affine::from_columns(x, y, z, Default::default()));
-        Self { shear, ..Self::new(name, parent, Transform::from_translation(translation)) }
+        let (rest, shear) = rest.to_transform_and_shear();
+        Self { shear: Some(shear), ..Self::new(name, parent, rest) }
     }
 
     /// Gives the joint morph targets, by their weights at rest.

@@ -124,6 +124,29 @@ impl Affine {
         (square && transform.is_finite()).then_some(transform)
     }
 
+    /// A `T * R * S`, and the matrix to apply before it to get this one. That has no translation,
+    /// and is near the identity if the axes are near right angles, also where they have no length.
+    pub(crate) fn to_transform_and_shear(self) -> (Transform, Self) {
+        let unit = |v: Vec3| (v.mag() != 0.0).then(|| v / v.mag());
+        let mirror = Vec3::new(if self.determinant() < 0.0 { -1.0 } else { 1.0 }, 1.0, 1.0);
+        let [x, y, z, translation] = self.columns();
+        let [x, y, z] = [x * mirror.x, y, z].map(|axis| unit(axis).unwrap_or_default());
+        let [x, y, z] = [(x, y, z), (y, z, x), (z, x, y)]
+            .map(|(axis, next, last)| unit(axis).or(unit(next.cross(last))).unwrap_or_default());
+        let rotation = Quat::from_basis(x, y, z);
+
+        // Whatever the rotation, each row that it leaves is a scale times a row of the shear.
+        let unturned = Transform::IDENTITY.with_rotation(rotation.inverse()).to_affine() * self;
+        let (mut scale, mut shear) = (mirror, Self::IDENTITY);
+        for (axis, [x, y, z, _]) in unturned.rows.into_iter().enumerate() {
+            scale[axis] *= Vec3::new(x, y, z).mag();
+            if scale[axis] != 0.0 {
+                shear.rows[axis] = [x, y, z, 0.0].map(|element| element / scale[axis]);
+            }
+        }
+        (Transform { translation, rotation, scale }, shear)
+    }
+
     /// Whether no element is infinite or NaN.
     pub fn is_finite(&self) -> bool {
         self.rows.as_flattened().iter().all(|element| element.is_finite())

@@ -81,14 +81,17 @@ fn a_bad_skin_is_named() {
 #[test]
 fn a_rest_matrix_survives_shear_mirroring_and_flattening() {
     let (x, y, z) = (Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z());
-    for [x, y, z] in [[x, x + y, z], [y, x, z * 2.0], [x, Vec3::zero(), z], [y, x, -z]] {
+    let (o, slanted) = (Vec3::zero(), Vec3::new(0.3, -0.5, 0.4));
+    let axes = [x, y, -z, x + y, z * 2.0, slanted, o];
+    let choices = (0..axes.len()).flat_map(|i| (0..axes.len()).map(move |j| (i, j)));
+    for [x, y, z] in choices.flat_map(|(i, j)| axes.map(|z| [axes[i], axes[j], z])) {
         let rest = Affine::from_columns(x, y, z, Vec3::new(1.0, 2.0, 3.0));
         let mut def = SkeletonDef::new();
         def.add_joint(JointDef::from_matrix("", None, rest));
         let mut crowd = Crowd::new(Skeleton::new(def).unwrap());
         crowd.spawn(Affine::IDENTITY, Playback::REST).unwrap();
         let posed = matrices(&mut crowd, Matrices::Joints)[0];
-        assert_close(posed.rows().as_flattened(), rest.rows().as_flattened(), 1e-6);
+        assert_close(posed.rows().as_flattened(), rest.rows().as_flattened(), 3e-6);
     }
 }
 

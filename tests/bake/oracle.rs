@@ -75,7 +75,7 @@ pub struct Errors {
 }
 
 /// Compares at every key, just before it, between the keys and outside them. `shears` are the
-/// matrices that some joints apply first.
+/// rest matrices of the joints that have no `T * R * S`.
 pub fn compare(
     skeleton: &Skeleton,
     shears: &[(usize, Affine)],
@@ -147,7 +147,8 @@ fn model_pose(
             [x * z + y * w, y * z - x * w, 0.5 - x * x - y * y].map(|v| 2.0 * v * s[2]),
             [t[0], t[1], t[2]],
         ];
-        if let Some((_, shear)) = shears.iter().find(|(sheared, _)| *sheared == joint) {
+        if let Some(&(_, rest)) = shears.iter().find(|(sheared, _)| *sheared == joint) {
+            let shear = skeleton.rest_pose()[joint].to_affine().inverse().unwrap() * rest;
             local = product(&local, &shear.columns().map(|v| v.as_array().map(f64::from)));
         }
         model.push(skeleton.parent(joint).map_or(local, |parent| product(&model[parent], &local)));

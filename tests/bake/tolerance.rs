@@ -68,9 +68,9 @@ fn random_rig(mut rng: TestRng) -> Rig {
         let mut def = JointDef::new("", parent, rest);
         if rng.random_bool(0.1) {
             let (x, y, z) = (Vec3::unit_x(), Vec3::new(0.8, 1.0, 0.0), Vec3::unit_z());
-            rig.shears.push((joint, Affine::from_columns(x, y, z, Vec3::zero())));
-            def =
-                JointDef::from_matrix("", parent, Affine::from_columns(x, y, z, rest.translation));
+            let matrix = Affine::from_columns(x, y, z, rest.translation);
+            rig.shears.push((joint, matrix));
+            def = JointDef::from_matrix("", parent, matrix);
             rest = Transform::from_translation(rest.translation);
         }
         let weights = vec![0.5; rng.random_range(0..7)];

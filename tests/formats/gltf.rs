@@ -56,6 +56,27 @@ fn matrix_nodes_keep_mirrors_and_shear() {
 }
 
 #[test]
+fn a_clip_replaces_the_turn_or_scale_of_a_matrix_that_is_rounded_or_flat() {
+    let played = |axes: [[f32; 3]; 3], path, shape, key: &[f32]| {
+        let [x, y, z] = axes.map(Vec3::from);
+        let matrix = Affine::from_columns(x, y, z, Vec3::zero()).to_columns_4x4();
+        let mut file = Gltf::new(json!([{"matrix": matrix}]));
+        let (times, values) =
+            (file.accessor("SCALAR", F32, &[0_f32]), file.accessor(shape, F32, key));
+        file.animate(0, path, times, values);
+        let file = file.with(&format!("/accessors/{values}/count"), json!(1));
+        pose(&file.load().unwrap(), Some(0.0))[0].transform_point(Vec3::new(1.0, 2.0, 3.0))
+    };
+    for mirror in [1.0, -1.0] {
+        let rounded = [[0.6 * mirror, 0.8 * mirror, 0.0], [-0.8001, 0.6, 0.0], [0.0, 0.0, 2.0]];
+        assert_at(played(rounded, "rotation", "VEC4", &[0.0, 0.0, 0.0, 1.0]), [mirror, 2.0, 6.0]);
+    }
+    let flat = [[0.0, 1.0, 0.0], [0.0; 3], [0.0, 0.0, 1.0]];
+    assert_at(played(flat, "scale", "VEC3", &[1.0; 3]), [-2.0, 1.0, 3.0]);
+    assert_at(played([[0.0; 3]; 3], "scale", "VEC3", &[1.0; 3]), [1.0, 2.0, 3.0]);
+}
+
+#[test]
 fn absent_inverse_binds_are_identities_and_spare_ones_are_dropped() {
     let model = Gltf::arm().with("/skins/0", json!({"joints": [0]})).load().unwrap();
     assert_eq!(model.skeleton().skins()[0].inverse_binds(), [Affine::IDENTITY]);
