@@ -126,11 +126,18 @@ impl Clip {
         self.end - self.start
     }
 
-    /// Writes each joint's local transform at `time`, clamped to the clip. Does not allocate.
+    /// The nearest time within the clip; NaN stands for the start.
+    #[inline(always)]
+    pub(super) fn clamp(&self, time: f32) -> f32 {
+        if time > self.start { time.min(self.end) } else { self.start }
+    }
+
+    /// Writes each joint's local transform at `time`, clamped to the clip. NaN stands for the
+    /// start. Does not allocate.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) -> Result<(), LengthError> {
         LengthError::exactly("pose", self.rest_pose.len(), pose.len())?;
         pose.copy_from_slice(&self.rest_pose);
-        self.joints.sample(time, |index, quad @ [x, y, z, _]| {
+        self.joints.sample(self.clamp(time), |index, quad @ [x, y, z, _]| {
             let joint = &mut pose[index / channel::PER_JOINT];
             match index % channel::PER_JOINT {
                 channel::ROTATION => joint.rotation = Quat::from(quad).normalized(),
@@ -145,7 +152,7 @@ impl Clip {
     pub fn sample_morph_weights(&self, time: f32, weights: &mut [f32]) -> Result<(), LengthError> {
         LengthError::exactly("weights", self.rest_morph_weights.len(), weights.len())?;
         weights.copy_from_slice(&self.rest_morph_weights);
-        self.morphs.sample(time, |channel, quad| {
+        self.morphs.sample(self.clamp(time), |channel, quad| {
             for (weight, value) in weights[channel * 4..].iter_mut().zip(quad) {
                 *weight = value;
             }

@@ -79,11 +79,10 @@ impl Player {
         if start <= self.time && self.time < end {
             return self.time;
         }
-        let time = match self.wrap {
+        clip.clamp(match self.wrap {
             Wrap::Loop => start + (self.time - start).rem_euclid(end - start),
             Wrap::Clamp => self.time,
-        };
-        if time > start { time.min(end) } else { start }
+        })
     }
 }
 

@@ -29,6 +29,12 @@ fn a_track_holds_its_ends_outside_its_keys() {
 }
 
 #[test]
+fn nan_and_times_before_a_clip_stand_for_its_start_as_in_a_crowd() {
+    let track = Track::translation(0, &[0.0, 0.0, 1.0], &along_x([1.0, 2.0, 3.0]));
+    assert_eq!(xs(track, [0.0, -1.0, f32::NAN]), [2.0; 3]);
+}
+
+#[test]
 fn a_step_changes_exactly_at_its_key() {
     let track = Track::translation(0, &[0.0, 1.0, 2.0], &along_x([1.0, 2.0, 3.0]));
     let times = [0.0, 1_f32.next_down(), 1.0, 2_f32.next_down(), 2.0];

@@ -93,14 +93,15 @@ pub fn compare(
         }
     };
     for time in keys.take(samples).chain((0..=samples).map(spread)) {
+        let held = time.clamp(clip.start(), clip.end());
         let mut locals: Vec<_> = skeleton.rest_pose().iter().map(parts).collect();
         let mut weights = wide(skeleton.rest_morph_weights());
         for source in sources {
             match source.property {
                 Property::Weights => {
-                    weights[skeleton.morph_range(source.joint)].copy_from_slice(&source.at(time));
+                    weights[skeleton.morph_range(source.joint)].copy_from_slice(&source.at(held));
                 }
-                property => locals[source.joint][property as usize] = source.at(time),
+                property => locals[source.joint][property as usize] = source.at(held),
             }
         }
         let played: Vec<_> = crate::pose(skeleton, clip, time).iter().map(parts).collect();
