@@ -162,3 +162,10 @@ fn a_closed_pipe_is_no_failure() {
         assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
     }
 }
+
+#[test]
+fn the_crowd_benchmark_says_that_a_model_has_no_clip() {
+    let run = Folder::with(r#"{"asset": {"version": "2.0"}}"#).run("bench crowd --model model");
+    assert_eq!(run.code, Some(1));
+    assert!(run.err.contains("model: it has no clip to play"), "{}", run.err);
+}

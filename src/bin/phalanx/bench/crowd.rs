@@ -55,6 +55,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let character = Character::load(args.model.as_deref())?;
     character.check_memory(characters)?;
     let name = args.model.as_deref().unwrap_or(Path::new("the built-in humanoid"));
+    if character.clips.is_empty() {
+        return Err(Failure::input(format!("{}: it has no clip to play", name.display())));
+    }
     let default = [if args.model.is_some() { "0" } else { "walk" }.to_owned()];
     let choices = if args.clip.is_empty() { &default[..] } else { &args.clip };
     let played = choices.iter().map(|choice| clips::choose(&character.clips, name, choice));
