@@ -1,1 +1,18 @@
-//! Timers.
+//! Timers by the million: a hierarchical timing [`Wheel`], and a [`TickClock`] to drive it.
+#![doc = ""]
+#![doc = include_str!("../../docs/timers.md")]
+
+mod clock;
+mod queues;
+mod slab;
+mod wheel;
+
+pub use clock::{RateError, TickClock};
+pub use slab::TimerHandle;
+pub use wheel::{Fired, Wheel};
+
+/// The most timers that one [`Wheel`] holds at a time.
+pub const MAX_TIMERS: usize = (1 << 28) - 1;
+
+/// Ends a list of indices. It is beyond the end of every array.
+const END: u32 = u32::MAX;

@@ -1,0 +1,231 @@
+//! A hierarchical timing wheel (Varghese and Lauck, 1987).
+//!
+//! Each byte of a tick number has a level of 256 slots. A timer waits on the level of the highest
+//! byte in which its tick differs from now, in the slot of that byte's value. When time reaches a
+//! slot above level 0, its timers cascade to lower levels. Two things follow:
+//!
+//! - The lowest occupied slot is always the next one that time will reach.
+//! - Timers due together always share a slot, and cascading keeps their order.
+
+use std::fmt;
+
+use super::MAX_TIMERS;
+use super::queues::{LINE, Queues, SLOTS};
+use super::slab::{Slab, TimerHandle};
+
+const LEVEL_BITS: u32 = 8;
+const LEVEL_SLOTS: usize = 1 << LEVEL_BITS;
+const _: () = assert!(SLOTS == LEVEL_SLOTS * (u64::BITS / LEVEL_BITS) as usize);
+
+/// Time stops here, so that a delay which overflows means "never".
+const LAST_TICK: u64 = u64::MAX - 1;
+
+/// Timers that each carry a `T`, and the tick count that they run on.
+#[derive(Clone)]
+pub struct Wheel<T> {
+    now: u64,
+    slab: Slab<T>,
+    queues: Queues,
+    /// Set by the first repeating timer, so that only those need `T: Clone`.
+    clone_payload: Option<fn(&T) -> T>,
+}
+
+/// A timer that has come due.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fired<T> {
+    /// What scheduling returned. It is stale by now, unless the timer repeats.
+    pub handle: TimerHandle,
+    /// The timer's payload, or a clone of it if the timer repeats.
+    pub payload: T,
+}
+
+impl<T> Wheel<T> {
+    /// No timers, at tick 0.
+    pub fn new() -> Self {
+        Self::with_capacity(0)
+    }
+
+    /// A wheel that does not allocate until it holds more than `capacity` timers at a time.
+    pub fn with_capacity(capacity: usize) -> Self {
+        let slab = Slab::with_capacity(capacity.min(MAX_TIMERS));
+        let mut queues = Queues::new();
+        queues.reserve(slab.timers.capacity());
+        Self { now: 0, slab, queues, clone_payload: None }
+    }
+
+    /// How many ticks have passed. In a handler, the tick that its timer was due on.
+    #[inline]
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// How many timers are waiting.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.slab.len()
+    }
+
+    /// Whether no timer is waiting.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Sets a timer to fire once, on the `delay`th tick from now. A delay of 0 counts as 1.
+    ///
+    /// # Panics
+    /// When [`MAX_TIMERS`] are waiting.
+    #[inline]
+    pub fn schedule(&mut self, delay: u64, payload: T) -> TimerHandle {
+        self.insert(delay, 0, payload)
+    }
+
+    /// Sets a timer to fire after `delay` ticks and then every `period`, until it is cancelled. A
+    /// delay or period of 0 counts as 1.
+    ///
+    /// # Panics
+    /// When [`MAX_TIMERS`] are waiting.
+    #[inline]
+    pub fn schedule_repeating(&mut self, delay: u64, period: u64, payload: T) -> TimerHandle
+    where
+        T: Clone,
+    {
+        self.clone_payload = Some(T::clone);
+        self.insert(delay, period.max(1), payload)
+    }
+
+    #[inline]
+    fn insert(&mut self, delay: u64, period: u64, payload: T) -> TimerHandle {
+        let due = after(self.now, delay);
+        let enqueue = |index| self.queues.push(slot_of(due, self.now), index);
+        let handle = self.slab.insert(due, period, payload, enqueue);
+        self.queues.reserve(self.slab.timers.capacity());
+        handle
+    }
+
+    /// Stops a timer and returns its payload. Does nothing if the handle is stale.
+    #[inline]
+    pub fn cancel(&mut self, handle: TimerHandle) -> Option<T> {
+        self.queues.remove(self.slab.get(handle)?.place);
+        self.slab.remove(handle.index)
+    }
+
+    /// Moves a timer's next firing to `delay` ticks from now. It keeps its handle and its period.
+    /// Returns false, and does nothing, if the handle is stale.
+    #[inline]
+    pub fn reschedule(&mut self, handle: TimerHandle, delay: u64) -> bool {
+        let Some(timer) = self.slab.get_mut(handle) else { return false };
+        self.queues.remove(timer.place);
+        timer.due = after(self.now, delay);
+        timer.place = self.queues.push(slot_of(timer.due, self.now), handle.index);
+        true
+    }
+
+    /// The ticks until a timer next fires, or `None` if the handle is stale. It is 0 only in a
+    /// handler, for a timer whose turn comes later in the same tick.
+    #[inline]
+    pub fn remaining(&self, handle: TimerHandle) -> Option<u64> {
+        Some(self.slab.get(handle)?.due - self.now)
+    }
+
+    /// A timer's payload, or `None` if the handle is stale.
+    #[inline]
+    pub fn get(&self, handle: TimerHandle) -> Option<&T> {
+        self.slab.get(handle)?.payload.as_ref()
+    }
+
+    /// A timer's payload, to change it, or `None` if the handle is stale.
+    #[inline]
+    pub fn get_mut(&mut self, handle: TimerHandle) -> Option<&mut T> {
+        self.slab.get_mut(handle)?.payload.as_mut()
+    }
+
+    /// Lets `ticks` pass, and calls `handler` for each timer as it comes due. Timers due together
+    /// fire in the order in which they were last set.
+    ///
+    /// The handler gets the wheel, to schedule, reschedule and cancel on. Ticks on which nothing
+    /// happens cost nothing.
+    #[inline]
+    pub fn advance(&mut self, ticks: u64, mut handler: impl FnMut(&mut Self, Fired<T>)) {
+        let until = self.now.saturating_add(ticks).min(LAST_TICK);
+        while let Some(slot) = self.queues.first_occupied() {
+            let start = start_of(slot, self.now);
+            if start > until {
+                break;
+            }
+            self.now = start;
+            if slot >= LEVEL_SLOTS {
+                self.cascade(slot);
+            } else if let Some(fired) = self.fire(slot) {
+                handler(self, fired);
+            }
+        }
+        // A handler may itself have advanced further.
+        self.now = self.now.max(until);
+    }
+
+    /// Fires the first timer of a slot that is due now.
+    #[inline]
+    fn fire(&mut self, slot: usize) -> Option<Fired<T>> {
+        let index = self.queues.pop(slot);
+        let timer = &mut self.slab.timers[index as usize];
+        let handle = TimerHandle { index, generation: timer.generation };
+        let payload = if timer.period == 0 {
+            self.slab.remove(index)?
+        } else {
+            timer.due = after(self.now, timer.period);
+            timer.place = self.queues.push(slot_of(timer.due, self.now), index);
+            self.clone_payload?(timer.payload.as_ref()?)
+        };
+        Some(Fired { handle, payload })
+    }
+
+    /// Spreads a slot that time has just reached over the levels below it.
+    fn cascade(&mut self, slot: usize) {
+        while let Some(line) = self.queues.pop_line(slot) {
+            // Reading all of the timers before queueing any lets their cache misses overlap.
+            let mut moves = [(0, 0); LINE];
+            let mut count = 0;
+            for index in line.timers() {
+                moves[count] = (index, self.slab.timers[index as usize].due);
+                count += 1;
+            }
+            for &(index, due) in &moves[..count] {
+                let place = self.queues.push(slot_of(due, self.now), index);
+                self.slab.timers[index as usize].place = place;
+            }
+        }
+    }
+}
+
+impl<T> Default for Wheel<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> fmt::Debug for Wheel<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Wheel").field("now", &self.now).field("len", &self.len()).finish()
+    }
+}
+
+#[inline]
+fn after(now: u64, delay: u64) -> u64 {
+    now.saturating_add(delay.max(1))
+}
+
+/// Where a timer waits.
+#[inline]
+fn slot_of(due: u64, now: u64) -> usize {
+    let level = ((due ^ now) | 1).ilog2() / LEVEL_BITS;
+    level as usize * LEVEL_SLOTS + (due >> (level * LEVEL_BITS)) as usize % LEVEL_SLOTS
+}
+
+/// The tick on which time reaches an occupied slot.
+#[inline]
+fn start_of(slot: usize, now: u64) -> u64 {
+    let shift = (slot / LEVEL_SLOTS) as u32 * LEVEL_BITS;
+    (now >> shift >> LEVEL_BITS << LEVEL_BITS | (slot % LEVEL_SLOTS) as u64) << shift
+}
