@@ -4,12 +4,14 @@
 
 mod pose;
 mod skin;
+mod timer;
 mod tree;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
 use pose::pose_group;
 use skin::skin_group;
+use timer::timer_group;
 use tree::tree_group;
 
-iai_callgrind::main!(library_benchmark_groups = pose_group, skin_group, tree_group);
+iai_callgrind::main!(library_benchmark_groups = pose_group, skin_group, timer_group, tree_group);

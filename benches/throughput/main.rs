@@ -4,9 +4,10 @@
 
 mod pose;
 mod skin;
+mod timer;
 mod tree;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
-criterion::criterion_group!(benches, pose::bench, skin::bench, tree::bench);
+criterion::criterion_group!(benches, pose::bench, skin::bench, timer::bench, tree::bench);
 criterion::criterion_main!(benches);

@@ -2,4 +2,5 @@
 
 pub mod pose;
 pub mod skin;
+pub mod timer;
 pub mod tree;
