@@ -16,9 +16,11 @@ mod executor;
 mod hash;
 mod rows;
 mod simd;
+mod suggest;
 
 pub use error::LengthError;
 pub use executor::Executor;
 pub use hash::StateHasher;
 pub use rows::{Handle, Rows, StaleHandle};
 pub use simd::{Backend, BackendError};
+pub use suggest::Suggestion;

@@ -1,1 +1,29 @@
-//! Variables.
+//! Named, typed variables for a whole population: one column each, with a row for each agent.
+//!
+#![doc = include_str!("../../docs/blackboard.md")]
+
+mod access;
+mod board;
+mod data;
+mod error;
+mod queue;
+mod schema;
+mod slot;
+mod text;
+mod value;
+mod variable;
+mod view;
+
+pub use board::Blackboard;
+pub use data::{Data, Type};
+pub use error::BlackboardError;
+pub use text::{Text, TextTooLong};
+pub use value::Value;
+pub use variable::{Key, Scope, Stamp, Variable, VariableOptions};
+
+pub(crate) use data::with_builtin;
+pub(crate) use queue::{Change, Combine, Queue};
+pub(crate) use schema::Schema;
+pub(crate) use slot::{Refusal, Slot};
+pub(crate) use value::Builtin;
+pub(crate) use view::View;

@@ -14,6 +14,7 @@ mod lanes;
 pub(crate) mod masks;
 mod portable;
 mod stream;
+mod table;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "x86_64")]
@@ -25,3 +26,4 @@ pub use backend::{Backend, BackendError};
 pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
 pub(crate) use portable::Portable;
 pub(crate) use stream::{Streamer, streaming};
+pub(crate) use table::{BLOCK, Reader, Stripe, Table};

@@ -1,0 +1,131 @@
+//! The host's reading and writing of a blackboard.
+
+use super::board::RANDOM_COLUMN;
+use super::{Blackboard, BlackboardError, Data, Key, Refusal, Scope, Slot, Stamp, Value, Variable};
+use crate::math::Random;
+use crate::simd::BLOCK;
+use crate::{Handle, StateHasher};
+
+/// A shared variable is reached through any agent that shares it, and the
+/// host's writes to it take effect at once.
+impl Blackboard {
+    /// A variable's values: one for each row of agents, free or not, or for each team, or just one.
+    /// Rows that are unset hold no meaningful value.
+    pub fn column<T: Data>(&self, key: Key<T>) -> &[T] {
+        let slot = &self.slots[Variable::from(key).index()];
+        &self.table(slot.scope).column(slot.values)[..self.row_count(slot.scope)]
+    }
+
+    /// The same, to write. Every row then counts as set and written.
+    pub fn column_mut<T: Data>(&mut self, key: Key<T>) -> &mut [T] {
+        let slot = self.slots[Variable::from(key).index()];
+        let rows = self.row_count(slot.scope);
+        let table = self.table_mut(slot.scope);
+        if slot.present.or(slot.stamps).is_some() {
+            for first in (0..rows).step_by(BLOCK) {
+                let mask = !0 >> (BLOCK - BLOCK.min(rows - first));
+                slot.mark_written(&mut table.stripe(), first / BLOCK, mask);
+            }
+        }
+        &mut table.column_mut(slot.values)[..rows]
+    }
+
+    /// An agent's value.
+    pub fn get<T: Data>(&self, key: Key<T>, agent: Handle) -> Result<&T, BlackboardError> {
+        let (slot, row) = self.locate_typed(key, agent)?;
+        let value = slot.read(self.table(slot.scope).reader(), row);
+        value.ok_or_else(|| BlackboardError::Unset { name: self.name(key).to_owned() })
+    }
+
+    /// Writes an agent's value.
+    pub fn set<T: Data>(&mut self, key: Key<T>, agent: Handle, value: T) -> Result<(), BlackboardError> {
+        let (slot, row) = self.locate_typed(key, agent)?;
+        slot.write(&mut self.table_mut(slot.scope).stripe(), row, value);
+        Ok(())
+    }
+
+    /// An agent's value, of any built-in type.
+    pub fn value(&self, variable: impl Into<Variable>, agent: Handle) -> Result<Value, BlackboardError> {
+        let variable = variable.into();
+        let (slot, row) = self.locate(variable, agent)?;
+        slot.read_value(self.table(slot.scope).reader(), row).map_err(|refusal| {
+            let name = self.name(variable).to_owned();
+            match refusal {
+                Refusal::Unset => BlackboardError::Unset { name },
+                _ => BlackboardError::NoValue { name, ty: slot.ty },
+            }
+        })
+    }
+
+    /// Writes an agent's value. Numbers convert as in an expression's assignment.
+    pub fn set_value(&mut self, variable: impl Into<Variable>, agent: Handle, value: impl Into<Value>) -> Result<(), BlackboardError> {
+        let (variable, value) = (variable.into(), value.into());
+        let (slot, row) = self.locate(variable, agent)?;
+        let written = slot.write_value(&mut self.table_mut(slot.scope).stripe(), row, &value);
+        written.map_err(|_| BlackboardError::DoesNotFit { name: self.name(variable).to_owned(), ty: slot.ty, value })
+    }
+
+    /// Whether an agent has a value.
+    pub fn is_set(&self, variable: impl Into<Variable>, agent: Handle) -> Result<bool, BlackboardError> {
+        let (slot, row) = self.locate(variable.into(), agent)?;
+        Ok(slot.is_set(self.table(slot.scope).reader(), row))
+    }
+
+    /// Takes an agent's value away, until one is written.
+    pub fn unset(&mut self, variable: impl Into<Variable>, agent: Handle) -> Result<(), BlackboardError> {
+        let variable = variable.into();
+        let (slot, row) = self.locate(variable, agent)?;
+        self.allow_unset(variable);
+        self.slots[variable.index()].unset(&mut self.tables[slot.scope as usize].stripe(), row);
+        Ok(())
+    }
+
+    /// Whether an agent's value has been written since `seen` was last passed here. Each reader
+    /// keeps a [`Stamp`] of its own for each agent.
+    pub fn written_since(&self, variable: impl Into<Variable>, agent: Handle, seen: &mut Stamp) -> Result<bool, BlackboardError> {
+        let variable = variable.into();
+        let (slot, row) = self.locate(variable, agent)?;
+        match slot.stamp(self.table(slot.scope).reader(), row) {
+            Some(now) => Ok(seen.catch_up(now)),
+            None => Err(BlackboardError::NotTracked { name: self.name(variable).to_owned() }),
+        }
+    }
+
+    fn locate(&self, variable: Variable, agent: Handle) -> Result<(Slot, usize), BlackboardError> {
+        let slot = *self.slots.get(variable.index()).ok_or(BlackboardError::ForeignKey)?;
+        Ok((slot, self.row_in(slot.scope, self.rows.row(agent)?)))
+    }
+
+    fn locate_typed<T: Data>(&self, key: Key<T>, agent: Handle) -> Result<(Slot, usize), BlackboardError> {
+        let found @ (slot, _) = self.locate(key.into(), agent)?;
+        if self.table(slot.scope).holds::<T>(slot.values) { Ok(found) } else { Err(BlackboardError::ForeignKey) }
+    }
+
+    /// Adds all that can change to a hash: who is alive, their teams and random numbers, and every
+    /// value. Strings count by their text.
+    pub fn hash(&self, hasher: &mut StateHasher) {
+        let agents = self.table(Scope::Agent).reader();
+        for agent in self.rows.handles() {
+            hasher.integer(agent.to_bits()).integer(self.row_in(Scope::Team, agent.row()) as u64);
+            hasher.integer(agents.cell::<Random>(RANDOM_COLUMN, agent.row()).to_owned().bits());
+        }
+        for slot in &self.slots {
+            let table = self.table(slot.scope).reader();
+            let used = |&row: &usize| slot.scope != Scope::Agent || self.rows.handle(row).is_some();
+            for row in (0..self.row_count(slot.scope)).filter(used) {
+                if !slot.is_set(table, row) {
+                    hasher.bytes(&[0]);
+                    continue;
+                }
+                let bytes = (slot.bytes)(slot, table, row);
+                hasher.bytes(&[1]);
+                match slot.read_value(table, row) {
+                    Ok(Value::Real(real)) => hasher.integer(if real.is_nan() { !0 } else { real.to_bits() }),
+                    Ok(vector) if slot.ty.components().is_some() => hasher.floats(vector.components()),
+                    _ => hasher.integer(bytes.len() as u64).bytes(bytes),
+                };
+            }
+        }
+    }
+}
+

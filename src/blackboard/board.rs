@@ -1,0 +1,174 @@
+//! A population's agents, and the tables of their variables.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{Queue, Refusal, Scope, Slot, Variable, View};
+use crate::math::Random;
+use crate::simd::Table;
+use crate::{Handle, Rows, StaleHandle};
+
+/// The first columns of the agents' table are no variables.
+pub(super) const TEAM_COLUMN: usize = 0;
+pub(super) const RANDOM_COLUMN: usize = 1;
+
+/// Agents, and named variables for each of them, for their teams and for all.
+///
+/// A [`Key`](super::Key) or [`Variable`] belongs to the blackboard that gave it, and to clones of that. The
+/// calls that return no `Result` panic on one that does not fit.
+#[derive(Clone)]
+pub struct Blackboard {
+    pub(super) rows: Rows,
+    seed: u64,
+    team_count: usize,
+    /// One for each [`Scope`].
+    pub(super) tables: [Table; 3],
+    pub(super) slots: Vec<Slot>,
+    pub(super) names: Vec<String>,
+    pub(super) by_name: BTreeMap<String, Variable>,
+    /// For each variable, a hash of its name, type and scope, and of those before it.
+    pub(super) fingerprints: Vec<u64>,
+}
+
+impl Default for Blackboard {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Blackboard {
+    /// No agents and no variables, with seed 0.
+    pub fn new() -> Self {
+        let [mut agents, mut teams, mut global] = <[Table; 3]>::default();
+        assert_eq!([agents.add(0u16), agents.add(Random::new(0))], [TEAM_COLUMN, RANDOM_COLUMN]);
+        teams.grow(1);
+        global.grow(1);
+        Self {
+            rows: Rows::new(),
+            seed: 0,
+            team_count: 1,
+            tables: [agents, teams, global],
+            slots: Vec::new(),
+            names: Vec::new(),
+            by_name: BTreeMap::new(),
+            fingerprints: Vec::new(),
+        }
+    }
+
+    /// Adds an agent of team 0 in the lowest free row, with every variable at its default.
+    pub fn spawn(&mut self) -> Handle {
+        let agent = self.rows.spawn();
+        self.table_mut(Scope::Agent).grow(agent.row() + 1);
+        self.clear_row(agent.row());
+        self.restart_random(agent);
+        agent
+    }
+
+    /// Removes an agent, and lets go of its strings.
+    pub fn despawn(&mut self, agent: Handle) -> Result<(), StaleHandle> {
+        let row = self.rows.despawn(agent)?;
+        self.clear_row(row);
+        Ok(())
+    }
+
+    /// Returns an agent's own variables to their defaults. It keeps its team.
+    pub fn reset(&mut self, agent: Handle) -> Result<(), StaleHandle> {
+        let row = self.rows.row(agent)?;
+        let agents = self.table_mut(Scope::Agent);
+        (RANDOM_COLUMN + 1..agents.column_count()).for_each(|column| agents.reset(column, row));
+        Ok(())
+    }
+
+    fn clear_row(&mut self, row: usize) {
+        let agents = self.table_mut(Scope::Agent);
+        (0..agents.column_count()).for_each(|column| agents.reset(column, row));
+    }
+
+    /// Who is alive, and in which rows.
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    /// An agent's team.
+    pub fn team(&self, agent: Handle) -> Result<u16, StaleHandle> {
+        Ok(self.table(Scope::Agent).column(TEAM_COLUMN)[self.rows.row(agent)?])
+    }
+
+    /// Moves an agent to a team. A new team's variables are at their defaults.
+    pub fn set_team(&mut self, agent: Handle, team: u16) -> Result<(), StaleHandle> {
+        let row = self.rows.row(agent)?;
+        self.table_mut(Scope::Agent).column_mut(TEAM_COLUMN)[row] = team;
+        self.team_count = self.team_count.max(usize::from(team) + 1);
+        self.tables[Scope::Team as usize].grow(self.team_count);
+        Ok(())
+    }
+
+    /// Starts every agent's random numbers again, as a function of `seed` and its handle.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+        for row in 0..self.rows.row_count() {
+            if let Some(agent) = self.rows.handle(row) {
+                self.restart_random(agent);
+            }
+        }
+    }
+
+    fn restart_random(&mut self, agent: Handle) {
+        let random = Random::at(self.seed, agent.to_bits(), 0);
+        self.table_mut(Scope::Agent).column_mut(RANDOM_COLUMN)[agent.row()] = random;
+    }
+
+    pub(super) fn table(&self, scope: Scope) -> &Table {
+        &self.tables[scope as usize]
+    }
+
+    pub(super) fn table_mut(&mut self, scope: Scope) -> &mut Table {
+        &mut self.tables[scope as usize]
+    }
+
+    pub(super) fn row_count(&self, scope: Scope) -> usize {
+        match scope {
+            Scope::Agent => self.rows.row_count(),
+            Scope::Team => self.team_count,
+            Scope::Global => 1,
+        }
+    }
+
+    /// The row of a scope's table that belongs to an agent's row.
+    pub(super) fn row_in(&self, scope: Scope, row: usize) -> usize {
+        match scope {
+            Scope::Agent => row,
+            Scope::Team => self.table(Scope::Agent).column::<u16>(TEAM_COLUMN)[row].into(),
+            Scope::Global => 0,
+        }
+    }
+    /// Who is alive, and all of the variables, to be cut into a view for each thread.
+    #[inline]
+    pub(crate) fn view(&mut self) -> (&Rows, View<'_>) {
+        let [agents, teams, global] = &mut self.tables;
+        let (teams, global) = (teams.reader(), global.reader());
+        (&self.rows, View { own: agents.stripe(), slots: &self.slots, teams, global })
+    }
+
+    /// Makes a queue's writes in agent order, and empties it. `refused` gets the row and origin of
+    /// each that fails.
+    pub(crate) fn apply(&mut self, queue: &mut Queue, mut refused: impl FnMut(usize, u64, Refusal)) {
+        queue.writes.sort_unstable_by_key(|write| (write.row, write.sequence));
+        for write in queue.writes.drain(..) {
+            let slot = &self.slots[write.variable.index()];
+            let row = self.row_in(slot.scope, write.row);
+            let table = &mut self.tables[slot.scope as usize].stripe();
+            if let Err(refusal) = write.change.apply(&queue.bytes, slot, table, row) {
+                refused(write.row, write.origin, refusal);
+            }
+        }
+        queue.bytes.clear();
+    }
+}
+
+impl fmt::Debug for Blackboard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut board = f.debug_struct("Blackboard");
+        board.field("agents", &self.rows.alive_count()).field("variables", &self.names).finish()
+    }
+}

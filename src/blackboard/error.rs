@@ -1,0 +1,31 @@
+//! Why a blackboard refused a call.
+
+use super::{Type, Value};
+use crate::{StaleHandle, Suggestion};
+
+/// A blackboard refused a call, and changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum BlackboardError {
+    #[error(transparent)]
+    Stale(#[from] StaleHandle),
+    #[error("there is no variable `{name}`{nearest}")]
+    Unknown { name: String, nearest: Suggestion },
+    #[error("`{name}` is of type {ty}, not {asked}{nearest}")]
+    WrongType { name: String, ty: Type, asked: Type, nearest: Suggestion },
+    #[error("there is already a variable `{name}`")]
+    Duplicate { name: String },
+    #[error("there are already {limit} variables, which is the limit")]
+    TooMany { limit: usize },
+    #[error("`{name}` has no value")]
+    Unset { name: String },
+    #[error("`{name}` does not track writes")]
+    NotTracked { name: String },
+    #[error("`{name}` is of type {ty}, and cannot hold `{value}`")]
+    DoesNotFit { name: String, ty: Type, value: Value },
+    #[error("`{name}` holds a {ty} that is no `Value`; read it by its key")]
+    NoValue { name: String, ty: Type },
+    #[error("the key is of another blackboard")]
+    ForeignKey,
+}

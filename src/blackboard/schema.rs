@@ -1,0 +1,143 @@
+//! Adding variables to a blackboard, and finding them.
+
+use super::{Blackboard, BlackboardError, Builtin, Data, Key, Scope, Slot, Stamp, Type, Value, Variable, VariableOptions, with_builtin};
+use crate::simd::Table;
+use crate::{StateHasher, Suggestion};
+
+impl Blackboard {
+    /// The most variables.
+    pub const MAX_VARIABLES: usize = 65_536;
+
+    /// Adds a variable of each agent's. Living agents get the default.
+    pub fn add<T: Data>(&mut self, name: &str, default: T) -> Result<Key<T>, BlackboardError> {
+        self.add_with(name, default, VariableOptions::default())
+    }
+
+    /// Adds a variable of any kind.
+    pub fn add_with<T: Data>(&mut self, name: &str, default: T, options: VariableOptions) -> Result<Key<T>, BlackboardError> {
+        if self.by_name.contains_key(name) {
+            return Err(BlackboardError::Duplicate { name: name.to_owned() });
+        }
+        if self.slots.len() == Self::MAX_VARIABLES {
+            return Err(BlackboardError::TooMany { limit: Self::MAX_VARIABLES });
+        }
+        let table = self.table_mut(options.scope);
+        let mut slot = Slot::new::<T>(options.scope, table.add(default));
+        slot.present = options.unset.then(|| table.add(false));
+        slot.stamps = options.tracked.then(|| table.add(Stamp::default()));
+
+        let mut fingerprint = StateHasher::new();
+        fingerprint.integer(self.fingerprints.last().copied().unwrap_or(0));
+        fingerprint.integer(options.scope as u64).integer(name.len() as u64);
+        self.fingerprints.push(fingerprint.bytes(name.as_bytes()).bytes(slot.ty.name().as_bytes()).finish());
+        let variable = Variable(self.slots.len() as u32);
+        self.slots.push(slot);
+        self.names.push(name.to_owned());
+        self.by_name.insert(name.to_owned(), variable);
+        Ok(Key::new(variable))
+    }
+
+    /// Adds a variable whose type is known only at run time. With no `default`, that is zero.
+    pub fn add_dynamic(&mut self, name: &str, ty: Type, default: Option<&Value>, options: VariableOptions) -> Result<Variable, BlackboardError> {
+        let unfit = |value: &Value| BlackboardError::DoesNotFit { name: name.to_owned(), ty, value: value.clone() };
+        with_builtin!(
+            ty,
+            T => {
+                let default = default.map(|value| T::from_value(value).ok_or_else(|| unfit(value)));
+                Ok(self.add_with(name, default.transpose()?.unwrap_or_default(), options)?.into())
+            },
+            _ => Err(BlackboardError::NoValue { name: name.to_owned(), ty })
+        )
+    }
+
+    /// The variable of this name.
+    pub fn find(&self, name: &str) -> Result<Variable, BlackboardError> {
+        self.lookup(name).ok_or_else(|| {
+            let nearest = Suggestion::among(name, self.names.iter().map(String::as_str));
+            BlackboardError::Unknown { name: name.to_owned(), nearest }
+        })
+    }
+
+    pub(crate) fn lookup(&self, name: &str) -> Option<Variable> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The key of the variable of this name and type.
+    pub fn key<T: Data>(&self, name: &str) -> Result<Key<T>, BlackboardError> {
+        let (variable, asked) = (self.find(name)?, Type::of::<T>());
+        let ty = self.ty(variable);
+        if ty == asked {
+            return Ok(Key::new(variable));
+        }
+        let alike = self.variables().filter(|&other| self.ty(other) == asked);
+        let nearest = Suggestion::among(name, alike.map(|other| self.name(other)));
+        Err(BlackboardError::WrongType { name: name.to_owned(), ty, asked, nearest })
+    }
+
+    /// All variables, in the order that they were added.
+    pub fn variables(&self) -> impl ExactSizeIterator<Item = Variable> + use<> {
+        (0..self.slots.len() as u32).map(Variable)
+    }
+
+    /// A variable's name.
+    pub fn name(&self, variable: impl Into<Variable>) -> &str {
+        &self.names[variable.into().index()]
+    }
+
+    /// A variable's type.
+    pub fn ty(&self, variable: impl Into<Variable>) -> Type {
+        self.slots[variable.into().index()].ty
+    }
+
+    /// A variable's scope.
+    pub fn scope(&self, variable: impl Into<Variable>) -> Scope {
+        self.slots[variable.into().index()].scope
+    }
+
+    /// Makes a variable track writes from now on.
+    pub fn track(&mut self, variable: impl Into<Variable>) {
+        let slot = &mut self.slots[variable.into().index()];
+        slot.stamps.get_or_insert_with(|| self.tables[slot.scope as usize].add(Stamp::default()));
+    }
+
+    /// Lets a variable be unset from now on.
+    pub(crate) fn allow_unset(&mut self, variable: Variable) {
+        let slot = &mut self.slots[variable.index()];
+        slot.present.get_or_insert_with(|| self.tables[slot.scope as usize].add(true));
+    }
+
+    /// Runs `change`, and if it fails, takes back the variables and columns that it added.
+    pub(crate) fn transaction<T, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        let (variables, columns) = (self.slots.len(), self.tables.each_ref().map(Table::column_count));
+        change(self).inspect_err(|_| {
+            self.slots.truncate(variables);
+            self.fingerprints.truncate(variables);
+            for name in self.names.drain(variables..) {
+                self.by_name.remove(&name);
+            }
+            for slot in &mut self.slots {
+                slot.present.take_if(|column| *column >= columns[slot.scope as usize]);
+                slot.stamps.take_if(|column| *column >= columns[slot.scope as usize]);
+            }
+            self.tables.iter_mut().zip(columns).for_each(|(table, count)| table.truncate(count));
+        })
+    }
+
+    /// Identifies the variables that there are now.
+    pub(crate) fn schema(&self) -> Schema {
+        Schema { variables: self.slots.len(), fingerprint: self.fingerprints.last().copied() }
+    }
+
+    /// Whether this blackboard starts with those variables.
+    pub(crate) fn has_schema(&self, schema: Schema) -> bool {
+        self.fingerprints.get(..schema.variables).is_some_and(|all| all.last().copied() == schema.fingerprint)
+    }
+}
+
+/// The variables that something was compiled against.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schema {
+    variables: usize,
+    fingerprint: Option<u64>,
+}
+

@@ -1,0 +1,65 @@
+//! Strings as variables hold them.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// An immutable string of at most [`Text::MAX_BYTES`]. Copies share their memory, which is freed
+/// with the last of them.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(
+    /// `None` is the only empty string.
+    Option<Arc<str>>,
+);
+
+/// A string is longer than [`Text::MAX_BYTES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a string of {bytes} bytes is too long; the limit is {}", Text::MAX_BYTES)]
+#[non_exhaustive]
+pub struct TextTooLong {
+    /// Its length.
+    pub bytes: usize,
+}
+
+impl Text {
+    /// The most bytes in one.
+    pub const MAX_BYTES: usize = 4096;
+
+    /// Copies a string.
+    pub fn new(text: &str) -> Result<Self, TextTooLong> {
+        match text.len() {
+            0 => Ok(Self(None)),
+            1..=Self::MAX_BYTES => Ok(Self(Some(text.into()))),
+            bytes => Err(TextTooLong { bytes }),
+        }
+    }
+
+    /// The string.
+    pub fn as_str(&self) -> &str {
+        self.0.as_deref().unwrap_or("")
+    }
+
+    pub(crate) fn join(&self, other: &Self) -> Result<Self, TextTooLong> {
+        Self::new(&[self.as_str(), other.as_str()].concat())
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

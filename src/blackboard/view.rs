@@ -1,0 +1,117 @@
+//! A blackboard as one thread sees it during a tick.
+
+use super::board::{RANDOM_COLUMN, TEAM_COLUMN};
+use super::queue::Write;
+use super::{Change, Data, Queue, Refusal, Scope, Slot, Stamp, Value, Variable};
+use crate::math::Random;
+use crate::rows::Bits;
+use crate::simd::{BLOCK, Reader, Stripe};
+
+/// Some agents' own variables, to read and write, and the shared ones, to read. Writes to those
+/// go to a [`Queue`]. Rows and blocks count from the blackboard's start.
+pub(crate) struct View<'a> {
+    pub(super) own: Stripe<'a>,
+    pub(super) slots: &'a [Slot],
+    pub(super) teams: Reader<'a>,
+    pub(super) global: Reader<'a>,
+}
+
+impl<'a> View<'a> {
+    /// Cuts off the first `blocks` blocks of agents, or all that are left.
+    #[inline]
+    pub fn take(&mut self, blocks: usize) -> Self {
+        Self { own: self.own.take(blocks), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, variable: Variable) -> &'a Slot {
+        &self.slots[variable.index()]
+    }
+
+    /// The table and the row of an agent's value.
+    #[inline(always)]
+    fn locate(&self, slot: &Slot, row: usize) -> (Reader<'_>, usize) {
+        match slot.scope {
+            Scope::Agent => (self.own.reader(), row),
+            Scope::Team => (self.teams, self.team(row).into()),
+            Scope::Global => (self.global, 0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn team(&self, row: usize) -> u16 {
+        *self.own.reader().cell(TEAM_COLUMN, row)
+    }
+
+    #[inline(always)]
+    pub fn random(&mut self, row: usize) -> &mut Random {
+        self.own.cell_mut(RANDOM_COLUMN, row)
+    }
+
+    #[inline(always)]
+    pub fn get<T: Data>(&self, slot: &Slot, row: usize) -> Option<&T> {
+        let (table, row) = self.locate(slot, row);
+        slot.read(table, row)
+    }
+
+    pub fn value(&self, slot: &Slot, row: usize) -> Result<Value, Refusal> {
+        let (table, row) = self.locate(slot, row);
+        slot.read_value(table, row)
+    }
+
+    pub fn stamp(&self, slot: &Slot, row: usize) -> Option<Stamp> {
+        let (table, row) = self.locate(slot, row);
+        slot.stamp(table, row)
+    }
+
+    /// Those of a block's `agents` for whom the variable has no value.
+    #[inline(always)]
+    pub fn unset_among(&self, slot: &Slot, block: usize, agents: u64) -> u64 {
+        if slot.present.is_none() {
+            return 0;
+        }
+        if slot.scope == Scope::Agent {
+            return agents & !slot.set_mask(self.own.reader(), block);
+        }
+        Bits(agents).fold(0, |unset, agent| {
+            let (table, row) = self.locate(slot, block * BLOCK + agent);
+            unset | u64::from(!slot.is_set(table, row)) << agent
+        })
+    }
+
+    /// A block of a variable of the agents' own.
+    #[inline(always)]
+    pub fn block<T: Data>(&self, slot: &Slot, block: usize) -> &[T; BLOCK] {
+        self.own.reader().block(slot.values, block)
+    }
+
+    /// The same, to write the rows of `agents`, which then count as written.
+    #[inline(always)]
+    pub fn block_mut<T: Data>(&mut self, slot: &Slot, block: usize, agents: u64) -> &mut [T; BLOCK] {
+        slot.mark_written(&mut self.own, block, agents);
+        self.own.block_mut(slot.values, block)
+    }
+
+    /// Changes an agent's own variable now, or queues the change of a shared one.
+    pub fn change(&mut self, queue: &mut Queue, variable: Variable, row: usize, change: Change, origin: u64) -> Result<(), Refusal> {
+        let slot = self.slot(variable);
+        if slot.scope == Scope::Agent {
+            return change.apply(&queue.bytes, slot, &mut self.own, row);
+        }
+        queue.writes.push(Write { row, sequence: queue.writes.len(), variable, change, origin });
+        Ok(())
+    }
+
+    /// As [`View::change`], for a value of the variable's own type.
+    #[inline(always)]
+    pub fn set<T: Data>(&mut self, queue: &mut Queue, variable: Variable, row: usize, value: T) {
+        let slot = self.slot(variable);
+        if slot.scope == Scope::Agent {
+            return slot.write(&mut self.own, row, value);
+        }
+        let start = queue.bytes.len();
+        queue.bytes.extend_from_slice(value.to_bytes());
+        let change = Change::SetBytes(start..queue.bytes.len());
+        queue.writes.push(Write { row, sequence: queue.writes.len(), variable, change, origin: 0 });
+    }
+}

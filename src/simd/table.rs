@@ -1,0 +1,216 @@
+//! Columns of any types, which threads can share out by rows without allocating.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::ptr::NonNull;
+
+/// Rows in a block: the bits of a mask.
+pub(crate) const BLOCK: usize = 64;
+
+/// Its size is a multiple of 64, so a vector of blocks is one run of `T` with no gaps.
+#[derive(Clone)]
+#[repr(C, align(64))]
+struct Block<T>([T; BLOCK]);
+
+#[derive(Clone)]
+struct Typed<T> {
+    blocks: Vec<Block<T>>,
+    default: T,
+}
+
+/// What is done to a column without knowing its type, none of it in a hot loop.
+trait Storage: Send + Sync {
+    fn resize(&mut self, blocks: usize);
+    fn reset(&mut self, row: usize);
+    fn start(&mut self) -> NonNull<()>;
+    fn boxed_clone(&self) -> Box<dyn Storage>;
+}
+
+impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
+    fn resize(&mut self, blocks: usize) {
+        self.blocks.resize_with(blocks, || Block(std::array::from_fn(|_| self.default.clone())));
+    }
+
+    fn reset(&mut self, row: usize) {
+        self.blocks[row / BLOCK].0[row % BLOCK] = self.default.clone();
+    }
+
+    fn start(&mut self) -> NonNull<()> {
+        NonNull::from(&mut self.blocks[..]).cast()
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Storage> {
+        Box::new(self.clone())
+    }
+}
+
+struct Column {
+    storage: Box<dyn Storage>,
+    /// The storage's first block. It is taken anew after every change through `storage`.
+    start: NonNull<()>,
+    type_id: TypeId,
+}
+
+// SAFETY: `start` points into `storage`, which is `Send` and `Sync`, and is written through only
+// by a `Stripe`, which borrows the table mutably and shares its rows with no other.
+unsafe impl Send for Column {}
+// SAFETY: as above.
+unsafe impl Sync for Column {}
+
+impl Column {
+    fn new(mut storage: Box<dyn Storage>, type_id: TypeId) -> Self {
+        Self { start: storage.start(), storage, type_id }
+    }
+
+    fn change(&mut self, change: impl FnOnce(&mut dyn Storage)) {
+        change(&mut *self.storage);
+        self.start = self.storage.start();
+    }
+
+    /// Where some blocks are. They must be among the table's.
+    #[inline(always)]
+    fn blocks<T: 'static>(&self, blocks: Range<usize>) -> NonNull<[[T; BLOCK]]> {
+        assert!(self.type_id == TypeId::of::<T>(), "the key is of another blackboard");
+        // SAFETY: the storage is `Block<T>`s, laid out as `[T; BLOCK]`s, and has all of `blocks`.
+        let first = unsafe { self.start.cast::<[T; BLOCK]>().add(blocks.start) };
+        NonNull::slice_from_raw_parts(first, blocks.len())
+    }
+}
+
+impl Clone for Column {
+    fn clone(&self) -> Self {
+        Self::new(self.storage.boxed_clone(), self.type_id)
+    }
+}
+
+/// Columns of whole, aligned blocks, all equally long. Asking for a column by another type than
+/// its own, or for a row that is not there, panics.
+#[derive(Clone, Default)]
+pub(crate) struct Table {
+    columns: Vec<Column>,
+    blocks: usize,
+}
+
+impl Table {
+    /// Adds a column whose every row is `default`, and returns its index.
+    pub fn add<T: Clone + Send + Sync + 'static>(&mut self, default: T) -> usize {
+        let mut storage = Typed { blocks: Vec::new(), default };
+        storage.resize(self.blocks);
+        self.columns.push(Column::new(Box::new(storage), TypeId::of::<T>()));
+        self.columns.len() - 1
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn holds<T: 'static>(&self, column: usize) -> bool {
+        self.columns[column].type_id == TypeId::of::<T>()
+    }
+
+    /// Drops the columns from `count` on.
+    pub fn truncate(&mut self, count: usize) {
+        self.columns.truncate(count);
+    }
+
+    /// Makes room for at least this many rows.
+    pub fn grow(&mut self, rows: usize) {
+        let blocks = rows.div_ceil(BLOCK);
+        if blocks > self.blocks {
+            self.columns.iter_mut().for_each(|column| column.change(|cells| cells.resize(blocks)));
+            self.blocks = blocks;
+        }
+    }
+
+    /// Gives one cell its column's default.
+    pub fn reset(&mut self, column: usize, row: usize) {
+        self.columns[column].change(|cells| cells.reset(row));
+    }
+
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { columns: &self.columns, first: 0, count: self.blocks }
+    }
+
+    #[inline(always)]
+    pub fn stripe(&mut self) -> Stripe<'_> {
+        Stripe { rows: self.reader(), exclusive: PhantomData }
+    }
+
+    pub fn column<T: 'static>(&self, column: usize) -> &[T] {
+        // SAFETY: the blocks are the table's, and no `Stripe` lives while it is borrowed.
+        unsafe { self.columns[column].blocks(0..self.blocks).as_ref() }.as_flattened()
+    }
+
+    pub fn column_mut<T: 'static>(&mut self, column: usize) -> &mut [T] {
+        // SAFETY: the blocks are the table's, which is borrowed mutably.
+        unsafe { self.columns[column].blocks(0..self.blocks).as_mut() }.as_flattened_mut()
+    }
+}
+
+/// Shared access to some blocks of every column. Blocks and rows count from the table's start.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    columns: &'a [Column],
+    first: usize,
+    count: usize,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn locate<T: 'static>(self, column: usize, block: usize) -> NonNull<[T; BLOCK]> {
+        assert!(block.wrapping_sub(self.first) < self.count, "the row is not among these");
+        self.columns[column].blocks::<T>(block..block + 1).cast()
+    }
+
+    #[inline(always)]
+    pub fn block<T: 'static>(self, column: usize, block: usize) -> &'a [T; BLOCK] {
+        // SAFETY: a reader borrows a table, or a stripe that has this block, for `'a`.
+        unsafe { self.locate(column, block).as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn cell<T: 'static>(self, column: usize, row: usize) -> &'a T {
+        &self.block(column, row / BLOCK)[row % BLOCK]
+    }
+}
+
+/// Exclusive access to some blocks of every column.
+pub(crate) struct Stripe<'a> {
+    /// Never handed out for longer than the stripe is borrowed.
+    rows: Reader<'a>,
+    exclusive: PhantomData<&'a mut Table>,
+}
+
+impl Stripe<'_> {
+    /// Cuts off the first `blocks` blocks, or all that are left.
+    #[inline]
+    pub fn take(&mut self, blocks: usize) -> Self {
+        let front = Reader { count: blocks.min(self.rows.count), ..self.rows };
+        self.rows.first += front.count;
+        self.rows.count -= front.count;
+        Self { rows: front, exclusive: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Stripe<'_> {
+        Stripe { rows: self.rows, exclusive: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_> {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn block_mut<T: 'static>(&mut self, column: usize, block: usize) -> &mut [T; BLOCK] {
+        // SAFETY: no other stripe has this block, and this one is borrowed mutably.
+        unsafe { self.rows.locate(column, block).as_mut() }
+    }
+
+    #[inline(always)]
+    pub fn cell_mut<T: 'static>(&mut self, column: usize, row: usize) -> &mut T {
+        &mut self.block_mut(column, row / BLOCK)[row % BLOCK]
+    }
+}
