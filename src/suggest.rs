@@ -10,13 +10,15 @@ impl Suggestion {
     pub(crate) fn among<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         /// Comparing costs the product of two lengths.
         const MOST_COMPARED: usize = 64;
-        let folded = |name: &str| name.chars().take(MOST_COMPARED).collect::<String>().to_lowercase();
+        let folded =
+            |name: &str| name.chars().take(MOST_COMPARED).collect::<String>().to_lowercase();
         let wrong = folded(wrong);
         let edits = |name: &str| strsim::osa_distance(&wrong, &folded(name));
         let nearest = known.into_iter().map(|name| (edits(name), name)).min();
         let near = |&(edits, name): &(usize, &str)| {
             let (name, length) = (folded(name), wrong.chars().count());
-            edits <= length.div_ceil(2) || length > 1 && (name.contains(&wrong) || wrong.contains(&name))
+            edits <= length.div_ceil(2)
+                || length > 1 && (name.contains(&wrong) || wrong.contains(&name))
         };
         Self(nearest.filter(near).map(|(_, name)| name.to_owned()))
     }

@@ -38,14 +38,23 @@ impl Blackboard {
     }
 
     /// Writes an agent's value.
-    pub fn set<T: Data>(&mut self, key: Key<T>, agent: Handle, value: T) -> Result<(), BlackboardError> {
+    pub fn set<T: Data>(
+        &mut self,
+        key: Key<T>,
+        agent: Handle,
+        value: T,
+    ) -> Result<(), BlackboardError> {
         let (slot, row) = self.locate_typed(key, agent)?;
         slot.write(&mut self.table_mut(slot.scope).stripe(), row, value);
         Ok(())
     }
 
     /// An agent's value, of any built-in type.
-    pub fn value(&self, variable: impl Into<Variable>, agent: Handle) -> Result<Value, BlackboardError> {
+    pub fn value(
+        &self,
+        variable: impl Into<Variable>,
+        agent: Handle,
+    ) -> Result<Value, BlackboardError> {
         let variable = variable.into();
         let (slot, row) = self.locate(variable, agent)?;
         slot.read_value(self.table(slot.scope).reader(), row).map_err(|refusal| {
@@ -58,21 +67,38 @@ impl Blackboard {
     }
 
     /// Writes an agent's value. Numbers convert as in an expression's assignment.
-    pub fn set_value(&mut self, variable: impl Into<Variable>, agent: Handle, value: impl Into<Value>) -> Result<(), BlackboardError> {
+    pub fn set_value(
+        &mut self,
+        variable: impl Into<Variable>,
+        agent: Handle,
+        value: impl Into<Value>,
+    ) -> Result<(), BlackboardError> {
         let (variable, value) = (variable.into(), value.into());
         let (slot, row) = self.locate(variable, agent)?;
         let written = slot.write_value(&mut self.table_mut(slot.scope).stripe(), row, &value);
-        written.map_err(|_| BlackboardError::DoesNotFit { name: self.name(variable).to_owned(), ty: slot.ty, value })
+        written.map_err(|_| BlackboardError::DoesNotFit {
+            name: self.name(variable).to_owned(),
+            ty: slot.ty,
+            value,
+        })
     }
 
     /// Whether an agent has a value.
-    pub fn is_set(&self, variable: impl Into<Variable>, agent: Handle) -> Result<bool, BlackboardError> {
+    pub fn is_set(
+        &self,
+        variable: impl Into<Variable>,
+        agent: Handle,
+    ) -> Result<bool, BlackboardError> {
         let (slot, row) = self.locate(variable.into(), agent)?;
         Ok(slot.is_set(self.table(slot.scope).reader(), row))
     }
 
     /// Takes an agent's value away, until one is written.
-    pub fn unset(&mut self, variable: impl Into<Variable>, agent: Handle) -> Result<(), BlackboardError> {
+    pub fn unset(
+        &mut self,
+        variable: impl Into<Variable>,
+        agent: Handle,
+    ) -> Result<(), BlackboardError> {
         let variable = variable.into();
         let (slot, row) = self.locate(variable, agent)?;
         self.allow_unset(variable);
@@ -82,7 +108,12 @@ impl Blackboard {
 
     /// Whether an agent's value has been written since `seen` was last passed here. Each reader
     /// keeps a [`Stamp`] of its own for each agent.
-    pub fn written_since(&self, variable: impl Into<Variable>, agent: Handle, seen: &mut Stamp) -> Result<bool, BlackboardError> {
+    pub fn written_since(
+        &self,
+        variable: impl Into<Variable>,
+        agent: Handle,
+        seen: &mut Stamp,
+    ) -> Result<bool, BlackboardError> {
         let variable = variable.into();
         let (slot, row) = self.locate(variable, agent)?;
         match slot.stamp(self.table(slot.scope).reader(), row) {
@@ -96,9 +127,17 @@ impl Blackboard {
         Ok((slot, self.row_in(slot.scope, self.rows.row(agent)?)))
     }
 
-    fn locate_typed<T: Data>(&self, key: Key<T>, agent: Handle) -> Result<(Slot, usize), BlackboardError> {
+    fn locate_typed<T: Data>(
+        &self,
+        key: Key<T>,
+        agent: Handle,
+    ) -> Result<(Slot, usize), BlackboardError> {
         let found @ (slot, _) = self.locate(key.into(), agent)?;
-        if self.table(slot.scope).holds::<T>(slot.values) { Ok(found) } else { Err(BlackboardError::ForeignKey) }
+        if self.table(slot.scope).holds::<T>(slot.values) {
+            Ok(found)
+        } else {
+            Err(BlackboardError::ForeignKey)
+        }
     }
 
     /// Adds all that can change to a hash: who is alive, their teams and random numbers, and every
@@ -120,12 +159,15 @@ impl Blackboard {
                 let bytes = (slot.bytes)(slot, table, row);
                 hasher.bytes(&[1]);
                 match slot.read_value(table, row) {
-                    Ok(Value::Real(real)) => hasher.integer(if real.is_nan() { !0 } else { real.to_bits() }),
-                    Ok(vector) if slot.ty.components().is_some() => hasher.floats(vector.components()),
+                    Ok(Value::Real(real)) => {
+                        hasher.integer(if real.is_nan() { !0 } else { real.to_bits() })
+                    }
+                    Ok(vector) if slot.ty.components().is_some() => {
+                        hasher.floats(vector.components())
+                    }
                     _ => hasher.integer(bytes.len() as u64).bytes(bytes),
                 };
             }
         }
     }
 }
-

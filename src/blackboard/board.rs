@@ -152,7 +152,11 @@ impl Blackboard {
 
     /// Makes a queue's writes in agent order, and empties it. `refused` gets the row and origin of
     /// each that fails.
-    pub(crate) fn apply(&mut self, queue: &mut Queue, mut refused: impl FnMut(usize, u64, Refusal)) {
+    pub(crate) fn apply(
+        &mut self,
+        queue: &mut Queue,
+        mut refused: impl FnMut(usize, u64, Refusal),
+    ) {
         queue.writes.sort_unstable_by_key(|write| (write.row, write.sequence));
         for write in queue.writes.drain(..) {
             let slot = &self.slots[write.variable.index()];

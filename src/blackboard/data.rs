@@ -113,7 +113,8 @@ impl Type {
 
     /// The type of `T`.
     pub fn of<T: Data>() -> Self {
-        let is_t = |ty: &Self| with_builtin!(*ty, B => TypeId::of::<B>() == TypeId::of::<T>(), _ => false);
+        let is_t =
+            |ty: &Self| with_builtin!(*ty, B => TypeId::of::<B>() == TypeId::of::<T>(), _ => false);
         Self::builtins().find(is_t).unwrap_or(Self::Other(std::any::type_name::<T>()))
     }
 

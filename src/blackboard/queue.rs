@@ -29,7 +29,8 @@ impl Combine {
             return stored.join(new).map(Value::Text).map_err(|_| Refusal::TextTooLong);
         }
         let operand = |index| new.as_real().or(new.components().get(index).copied().map(f64::from));
-        let join = |stored, index| Ok(self.reals(stored, operand(index).ok_or(Refusal::DoesNotFit)?));
+        let join =
+            |stored, index| Ok(self.reals(stored, operand(index).ok_or(Refusal::DoesNotFit)?));
         if let Some(stored) = stored.as_real() {
             return join(stored, 0).map(Value::Real);
         }
@@ -69,7 +70,13 @@ pub(crate) struct Queue {
 }
 
 impl Change {
-    pub(super) fn apply(&self, bytes: &[u8], slot: &Slot, table: &mut Stripe<'_>, row: usize) -> Result<(), Refusal> {
+    pub(super) fn apply(
+        &self,
+        bytes: &[u8],
+        slot: &Slot,
+        table: &mut Stripe<'_>,
+        row: usize,
+    ) -> Result<(), Refusal> {
         match self {
             Self::Set(value) => return slot.write_value(table, row, value),
             Self::Combine(combine, value) => {

@@ -1,6 +1,9 @@
 //! Adding variables to a blackboard, and finding them.
 
-use super::{Blackboard, BlackboardError, Builtin, Data, Key, Scope, Slot, Stamp, Type, Value, Variable, VariableOptions, with_builtin};
+use super::{
+    Blackboard, BlackboardError, Builtin, Data, Key, Scope, Slot, Stamp, Type, Value, Variable,
+    VariableOptions, with_builtin,
+};
 use crate::simd::Table;
 use crate::{StateHasher, Suggestion};
 
@@ -14,7 +17,12 @@ impl Blackboard {
     }
 
     /// Adds a variable of any kind.
-    pub fn add_with<T: Data>(&mut self, name: &str, default: T, options: VariableOptions) -> Result<Key<T>, BlackboardError> {
+    pub fn add_with<T: Data>(
+        &mut self,
+        name: &str,
+        default: T,
+        options: VariableOptions,
+    ) -> Result<Key<T>, BlackboardError> {
         if self.by_name.contains_key(name) {
             return Err(BlackboardError::Duplicate { name: name.to_owned() });
         }
@@ -29,7 +37,8 @@ impl Blackboard {
         let mut fingerprint = StateHasher::new();
         fingerprint.integer(self.fingerprints.last().copied().unwrap_or(0));
         fingerprint.integer(options.scope as u64).integer(name.len() as u64);
-        self.fingerprints.push(fingerprint.bytes(name.as_bytes()).bytes(slot.ty.name().as_bytes()).finish());
+        self.fingerprints
+            .push(fingerprint.bytes(name.as_bytes()).bytes(slot.ty.name().as_bytes()).finish());
         let variable = Variable(self.slots.len() as u32);
         self.slots.push(slot);
         self.names.push(name.to_owned());
@@ -38,8 +47,18 @@ impl Blackboard {
     }
 
     /// Adds a variable whose type is known only at run time. With no `default`, that is zero.
-    pub fn add_dynamic(&mut self, name: &str, ty: Type, default: Option<&Value>, options: VariableOptions) -> Result<Variable, BlackboardError> {
-        let unfit = |value: &Value| BlackboardError::DoesNotFit { name: name.to_owned(), ty, value: value.clone() };
+    pub fn add_dynamic(
+        &mut self,
+        name: &str,
+        ty: Type,
+        default: Option<&Value>,
+        options: VariableOptions,
+    ) -> Result<Variable, BlackboardError> {
+        let unfit = |value: &Value| BlackboardError::DoesNotFit {
+            name: name.to_owned(),
+            ty,
+            value: value.clone(),
+        };
         with_builtin!(
             ty,
             T => {
@@ -107,8 +126,12 @@ impl Blackboard {
     }
 
     /// Runs `change`, and if it fails, takes back the variables and columns that it added.
-    pub(crate) fn transaction<T, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
-        let (variables, columns) = (self.slots.len(), self.tables.each_ref().map(Table::column_count));
+    pub(crate) fn transaction<T, E>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (variables, columns) =
+            (self.slots.len(), self.tables.each_ref().map(Table::column_count));
         change(self).inspect_err(|_| {
             self.slots.truncate(variables);
             self.fingerprints.truncate(variables);
@@ -130,7 +153,9 @@ impl Blackboard {
 
     /// Whether this blackboard starts with those variables.
     pub(crate) fn has_schema(&self, schema: Schema) -> bool {
-        self.fingerprints.get(..schema.variables).is_some_and(|all| all.last().copied() == schema.fingerprint)
+        self.fingerprints
+            .get(..schema.variables)
+            .is_some_and(|all| all.last().copied() == schema.fingerprint)
     }
 }
 
@@ -140,4 +165,3 @@ pub(crate) struct Schema {
     variables: usize,
     fingerprint: Option<u64>,
 }
-

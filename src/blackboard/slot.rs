@@ -101,7 +101,12 @@ impl Slot {
         value.ok_or(Refusal::DoesNotFit)
     }
 
-    pub(super) fn write_value(&self, table: &mut Stripe<'_>, row: usize, value: &Value) -> Result<(), Refusal> {
+    pub(super) fn write_value(
+        &self,
+        table: &mut Stripe<'_>,
+        row: usize,
+        value: &Value,
+    ) -> Result<(), Refusal> {
         let written = with_builtin!(
             self.ty, T => T::from_value(value).map(|value| self.write(table, row, value)), _ => None
         );

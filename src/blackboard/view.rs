@@ -87,13 +87,25 @@ impl<'a> View<'a> {
 
     /// The same, to write the rows of `agents`, which then count as written.
     #[inline(always)]
-    pub fn block_mut<T: Data>(&mut self, slot: &Slot, block: usize, agents: u64) -> &mut [T; BLOCK] {
+    pub fn block_mut<T: Data>(
+        &mut self,
+        slot: &Slot,
+        block: usize,
+        agents: u64,
+    ) -> &mut [T; BLOCK] {
         slot.mark_written(&mut self.own, block, agents);
         self.own.block_mut(slot.values, block)
     }
 
     /// Changes an agent's own variable now, or queues the change of a shared one.
-    pub fn change(&mut self, queue: &mut Queue, variable: Variable, row: usize, change: Change, origin: u64) -> Result<(), Refusal> {
+    pub fn change(
+        &mut self,
+        queue: &mut Queue,
+        variable: Variable,
+        row: usize,
+        change: Change,
+        origin: u64,
+    ) -> Result<(), Refusal> {
         let slot = self.slot(variable);
         if slot.scope == Scope::Agent {
             return change.apply(&queue.bytes, slot, &mut self.own, row);

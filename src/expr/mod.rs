@@ -1,7 +1,19 @@
-//! Expressions.
+//! Conditions and scripts, compiled once and evaluated for a whole population.
+//!
+#![doc = include_str!("../../docs/expressions.md")]
 
 pub mod syntax;
 
+mod bytecode;
+mod compile;
 mod error;
+mod evaluator;
+mod fault;
+mod infer;
+mod machine;
+mod program;
 
 pub use error::{CompileError, Span};
+pub use evaluator::{EvalError, Evaluator};
+pub use fault::{Fault, FaultKind};
+pub use program::{Constants, Program};

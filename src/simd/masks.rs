@@ -5,7 +5,42 @@ use wide::u8x16;
 
 use super::{Kernel, Lanes};
 
-/// Sets bit `i` where `values[i] < limit`. `FLIPPED` exchanges the two sides.
+/// One side of a comparison of 64 rows: a column, or one value for all.
+pub(crate) trait Side: Copy {
+    fn lanes<L: Lanes>(self, first: usize) -> L;
+}
+
+impl Side for &[f32; 64] {
+    #[inline(always)]
+    fn lanes<L: Lanes>(self, first: usize) -> L {
+        L::load(&self[first..])
+    }
+}
+
+impl Side for f32 {
+    #[inline(always)]
+    fn lanes<L: Lanes>(self, _: usize) -> L {
+        L::splat(self)
+    }
+}
+
+/// Sets bit `i` where `low < high`, or `low <= high`, in row `i`.
+#[inline(always)]
+pub(crate) fn below<L: Lanes>(low: impl Side, high: impl Side, or_equal: bool) -> u64 {
+    let mut mask = 0;
+    if or_equal {
+        for first in (0..64).step_by(L::WIDTH) {
+            mask |= low.lanes::<L>(first).less_equal_bits(high.lanes(first)) << first;
+        }
+    } else {
+        for first in (0..64).step_by(L::WIDTH) {
+            mask |= low.lanes::<L>(first).less_bits(high.lanes(first)) << first;
+        }
+    }
+    mask
+}
+
+/// [`below`] as a kernel of its own. `FLIPPED` exchanges the two sides.
 pub(crate) struct Compare<'a, const OR_EQUAL: bool, const FLIPPED: bool> {
     pub values: &'a [f32; 64],
     pub limit: f32,
@@ -16,15 +51,12 @@ impl<const OR_EQUAL: bool, const FLIPPED: bool> Kernel for Compare<'_, OR_EQUAL,
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
-        let limit = L::splat(self.limit);
-        let mut mask = 0;
-        for (index, values) in self.values.chunks_exact(L::WIDTH).enumerate() {
-            let values = L::load(values);
-            let (low, high) = if FLIPPED { (limit, values) } else { (values, limit) };
-            let bits = if OR_EQUAL { low.less_equal_bits(high) } else { low.less_bits(high) };
-            mask |= bits << (index * L::WIDTH);
+        let Self { values, limit } = self;
+        if FLIPPED {
+            below::<L>(limit, values, OR_EQUAL)
+        } else {
+            below::<L>(values, limit, OR_EQUAL)
         }
-        mask
     }
 }
 

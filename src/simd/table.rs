@@ -37,7 +37,7 @@ impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
     }
 
     fn start(&mut self) -> NonNull<()> {
-        NonNull::from(&mut self.blocks[..]).cast()
+        NonNull::new(self.blocks.as_mut_ptr()).expect("a vector is never null").cast()
     }
 
     fn boxed_clone(&self) -> Box<dyn Storage> {

@@ -1,0 +1,171 @@
+//! Giving each undeclared variable one type, from all that is stored in it.
+
+use std::collections::BTreeMap;
+
+use super::program::Names;
+use super::syntax::{AssignOp, BinaryOp, Expr, ExprKind, Script, UnaryOp};
+use crate::blackboard::Type;
+
+/// What happens to a type on its way into a variable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Flow {
+    Copy,
+    /// `+=`, `-=` or `*=`, which leave an integer one.
+    Accumulate,
+    Arithmetic,
+}
+
+impl Flow {
+    fn apply(self, ty: Type) -> Type {
+        match self {
+            Self::Copy | Self::Accumulate if ty.is_integer() => Type::I64,
+            Self::Copy if ty == Type::Bool => ty,
+            _ if ty.is_number() => Type::F64,
+            _ => ty,
+        }
+    }
+}
+
+/// A name that the blackboard lacks.
+pub(crate) struct Inferred {
+    pub name: String,
+    /// `None` if nothing of a known type is stored in it.
+    pub ty: Option<Type>,
+    /// Whether it is the target of a `:=`.
+    pub defined: bool,
+    /// The variables that it is stored in.
+    feeds: Vec<(usize, Flow)>,
+}
+
+/// Collects what scripts store where. Conflicts are not its concern: the compiler meets them.
+#[derive(Default)]
+pub(crate) struct Inference {
+    variables: Vec<Inferred>,
+    by_name: BTreeMap<String, usize>,
+}
+
+/// A variable that an expression's value goes into.
+type Target = Option<(usize, Flow)>;
+
+impl Inference {
+    pub fn add_script(&mut self, script: &Script, names: Names<'_>) {
+        script.statements().iter().for_each(|statement| self.visit(statement, None, names));
+    }
+
+    /// The variables, in the order that they were first named.
+    pub fn solve(mut self) -> impl Iterator<Item = Inferred> {
+        // A type only rises, and at most twice, so this takes linear time.
+        let mut changed: Vec<usize> = (0..self.variables.len()).collect();
+        while let Some(source) = changed.pop() {
+            let Some(ty) = self.variables[source].ty else { continue };
+            for edge in 0..self.variables[source].feeds.len() {
+                let (target, flow) = self.variables[source].feeds[edge];
+                if self.raise(target, flow.apply(ty)) {
+                    changed.push(target);
+                }
+            }
+        }
+        self.variables.into_iter()
+    }
+
+    fn raise(&mut self, variable: usize, stored: Type) -> bool {
+        let known = &mut self.variables[variable].ty;
+        let joined = match *known {
+            Some(known) if known == stored || !known.is_number() => known,
+            Some(_) if stored.is_number() => Type::F64,
+            _ => stored,
+        };
+        known.replace(joined) != Some(joined)
+    }
+
+    /// The type of a name that has one, or else its place among the undeclared.
+    fn look_up(&mut self, name: &str, names: Names<'_>) -> Result<Type, usize> {
+        if let Some(constant) = names.constants.get(name) {
+            return Ok(constant.ty());
+        }
+        let name = (names.resolve)(name);
+        if let Some(variable) = names.board.lookup(&name) {
+            return Ok(names.board.ty(variable));
+        }
+        Err(*self.by_name.entry(name.to_string()).or_insert_with(|| {
+            let name = name.into_owned();
+            self.variables.push(Inferred { name, ty: None, defined: false, feeds: Vec::new() });
+            self.variables.len() - 1
+        }))
+    }
+
+    fn store(&mut self, ty: Type, target: Target) {
+        if let Some((variable, flow)) = target {
+            self.raise(variable, flow.apply(ty));
+        }
+    }
+
+    fn visit(&mut self, expr: &Expr, target: Target, names: Names<'_>) {
+        let computed = target.map(|(variable, _)| (variable, Flow::Arithmetic));
+        let mut operands =
+            |ty: Type, passing: Target, operands: &mut dyn Iterator<Item = &Expr>| {
+                self.store(ty, target);
+                operands.for_each(|operand| self.visit(operand, passing, names));
+            };
+        match expr.kind() {
+            ExprKind::Integer(_) => self.store(Type::I64, target),
+            ExprKind::Real(_) => self.store(Type::F64, target),
+            ExprKind::Text(_) => self.store(Type::Text, target),
+            ExprKind::Bool(_) => self.store(Type::Bool, target),
+            ExprKind::Name(name) => match self.look_up(name, names) {
+                Ok(ty) => self.store(ty, target),
+                Err(variable) => self.variables[variable].feeds.extend(target),
+            },
+            ExprKind::Field { base, .. } => operands(Type::F64, None, &mut [&**base].into_iter()),
+            ExprKind::Call { function, arguments } => {
+                let (ty, passing) = match function.as_str() {
+                    "vec2" => (Type::Vec2, None),
+                    "vec3" => (Type::Vec3, None),
+                    "lerp" => (Type::F64, computed),
+                    _ => (Type::F64, None),
+                };
+                operands(ty, passing, &mut arguments.iter());
+            }
+            ExprKind::Unary { op, operand } => {
+                let ty = if *op == UnaryOp::Not { Type::Bool } else { Type::F64 };
+                operands(
+                    ty,
+                    computed.filter(|_| *op == UnaryOp::Negate),
+                    &mut [&**operand].into_iter(),
+                );
+            }
+            ExprKind::Chain { first, rest } => {
+                use BinaryOp::*;
+                let (ty, passing) = match rest[0].op {
+                    _ if rest.iter().any(|link| link.op == Concat) => (Type::Text, None),
+                    Add | Subtract | Multiply | Divide => (Type::F64, computed),
+                    BitAnd | BitOr | BitXor => (Type::F64, None),
+                    _ => (Type::Bool, None),
+                };
+                let rest = rest.iter().map(|link| &link.operand);
+                operands(ty, passing, &mut [&**first].into_iter().chain(rest));
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.visit(condition, None, names);
+                self.visit(then, target, names);
+                self.visit(otherwise, target, names);
+            }
+            ExprKind::Assign { target: assigned, op, value } => {
+                self.visit(assigned, target, names);
+                let undeclared = match assigned.kind() {
+                    ExprKind::Name(name) => self.look_up(name, names).err(),
+                    _ => None,
+                };
+                let flow = match op {
+                    AssignOp::Define | AssignOp::Set => Flow::Copy,
+                    AssignOp::Divide => Flow::Arithmetic,
+                    _ => Flow::Accumulate,
+                };
+                if let Some(variable) = undeclared {
+                    self.variables[variable].defined |= *op == AssignOp::Define;
+                }
+                self.visit(value, undeclared.map(|variable| (variable, flow)), names);
+            }
+        }
+    }
+}

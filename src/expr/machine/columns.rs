@@ -1,0 +1,232 @@
+//! Instructions that read and write the blackboard.
+
+use super::registers::blend;
+use super::{Machine, lanes_that};
+use crate::blackboard::{Change, Data, Scope, Slot, Type, Variable, View};
+use crate::expr::bytecode::{Float, Place, Register, Storing, Test};
+use crate::expr::{FaultKind, Span};
+use crate::math::{Vec2, Vec3};
+use crate::rows::Bits;
+use crate::simd::{BLOCK, Lanes, masks};
+
+impl Test {
+    /// The variables that it reads, in the order of its sides. One may be given twice.
+    #[inline(always)]
+    pub fn variables(&self) -> [Variable; 2] {
+        match *self {
+            Self::Below { low: Float::Column(low), high: Float::Column(high), .. } => [low, high],
+            Self::Below { low: Float::Column(variable), .. }
+            | Self::Below { high: Float::Column(variable), .. }
+            | Self::Flag(variable)
+            | Self::Within { variable, .. } => [variable; 2],
+            Self::Below { .. } => unreachable!("two constants are folded"),
+        }
+    }
+}
+
+/// The agents of a block for whom a test holds, whether or not its variables are set.
+#[inline(always)]
+pub(crate) fn run_test<L: Lanes>(test: &Test, view: &View<'_>, block: usize) -> u64 {
+    match *test {
+        Test::Flag(variable) => masks::pack(view.block(view.slot(variable), block)),
+        Test::Below { low, high, or_equal } => {
+            let column = |variable| view.block::<f32>(view.slot(variable), block);
+            match (low, high) {
+                (Float::Column(low), Float::Column(high)) => {
+                    masks::below::<L>(column(low), column(high), or_equal)
+                }
+                (Float::Column(low), Float::Constant(high)) => {
+                    masks::below::<L>(column(low), high, or_equal)
+                }
+                (Float::Constant(low), Float::Column(high)) => {
+                    masks::below::<L>(low, column(high), or_equal)
+                }
+                _ => unreachable!("two constants are folded"),
+            }
+        }
+        Test::Within { variable, low, high, negated } => {
+            let slot = view.slot(variable);
+            let inside = match slot.ty {
+                Type::U8 => within(view.block(slot, block), low, high, (u8::MIN, u8::MAX)),
+                Type::I32 => within(view.block(slot, block), low, high, (i32::MIN, i32::MAX)),
+                _ => within(view.block(slot, block), low, high, (i64::MIN, i64::MAX)),
+            };
+            if negated { !inside } else { inside }
+        }
+    }
+}
+
+#[inline(always)]
+fn within<T: Copy + Ord + Into<i64> + TryFrom<i64>>(
+    values: &[T; BLOCK],
+    low: i64,
+    high: i64,
+    (min, max): (T, T),
+) -> u64 {
+    match (T::try_from(low.max(min.into())), T::try_from(high.min(max.into()))) {
+        (Ok(low), Ok(high)) => {
+            lanes_that::<BLOCK>(|lane| (low <= values[lane]) & (values[lane] <= high))
+        }
+        _ => 0,
+    }
+}
+
+/// The machine's rows of a column.
+#[inline(always)]
+fn cells<'a, T: Data, const N: usize>(
+    view: &'a View<'_>,
+    slot: &Slot,
+    first_row: usize,
+) -> &'a [T; N] {
+    &view.block(slot, first_row / BLOCK).as_chunks().0[first_row % BLOCK / N]
+}
+
+#[inline(always)]
+fn widen<T: Copy, W, const N: usize>(into: &mut [W; N], cells: &[T; N], part: impl Fn(T) -> W) {
+    for lane in 0..N {
+        into[lane] = part(cells[lane]);
+    }
+}
+
+impl<const N: usize> Machine<'_, '_, N> {
+    /// Where lane 0 is in its block.
+    #[inline(always)]
+    fn shift(&self) -> usize {
+        if N == BLOCK { 0 } else { self.first_row % BLOCK }
+    }
+
+    #[inline(always)]
+    fn require_value(&mut self, slot: &Slot, span: Span) {
+        let unset =
+            self.view.unset_among(slot, self.first_row / BLOCK, self.active << self.shift());
+        self.fail(unset >> self.shift(), FaultKind::Unset, span);
+    }
+
+    #[inline(always)]
+    pub(super) fn test<L: Lanes>(&mut self, test: &Test, into: Register, spans: [Span; 2]) {
+        let variables = test.variables();
+        let leftmost = usize::from(spans[1].start < spans[0].start);
+        for side in [leftmost, 1 - leftmost] {
+            self.require_value(self.view.slot(variables[side]), spans[side]);
+        }
+        *self.registers.mask(into) =
+            run_test::<L>(test, self.view, self.first_row / BLOCK) >> self.shift();
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&mut self, variable: Variable, into: Place, span: Span) {
+        let slot = self.view.slot(variable);
+        self.require_value(slot, span);
+        let (view, row, registers) = (&*self.view, self.first_row, &mut self.registers);
+        match (slot.scope, slot.ty, into) {
+            (Scope::Agent, Type::F32, Place::Real(into)) => {
+                widen(registers.real(into), cells::<f32, N>(view, slot, row), f64::from)
+            }
+            (Scope::Agent, Type::F64, Place::Real(into)) => {
+                *registers.real(into) = *cells(view, slot, row)
+            }
+            (Scope::Agent, Type::U8 | Type::I32 | Type::I64, Place::Integer(into)) => {
+                let into = &mut registers.integers[usize::from(into)];
+                match slot.ty {
+                    Type::U8 => widen(into, cells::<u8, N>(view, slot, row), i64::from),
+                    Type::I32 => widen(into, cells::<i32, N>(view, slot, row), i64::from),
+                    _ => *into = *cells(view, slot, row),
+                }
+            }
+            (Scope::Agent, Type::Vec2, Place::Vector(into)) => {
+                let vectors = cells::<Vec2, N>(view, slot, row);
+                for axis in 0..2 {
+                    widen(registers.real(into.registers[axis]), vectors, |v| {
+                        v.as_array()[axis].into()
+                    });
+                }
+            }
+            (Scope::Agent, Type::Vec3, Place::Vector(into)) => {
+                let vectors = cells::<Vec3, N>(view, slot, row);
+                for axis in 0..3 {
+                    widen(registers.real(into.registers[axis]), vectors, |v| {
+                        v.as_array()[axis].into()
+                    });
+                }
+            }
+            _ => self.load_each(slot, into, span),
+        }
+    }
+
+    #[inline(never)]
+    fn load_each(&mut self, slot: &Slot, into: Place, span: Span) {
+        for lane in Bits(self.active) {
+            match self.view.value(slot, self.first_row + lane) {
+                Ok(value) if slot.scope == Scope::Global => {
+                    return self.registers.fill(into, &value);
+                }
+                Ok(value) => self.registers.set(into, lane, &value),
+                Err(refusal) => self.report(1 << lane, refusal.into(), span),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, variable: Variable, from: Place, storing: Storing, span: Span) {
+        let slot = self.view.slot(variable);
+        if storing != Storing::Define {
+            self.require_value(slot, span);
+        }
+        match (slot.scope, slot.ty, from) {
+            (Scope::Agent, Type::Bool, Place::Bool(from)) => {
+                let truths = *self.registers.mask(from);
+                self.write(slot, |_, lane| truths >> lane & 1 == 1);
+            }
+            (Scope::Agent, Type::F32, Place::Real(from)) => {
+                self.write(slot, |bank, lane| bank.0[usize::from(from)][lane] as f32)
+            }
+            (Scope::Agent, Type::F64, Place::Real(from)) => {
+                self.write(slot, |bank, lane| bank.0[usize::from(from)][lane])
+            }
+            (Scope::Agent, Type::I64, Place::Integer(from)) => {
+                self.write(slot, |bank, lane| bank.1[usize::from(from)][lane])
+            }
+            _ => self.store_each(variable, from, storing, span),
+        }
+    }
+
+    /// Stores in the active rows. `value` gets the real and the integer registers, and a lane.
+    #[inline(always)]
+    fn write<T: Data + Copy>(
+        &mut self,
+        slot: &Slot,
+        value: impl Fn((&[[f64; N]], &[[i64; N]]), usize) -> T,
+    ) {
+        let (shift, banks) = (self.shift(), (&*self.registers.reals, &*self.registers.integers));
+        let block = self.view.block_mut::<T>(slot, self.first_row / BLOCK, self.active << shift);
+        blend::<T, N>(&mut block.as_chunks_mut().0[shift / N], self.active, |lane| {
+            value(banks, lane)
+        });
+    }
+
+    #[inline(never)]
+    fn store_each(&mut self, variable: Variable, from: Place, storing: Storing, span: Span) {
+        let origin = self.origin_of(span);
+        for lane in Bits(self.active) {
+            let value = self.registers.get(from, lane);
+            let change = match storing {
+                Storing::Combine(combine) => Change::Combine(combine, value),
+                Storing::Define | Storing::Set => Change::Set(value),
+            };
+            if let Err(refusal) =
+                self.view.change(self.queue, variable, self.first_row + lane, change, origin)
+            {
+                self.report(1 << lane, refusal.into(), span);
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn random(&mut self, into: Register) {
+        let reals = self.registers.real(into);
+        for lane in Bits(self.active) {
+            let bits = self.view.random(self.first_row + lane).bits();
+            reals[lane] = (bits >> 11) as f64 / (1u64 << 53) as f64;
+        }
+    }
+}
