@@ -5,6 +5,7 @@
 mod clock;
 mod queues;
 mod slab;
+mod vacancies;
 mod wheel;
 
 pub use clock::{RateError, TickClock};
@@ -12,7 +13,4 @@ pub use slab::TimerHandle;
 pub use wheel::{Fired, Wheel};
 
 /// The most timers that one [`Wheel`] holds at a time.
-pub const MAX_TIMERS: usize = (1 << 28) - 1;
-
-/// Ends a list of indices. It is beyond the end of every array.
-const END: u32 = u32::MAX;
+pub const MAX_TIMERS: usize = (1 << 27) - 1;

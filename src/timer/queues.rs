@@ -1,43 +1,38 @@
 //! The wheel's slots: first-in, first-out queues of timer indices.
 //!
-//! A queue is a linked list of cache lines, not of timers, so walking it waits for memory once for
-//! many timers. Removing a timer clears its bit, and a line is recycled with its last timer. There
-//! are therefore never more lines than timers.
+//! A queue is a linked list of chunks, not of timers, and the links are kept apart from the
+//! contents, so walking a queue or removing from it stays within the cache. Removing a timer clears
+//! its bit, and a chunk is recycled with its last timer: there are never more chunks than timers.
 
-use super::END;
+use super::MAX_TIMERS;
 use crate::rows::Bits;
 
 /// How many queues there are.
 pub(super) const SLOTS: usize = 2048;
-/// Timers in a line.
-pub(super) const LINE: usize = 13;
-/// A place is `line * STRIDE + position`.
-const STRIDE: u32 = 16;
+/// Timers in a chunk. A timer's place is `chunk * CHUNK + position`.
+const CHUNK: usize = 32;
+const _: () = assert!(MAX_TIMERS <= u32::MAX as usize / CHUNK);
+/// The most timers that leave a queue at a time.
+pub(super) const BATCH: usize = 8 * CHUNK;
+/// Ends a list of chunks. No chunk has this index.
+const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(super) struct Line {
-    timers: [u32; LINE],
+struct Link {
     previous: u32,
-    /// In a recycled line, the next recycled one.
+    /// Of a recycled chunk, the next recycled one.
     next: u32,
-    /// Bit `n` is set while `timers[n]` is queued.
-    queued: u16,
-    slot: u16,
-}
-
-impl Line {
-    /// The indices of its timers, oldest first.
-    #[inline]
-    pub fn timers(&self) -> impl Iterator<Item = u32> + '_ {
-        Bits(self.queued.into()).map(|position| self.timers[position])
-    }
+    /// Bit `n` is set while position `n` has a timer.
+    queued: u32,
+    slot: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Ends {
     first: u32,
     last: u32,
+    /// The next place in the last chunk; a multiple of `CHUNK` when a new chunk is needed.
+    back: u32,
 }
 
 #[derive(Clone)]
@@ -47,35 +42,28 @@ pub(super) struct Queues {
     occupied: [u64; SLOTS / 64],
     /// A bit for each word of `occupied` that is not 0.
     occupied_words: u32,
-    lines: Vec<Line>,
+    chunks: Vec<[u32; CHUNK]>,
+    /// One for each chunk.
+    links: Vec<Link>,
     recycled: u32,
 }
 
 impl Queues {
     pub fn new() -> Self {
         Self {
-            ends: Box::new([Ends { first: END, last: END }; SLOTS]),
+            ends: Box::new([Ends { first: END, last: END, back: 0 }; SLOTS]),
             occupied: [0; SLOTS / 64],
             occupied_words: 0,
-            lines: Vec::new(),
+            chunks: Vec::new(),
+            links: Vec::new(),
             recycled: END,
         }
     }
 
-    /// Makes room for that many timers, however they come to be spread.
-    #[inline]
+    /// Makes room for that many timers in all, however they come to be spread.
     pub fn reserve(&mut self, timers: usize) {
-        if self.lines.capacity() < timers {
-            self.grow(timers);
-        }
-    }
-
-    /// `Vec::reserve` would copy, and so commit, the spare capacity too, which is most of it.
-    #[cold]
-    fn grow(&mut self, capacity: usize) {
-        let mut lines = Vec::with_capacity(capacity);
-        lines.extend_from_slice(&self.lines);
-        self.lines = lines;
+        regrow(&mut self.chunks, timers);
+        regrow(&mut self.links, timers);
     }
 
     /// The lowest slot that has a timer.
@@ -88,86 +76,105 @@ impl Queues {
     /// Adds a timer to the back of a queue, and returns its place.
     #[inline]
     pub fn push(&mut self, slot: usize, timer: u32) -> u32 {
-        let last = self.ends[slot].last;
-        if let Some(line) = self.lines.get_mut(last as usize) {
-            let position = u16::BITS - line.queued.leading_zeros();
-            if let Some(entry) = line.timers.get_mut(position as usize) {
-                *entry = timer;
-                line.queued |= 1 << position;
-                return last * STRIDE + position;
-            }
+        let place = self.ends[slot].back;
+        let (chunk, position) = (place as usize / CHUNK, place as usize % CHUNK);
+        if position == 0 {
+            return self.push_chunk(slot, timer);
         }
-        self.push_line(slot, timer) * STRIDE
+        self.chunks[chunk][position] = timer;
+        self.links[chunk].queued |= 1 << position;
+        self.ends[slot].back = place + 1;
+        place
     }
 
-    fn push_line(&mut self, slot: usize, timer: u32) -> u32 {
+    fn push_chunk(&mut self, slot: usize, timer: u32) -> u32 {
         let previous = self.ends[slot].last;
-        let line =
-            Line { timers: [timer; LINE], previous, next: END, queued: 1, slot: slot as u16 };
-        let index = if let Some(recycled) = self.lines.get_mut(self.recycled as usize) {
-            std::mem::replace(&mut self.recycled, std::mem::replace(recycled, line).next)
+        let link = Link { previous, next: END, queued: 1, slot: slot as u32 };
+        let chunk = if let Some(recycled) = self.links.get_mut(self.recycled as usize) {
+            self.chunks[self.recycled as usize][0] = timer;
+            std::mem::replace(&mut self.recycled, std::mem::replace(recycled, link).next)
         } else {
-            self.lines.push(line);
-            self.lines.len() as u32 - 1
+            self.chunks.push([timer; CHUNK]);
+            self.links.push(link);
+            self.links.len() as u32 - 1
         };
-        self.ends[slot].last = index;
-        if let Some(previous) = self.lines.get_mut(previous as usize) {
-            previous.next = index;
+        let place = chunk * CHUNK as u32;
+        (self.ends[slot].last, self.ends[slot].back) = (chunk, place + 1);
+        if let Some(previous) = self.links.get_mut(previous as usize) {
+            previous.next = chunk;
         } else {
-            self.ends[slot].first = index;
+            self.ends[slot].first = chunk;
             self.occupied[slot / 64] |= 1 << (slot % 64);
             self.occupied_words |= 1 << (slot / 64);
         }
-        index
+        place
     }
 
-    /// Takes the timer at the front of a queue that has one.
+    /// Takes the timer at the front of a queue.
     #[inline]
-    pub fn pop(&mut self, slot: usize) -> u32 {
+    pub fn pop(&mut self, slot: usize) -> Option<u32> {
         let first = self.ends[slot].first;
-        let line = &mut self.lines[first as usize];
-        let timer = line.timers[line.queued.trailing_zeros() as usize];
-        line.queued &= line.queued - 1;
-        if line.queued == 0 {
+        let link = self.links.get_mut(first as usize)?;
+        let timer = self.chunks[first as usize][link.queued.trailing_zeros() as usize];
+        link.queued &= link.queued - 1;
+        if link.queued == 0 {
             self.recycle(first);
         }
-        timer
+        Some(timer)
     }
 
-    /// Takes the timers at the front of a queue.
-    #[inline]
-    pub fn pop_line(&mut self, slot: usize) -> Option<Line> {
-        let first = self.ends[slot].first;
-        let line = *self.lines.get(first as usize)?;
-        self.recycle(first);
-        Some(line)
+    /// Takes up to [`BATCH`] timers from the front of a queue.
+    pub fn pop_batch<'a>(&mut self, slot: usize, buffer: &'a mut [u32; BATCH]) -> &'a [u32] {
+        // Copying all of the chunks before sifting any lets their cache misses overlap.
+        let mut masks = [0; BATCH / CHUNK];
+        for (mask, copy) in masks.iter_mut().zip(buffer.as_chunks_mut().0) {
+            let first = self.ends[slot].first;
+            let Some(link) = self.links.get(first as usize) else { break };
+            (*mask, *copy) = (link.queued, self.chunks[first as usize]);
+            self.recycle(first);
+        }
+        let mut count = 0;
+        for (chunk, &mask) in masks.iter().enumerate() {
+            for position in Bits(mask.into()) {
+                buffer[count] = buffer[chunk * CHUNK + position];
+                count += 1;
+            }
+        }
+        &buffer[..count]
     }
 
     /// Takes out the timer at a place that [`Queues::push`] returned.
     #[inline]
     pub fn remove(&mut self, place: u32) {
-        let line = &mut self.lines[(place / STRIDE) as usize];
-        line.queued &= !(1 << (place % STRIDE));
-        if line.queued == 0 {
-            self.recycle(place / STRIDE);
+        let chunk = place / CHUNK as u32;
+        let link = &mut self.links[chunk as usize];
+        link.queued &= !(1 << (place % CHUNK as u32));
+        if link.queued == 0 {
+            self.recycle(chunk);
         }
     }
 
-    fn recycle(&mut self, index: u32) {
-        let line = &mut self.lines[index as usize];
-        let (previous, next, slot) = (line.previous, line.next, usize::from(line.slot));
-        line.next = std::mem::replace(&mut self.recycled, index);
-        match self.lines.get_mut(previous as usize) {
+    fn recycle(&mut self, chunk: u32) {
+        let link = &mut self.links[chunk as usize];
+        let (previous, next, slot) = (link.previous, link.next, link.slot as usize);
+        link.next = std::mem::replace(&mut self.recycled, chunk);
+        match self.links.get_mut(previous as usize) {
             Some(previous) => previous.next = next,
             None => self.ends[slot].first = next,
         }
-        match self.lines.get_mut(next as usize) {
+        match self.links.get_mut(next as usize) {
             Some(next) => next.previous = previous,
-            None => self.ends[slot].last = previous,
+            None => (self.ends[slot].last, self.ends[slot].back) = (previous, 0),
         }
         if previous == END && next == END {
             self.occupied[slot / 64] &= !(1 << (slot % 64));
             self.occupied_words &= !(u32::from(self.occupied[slot / 64] == 0) << (slot / 64));
         }
     }
+}
+
+/// `Vec::reserve` may copy, and so commit, the spare capacity too, which here is most of it.
+fn regrow<T: Copy>(items: &mut Vec<T>, capacity: usize) {
+    let old = std::mem::replace(items, Vec::with_capacity(capacity));
+    items.extend_from_slice(&old);
 }

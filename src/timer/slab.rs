@@ -4,7 +4,7 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{END, MAX_TIMERS};
+use super::vacancies::Vacancies;
 
 /// Names a timer from when it is scheduled until it is cancelled or, unless it repeats, fires.
 ///
@@ -47,30 +47,36 @@ pub(super) struct Timer<T> {
     pub period: u64,
     /// Of the present or latest occupant; never 0.
     pub generation: u32,
-    /// Its place in the queues; in a free entry, the next free index.
+    /// Its place in the queues.
     pub place: u32,
     /// `None` in a free entry.
     pub payload: Option<T>,
 }
 
-/// Hands out indices, the most recently freed first.
+/// Hands out indices, the lowest free one first.
 #[derive(Clone)]
 pub(super) struct Slab<T> {
     pub timers: Vec<Timer<T>>,
-    free: u32,
+    vacancies: Vacancies,
     len: usize,
 }
 
 impl<T> Slab<T> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { timers: Vec::with_capacity(capacity), free: END, len: 0 }
+    pub fn new() -> Self {
+        Self { timers: Vec::new(), vacancies: Vacancies::default(), len: 0 }
     }
 
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// `enqueue` is told the timer's index and returns its place.
+    /// Makes room for that many timers in all.
+    pub fn reserve(&mut self, timers: usize) {
+        self.timers.reserve_exact(timers - self.timers.len());
+        self.vacancies.reserve(timers);
+    }
+
+    /// Adds a timer for which there is room. `enqueue` is told its index and returns its place.
     #[inline]
     pub fn insert(
         &mut self,
@@ -79,28 +85,32 @@ impl<T> Slab<T> {
         payload: T,
         enqueue: impl FnOnce(u32) -> u32,
     ) -> TimerHandle {
-        assert!(self.len < MAX_TIMERS, "more than {MAX_TIMERS} timers");
+        let (index, payload) = (self.len as u32, Some(payload));
         self.len += 1;
-        let payload = Some(payload);
-        if let Some(timer) = self.timers.get_mut(self.free as usize) {
-            let index = std::mem::replace(&mut self.free, timer.place);
-            let generation = timer.generation.checked_add(1).unwrap_or(1);
-            *timer = Timer { due, period, generation, place: enqueue(index), payload };
-            TimerHandle { index, generation }
-        } else {
-            let index = self.timers.len() as u32;
+        if self.len > self.timers.len() {
             self.timers.push(Timer { due, period, generation: 1, place: enqueue(index), payload });
-            TimerHandle { index, generation: 1 }
+            return TimerHandle { index, generation: 1 };
         }
+        let index = self.vacancies.take_lowest() as u32;
+        let timer = &mut self.timers[index as usize];
+        let generation = timer.generation.checked_add(1).unwrap_or(1);
+        *timer = Timer { due, period, generation, place: enqueue(index), payload };
+        TimerHandle { index, generation }
     }
 
     /// Frees an entry that is in use.
     #[inline]
     pub fn remove(&mut self, index: u32) -> Option<T> {
-        let timer = &mut self.timers[index as usize];
-        timer.place = std::mem::replace(&mut self.free, index);
+        self.vacancies.insert(index as usize);
         self.len -= 1;
-        timer.payload.take()
+        self.timers[index as usize].payload.take()
+    }
+
+    /// Whether no other timer has had the handle's index since.
+    #[inline]
+    pub fn is_latest(&self, handle: TimerHandle) -> bool {
+        let timer = self.timers.get(handle.index as usize);
+        timer.is_some_and(|timer| timer.generation == handle.generation)
     }
 
     #[inline]

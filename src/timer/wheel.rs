@@ -10,8 +10,9 @@
 use std::fmt;
 
 use super::MAX_TIMERS;
-use super::queues::{LINE, Queues, SLOTS};
+use super::queues::{BATCH, Queues, SLOTS};
 use super::slab::{Slab, TimerHandle};
+use crate::rows::Bits;
 
 const LEVEL_BITS: u32 = 8;
 const LEVEL_SLOTS: usize = 1 << LEVEL_BITS;
@@ -21,9 +22,10 @@ const _: () = assert!(SLOTS == LEVEL_SLOTS * (u64::BITS / LEVEL_BITS) as usize);
 const LAST_TICK: u64 = u64::MAX - 1;
 
 /// Timers that each carry a `T`, and the tick count that they run on.
-#[derive(Clone)]
 pub struct Wheel<T> {
     now: u64,
+    /// How many timers the slab and the queues have room for.
+    capacity: usize,
     slab: Slab<T>,
     queues: Queues,
     /// Set by the first repeating timer, so that only those need `T: Clone`.
@@ -43,15 +45,21 @@ pub struct Fired<T> {
 impl<T> Wheel<T> {
     /// No timers, at tick 0.
     pub fn new() -> Self {
-        Self::with_capacity(0)
+        Self { now: 0, capacity: 0, slab: Slab::new(), queues: Queues::new(), clone_payload: None }
     }
 
     /// A wheel that does not allocate until it holds more than `capacity` timers at a time.
     pub fn with_capacity(capacity: usize) -> Self {
-        let slab = Slab::with_capacity(capacity.min(MAX_TIMERS));
-        let mut queues = Queues::new();
-        queues.reserve(slab.timers.capacity());
-        Self { now: 0, slab, queues, clone_payload: None }
+        let mut wheel = Self::new();
+        wheel.reserve(capacity);
+        wheel
+    }
+
+    #[cold]
+    fn reserve(&mut self, capacity: usize) {
+        self.capacity = capacity.min(MAX_TIMERS);
+        self.slab.reserve(self.capacity);
+        self.queues.reserve(self.capacity);
     }
 
     /// How many ticks have passed. In a handler, the tick that its timer was due on.
@@ -97,11 +105,13 @@ impl<T> Wheel<T> {
 
     #[inline]
     fn insert(&mut self, delay: u64, period: u64, payload: T) -> TimerHandle {
+        if self.len() == self.capacity {
+            assert!(self.capacity < MAX_TIMERS, "more than {MAX_TIMERS} timers");
+            self.reserve((2 * self.capacity).max(16));
+        }
         let due = after(self.now, delay);
         let enqueue = |index| self.queues.push(slot_of(due, self.now), index);
-        let handle = self.slab.insert(due, period, payload, enqueue);
-        self.queues.reserve(self.slab.timers.capacity());
-        handle
+        self.slab.insert(due, period, payload, enqueue)
     }
 
     /// Stops a timer and returns its payload. Does nothing if the handle is stale.
@@ -109,6 +119,24 @@ impl<T> Wheel<T> {
     pub fn cancel(&mut self, handle: TimerHandle) -> Option<T> {
         self.queues.remove(self.slab.get(handle)?.place);
         self.slab.remove(handle.index)
+    }
+
+    /// Stops many timers, drops their payloads, and returns how many of the handles were not stale.
+    /// On a large wheel it is several times faster than a loop over [`Wheel::cancel`].
+    pub fn cancel_many(&mut self, handles: impl IntoIterator<Item = TimerHandle>) -> usize {
+        let (before, mut handles) = (self.len(), handles.into_iter());
+        let mut batch = [TimerHandle::NONE; 64];
+        loop {
+            let count = batch.iter_mut().zip(&mut handles).map(|(to, from)| *to = from).count();
+            // Looking all of them up before cancelling any lets their cache misses overlap.
+            let note = |mask, &handle| mask << 1 | u64::from(self.slab.is_latest(handle));
+            for position in Bits(batch[..count].iter().rev().fold(0, note)) {
+                self.cancel(batch[position]);
+            }
+            if count < batch.len() {
+                return before - self.len();
+            }
+        }
     }
 
     /// Moves a timer's next firing to `delay` ticks from now. It keeps its handle and its period.
@@ -157,7 +185,8 @@ impl<T> Wheel<T> {
             self.now = start;
             if slot >= LEVEL_SLOTS {
                 self.cascade(slot);
-            } else if let Some(fired) = self.fire(slot) {
+            }
+            while let Some(fired) = self.fire() {
                 handler(self, fired);
             }
         }
@@ -165,10 +194,10 @@ impl<T> Wheel<T> {
         self.now = self.now.max(until);
     }
 
-    /// Fires the first timer of a slot that is due now.
+    /// Fires the next timer that is due now, if there is one.
     #[inline]
-    fn fire(&mut self, slot: usize) -> Option<Fired<T>> {
-        let index = self.queues.pop(slot);
+    fn fire(&mut self) -> Option<Fired<T>> {
+        let index = self.queues.pop(slot_of(self.now, self.now))?;
         let timer = &mut self.slab.timers[index as usize];
         let handle = TimerHandle { index, generation: timer.generation };
         let payload = if timer.period == 0 {
@@ -183,19 +212,25 @@ impl<T> Wheel<T> {
 
     /// Spreads a slot that time has just reached over the levels below it.
     fn cascade(&mut self, slot: usize) {
-        while let Some(line) = self.queues.pop_line(slot) {
+        let (mut indices, mut dues) = ([0; BATCH], [0; BATCH]);
+        while let batch @ [_, ..] = self.queues.pop_batch(slot, &mut indices) {
             // Reading all of the timers before queueing any lets their cache misses overlap.
-            let mut moves = [(0, 0); LINE];
-            let mut count = 0;
-            for index in line.timers() {
-                moves[count] = (index, self.slab.timers[index as usize].due);
-                count += 1;
+            for (due, &index) in dues.iter_mut().zip(batch) {
+                *due = self.slab.timers[index as usize].due;
             }
-            for &(index, due) in &moves[..count] {
+            for (&due, &index) in dues.iter().zip(batch) {
                 let place = self.queues.push(slot_of(due, self.now), index);
                 self.slab.timers[index as usize].place = place;
             }
         }
+    }
+}
+
+impl<T: Clone> Clone for Wheel<T> {
+    fn clone(&self) -> Self {
+        let mut clone = Self { slab: self.slab.clone(), queues: self.queues.clone(), ..*self };
+        clone.reserve(self.capacity);
+        clone
     }
 }
 

@@ -74,6 +74,18 @@ fn a_stale_handle_leaves_the_next_timer_alone() {
 }
 
 #[test]
+fn a_large_wheel_keeps_order_and_reuses_its_lowest_index() {
+    let mut wheel = Wheel::new();
+    let timers: Vec<_> = (0..300_000).map(|number| wheel.schedule(1_000, number)).collect();
+    let freed = [299_999, 5, 270_000, 4_096, 64];
+    assert_eq!(wheel.cancel_many(freed.map(|index| timers[index])), 5);
+    let reused = freed.map(|number| wheel.schedule(1_000, number).to_bits() - (2 << 32));
+    assert_eq!(reused, [5, 64, 4_096, 270_000, 299_999]);
+    let order = (0..300_000).filter(|number| !freed.contains(number)).chain(freed);
+    assert!(advance(&mut wheel, 1_000).into_iter().map(|(_, number)| number).eq(order));
+}
+
+#[test]
 fn time_ends_without_overflow() {
     let mut wheel = Wheel::new();
     let never = wheel.schedule(u64::MAX, "never");

@@ -18,7 +18,8 @@ struct Entry {
 struct SortedList {
     now: u64,
     entries: Vec<Entry>,
-    freed: Vec<TimerHandle>,
+    /// Of the latest timer at each index.
+    generations: Vec<u64>,
 }
 
 impl SortedList {
@@ -29,8 +30,12 @@ impl SortedList {
     }
 
     fn schedule(&mut self, delay: u64, period: Option<u64>, payload: u64) -> TimerHandle {
-        let previous = self.freed.pop().map_or(self.entries.len() as u64, TimerHandle::to_bits);
-        let handle = TimerHandle::from_bits(previous + (1 << 32));
+        let mut taken = vec![false; self.generations.len() + 1];
+        self.entries.iter().for_each(|entry| taken[entry.handle.to_bits() as u32 as usize] = true);
+        let index = taken.iter().position(|taken| !taken).unwrap();
+        self.generations.resize(self.generations.len().max(index + 1), 0);
+        self.generations[index] += 1;
+        let handle = TimerHandle::from_bits(self.generations[index] << 32 | index as u64);
         self.set(Entry { handle, due: 0, period, payload }, delay);
         handle
     }
@@ -44,9 +49,8 @@ impl SortedList {
         let entry = self.entries.remove(0);
         let fired = (entry.due, entry.handle, entry.payload);
         self.now = entry.due;
-        match entry.period {
-            Some(period) => self.set(entry, period),
-            None => self.freed.push(entry.handle),
+        if let Some(period) = entry.period {
+            self.set(entry, period);
         }
         fired
     }
@@ -90,7 +94,7 @@ impl Trial {
                 assert_eq!(handle, self.list.schedule(delay, Some(period), payload));
             }
             5..8 => {
-                let entry = self.list.take(handle).inspect(|_| self.list.freed.push(handle));
+                let entry = self.list.take(handle);
                 assert_eq!(wheel.cancel(handle), entry.map(|entry| entry.payload));
             }
             _ => {
@@ -112,7 +116,6 @@ impl Trial {
             // A short period would fire for ever in a long jump.
             if count > 100 && wheel.cancel(fired.handle).is_some() {
                 self.list.take(fired.handle);
-                self.list.freed.push(fired.handle);
             }
             if self.random.chance(0.5) {
                 self.act(wheel);
@@ -134,6 +137,12 @@ proptest! {
         let mut wheel = Wheel::new();
         for round in 0..12 {
             (0..burst).for_each(|_| trial.act(&mut wheel));
+            if round % 4 == 3 {
+                let pick = |_| trial.handles[trial.random.below(trial.handles.len())];
+                let doomed: Vec<_> = (0..burst).map(pick).collect();
+                let count = doomed.iter().filter_map(|&handle| trial.list.take(handle)).count();
+                assert_eq!(wheel.cancel_many(doomed), count);
+            }
             if round == 6 {
                 wheel = wheel.clone();
             }

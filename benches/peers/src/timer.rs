@@ -1,5 +1,5 @@
-//! A million timers are scheduled, a third of them cancelled in random order, and the rest fired
-//! tick by tick.
+//! A million timers are scheduled, a random third of them cancelled, and the rest fired tick by
+//! tick.
 //!
 //! Every side keeps its containers from round to round, as a game does, so none pays for growing.
 
@@ -17,14 +17,26 @@ use crate::contest::{Comparison, Contest, Stopwatch};
 
 const COUNT: usize = 1_000_000;
 
-/// The longest delays, which reach two and three levels of a wheel.
-const HORIZONS: [u64; 2] = [60_000, 1_000_000];
+/// The order in which timers are cancelled.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    /// As in a pass over their owners.
+    Scheduled,
+    Shuffled,
+}
+
+/// A name, the longest delay, and the order. A minute of milliseconds takes two levels of a wheel,
+/// and a million ticks take three.
+const CASES: [(&str, u64, Order); 3] = [
+    ("timer/minute", 60_000, Order::Scheduled),
+    ("timer/minute_shuffled", 60_000, Order::Shuffled),
+    ("timer/million_ticks", 1_000_000, Order::Scheduled),
+];
 
 pub fn compare() -> Result<Vec<Comparison>> {
     let mut comparisons = Vec::new();
-    for horizon in HORIZONS {
-        let script = Script::new(horizon);
-        let name = format!("timer/{horizon}_ticks");
+    for (name, horizon, order) in CASES {
+        let script = Script::new(horizon, order);
         let contest = Contest::new(name, COUNT, "timer", script.side::<Ours>())
             .peer("hierarchical_hash_wheel_timer", Some(1.0), script.side::<HashWheel>())
             .peer("BinaryHeap", Some(5.0), script.side::<Heap>());
@@ -41,12 +53,15 @@ struct Script {
 }
 
 impl Script {
-    fn new(horizon: u64) -> Self {
+    fn new(horizon: u64, order: Order) -> Self {
         let mut random = Random::new(1);
         let delays = (0..COUNT).map(|_| 1 + random.below(horizon as usize) as u64).collect();
         let mut cancelled: Vec<u32> = (0..COUNT as u32).collect();
         cancelled.sort_by_cached_key(|_| random.bits());
         cancelled.truncate(COUNT / 3);
+        if order == Order::Scheduled {
+            cancelled.sort_unstable();
+        }
         Self { horizon, delays, cancelled }
     }
 
@@ -58,7 +73,7 @@ impl Script {
             fired.clear();
             stopwatch.time(|| {
                 self.delays.iter().zip(0..).for_each(|(&delay, id)| timers.schedule(id, delay));
-                self.cancelled.iter().for_each(|&id| timers.cancel(id));
+                timers.cancel(&self.cancelled);
                 (1..=self.horizon as u32).for_each(|tick| timers.tick(|id| fired.push((tick, id))));
             });
             assert_eq!(fired.len(), COUNT - self.cancelled.len());
@@ -71,7 +86,7 @@ impl Script {
 
 trait Timers: Default {
     fn schedule(&mut self, id: u32, delay: u64);
-    fn cancel(&mut self, id: u32);
+    fn cancel(&mut self, ids: &[u32]);
     fn tick(&mut self, fire: impl FnMut(u32));
 }
 
@@ -91,8 +106,8 @@ impl Timers for Ours {
         self.handles[id as usize] = self.wheel.schedule(delay, id);
     }
 
-    fn cancel(&mut self, id: u32) {
-        self.wheel.cancel(self.handles[id as usize]);
+    fn cancel(&mut self, ids: &[u32]) {
+        self.wheel.cancel_many(ids.iter().map(|&id| self.handles[id as usize]));
     }
 
     fn tick(&mut self, mut fire: impl FnMut(u32)) {
@@ -110,8 +125,8 @@ impl Timers for HashWheel {
         self.0.insert(entry).expect("no delay is 0");
     }
 
-    fn cancel(&mut self, id: u32) {
-        self.0.cancel(&id).expect("the timer is waiting");
+    fn cancel(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|id| self.0.cancel(id).expect("the timer is waiting"));
     }
 
     fn tick(&mut self, mut fire: impl FnMut(u32)) {
@@ -138,8 +153,8 @@ impl Timers for Heap {
         self.due.push(Reverse((self.now + delay, id)));
     }
 
-    fn cancel(&mut self, id: u32) {
-        self.cancelled[id as usize] = true;
+    fn cancel(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|&id| self.cancelled[id as usize] = true);
     }
 
     fn tick(&mut self, mut fire: impl FnMut(u32)) {
