@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "the harness's macros make public items")]
 
+mod expr;
 mod pose;
 mod skin;
 mod timer;
@@ -9,9 +10,16 @@ mod tree;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
+use expr::expr_group;
 use pose::pose_group;
 use skin::skin_group;
 use timer::timer_group;
 use tree::tree_group;
 
-iai_callgrind::main!(library_benchmark_groups = pose_group, skin_group, timer_group, tree_group);
+iai_callgrind::main!(
+    library_benchmark_groups = expr_group,
+    pose_group,
+    skin_group,
+    timer_group,
+    tree_group
+);

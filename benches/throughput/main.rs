@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "the harness's macros make public items")]
 
+mod expr;
 mod pose;
 mod skin;
 mod timer;
@@ -9,5 +10,12 @@ mod tree;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
-criterion::criterion_group!(benches, pose::bench, skin::bench, timer::bench, tree::bench);
+criterion::criterion_group!(
+    benches,
+    expr::bench,
+    pose::bench,
+    skin::bench,
+    timer::bench,
+    tree::bench
+);
 criterion::criterion_main!(benches);

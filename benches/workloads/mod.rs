@@ -1,5 +1,6 @@
 //! The work that both the timed and the counted benchmarks do.
 
+pub mod expr;
 pub mod pose;
 pub mod skin;
 pub mod timer;

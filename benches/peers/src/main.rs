@@ -1,6 +1,7 @@
 //! Times phalanx against other libraries on the same work.
 
 mod contest;
+mod expr;
 mod report;
 mod timer;
 
@@ -16,7 +17,7 @@ use contest::Comparison;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Group = fn() -> Result<Vec<Comparison>>;
 
-const GROUPS: &[(&str, Group)] = &[("timer", timer::compare)];
+const GROUPS: &[(&str, Group)] = &[("expr", expr::compare), ("timer", timer::compare)];
 
 /// Times phalanx against other libraries on the same work, on one thread.
 #[derive(Parser)]
