@@ -9,6 +9,7 @@
 mod agents;
 mod block;
 mod columns;
+pub mod describe;
 mod group;
 mod leaf;
 mod node;

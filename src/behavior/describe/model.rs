@@ -1,0 +1,76 @@
+//! What is declared about a type of node.
+
+use super::Builtin;
+
+/// What a node does with children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeKind {
+    /// A leaf that may run for many ticks, and is halted if it loses its place meanwhile.
+    Action,
+    /// A leaf that answers at once. If it answers `Running`, that counts as a failure.
+    Condition,
+    /// It has one child.
+    Decorator,
+    /// It has one child or more.
+    Composite,
+    /// It stands for another tree.
+    SubTree,
+}
+
+/// Which way a port's value goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// The node reads it.
+    Input,
+    /// The node writes it.
+    Output,
+    /// Both.
+    InOut,
+}
+
+/// A port of a [`NodeModel`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PortModel {
+    /// The attribute that sets it.
+    pub name: String,
+    /// Which way its value goes.
+    pub direction: Direction,
+    /// Its type, in the words of whoever declared it. May be empty.
+    pub ty: String,
+    /// The attribute's text when it is left out.
+    pub default: Option<String>,
+}
+
+impl PortModel {
+    /// A port with no type and no default.
+    pub fn new(name: impl Into<String>, direction: Direction) -> Self {
+        Self { name: name.into(), direction, ty: String::new(), default: None }
+    }
+}
+
+/// A type of node, or the ports of a subtree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeModel {
+    /// The name that trees know it by.
+    pub id: String,
+    /// What it does with children.
+    pub kind: NodeKind,
+    /// Its ports.
+    pub ports: Vec<PortModel>,
+}
+
+impl NodeModel {
+    /// One with no ports.
+    pub fn new(id: impl Into<String>, kind: NodeKind) -> Self {
+        Self { id: id.into(), kind, ports: Vec::new() }
+    }
+
+    /// The nodes that need no registering.
+    pub fn builtins() -> impl Iterator<Item = Self> {
+        Builtin::ALL.iter().map(Builtin::model)
+    }
+}

@@ -1,0 +1,89 @@
+//! Trees that can call each other, with what is declared beside them.
+
+use super::{Location, Node, NodeModel};
+use crate::blackboard::{Scope, Type};
+
+/// A variable that trees declare. The host's blackboard may have it already.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VariableDef {
+    /// Its name.
+    pub name: String,
+    /// Its type, which is a built-in one.
+    pub ty: Type,
+    /// Whose it is.
+    pub scope: Scope,
+    /// Its first value, written as a port's constant is. Without one it starts unset.
+    pub default: Option<String>,
+    /// Where it is in its file.
+    pub location: Option<Location>,
+}
+
+impl VariableDef {
+    /// A variable of each agent's that starts unset.
+    pub fn new(name: impl Into<String>, ty: Type) -> Self {
+        Self { name: name.into(), ty, scope: Scope::Agent, default: None, location: None }
+    }
+}
+
+/// What one file and those that it includes describe. A [`Node`] converts to a set of one tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TreeSet {
+    trees: Vec<(String, Node)>,
+    main: Option<String>,
+    variables: Vec<VariableDef>,
+    models: Vec<NodeModel>,
+}
+
+impl TreeSet {
+    /// No trees.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a tree. Two of one id are an error when the set is compiled.
+    pub fn add_tree(&mut self, id: impl Into<String>, root: Node) {
+        self.trees.push((id.into(), root));
+    }
+
+    /// Chooses the tree that is compiled.
+    pub fn set_main(&mut self, id: impl Into<String>) {
+        self.main = Some(id.into());
+    }
+
+    /// Declares a variable.
+    pub fn add_variable(&mut self, variable: VariableDef) {
+        self.variables.push(variable);
+    }
+
+    /// Declares a type of node, or the ports of a subtree.
+    pub fn add_model(&mut self, model: NodeModel) {
+        self.models.push(model);
+    }
+
+    /// Each tree's id and root.
+    pub fn trees(&self) -> impl ExactSizeIterator<Item = (&str, &Node)> {
+        self.trees.iter().map(|(id, root)| (id.as_str(), root))
+    }
+
+    /// The id that was chosen. If none was, the main tree is the only one that no other calls.
+    pub fn main(&self) -> Option<&str> {
+        self.main.as_deref()
+    }
+
+    /// The declared variables.
+    pub fn variables(&self) -> &[VariableDef] {
+        &self.variables
+    }
+
+    /// The declared types of node.
+    pub fn models(&self) -> &[NodeModel] {
+        &self.models
+    }
+}
+
+impl From<Node> for TreeSet {
+    fn from(root: Node) -> Self {
+        Self { trees: vec![("Main".to_owned(), root)], ..Self::default() }
+    }
+}
