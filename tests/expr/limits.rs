@@ -1,0 +1,71 @@
+//! Long and deep scripts work up to the limits, on a small stack, and are refused beyond them.
+
+use phalanx::expr::syntax::Script;
+
+use crate::properties;
+
+/// Each way to nest: the text before and after the inner part, and the levels that it adds.
+const NESTINGS: [(&str, &str, usize); 12] = [
+    ("(", ")", 1),
+    ("-", "", 1),
+    ("!(", ")", 1),
+    ("abs(", ")", 1),
+    ("(max(1, ", "))", 1),
+    ("(", " + x)", 1),
+    ("x * (", ")", 1),
+    ("x ? 1 : ", "", 1),
+    ("x ? (", ") : 1", 1),
+    ("x = (", ")", 1),
+    ("x || x && x < x | x & x + x * -(", ")", 8),
+    ("vec2(1, ", ").y", 2),
+];
+
+fn nested(before: &str, after: &str, times: usize) -> String {
+    format!("{}x{}", before.repeat(times), after.repeat(times))
+}
+
+fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn the_deepest_scripts_fit_a_small_stack() {
+    on_a_small_stack(|| {
+        for (before, after, levels) in NESTINGS {
+            let text = nested(before, after, (Script::MAX_DEPTH - 1) / levels);
+            let script = Script::parse(&text).unwrap();
+            assert_eq!(script.clone(), script);
+            assert!(format!("{script:?}").contains("Name"));
+            properties::survives_printing(&text);
+        }
+    });
+}
+
+#[test]
+fn deeper_scripts_are_refused() {
+    on_a_small_stack(|| {
+        let mut texts =
+            vec![nested("(", ")", Script::MAX_DEPTH + 1), nested("", ".x", Script::MAX_DEPTH)];
+        for (before, after, levels) in &NESTINGS[1..] {
+            texts.extend(
+                [Script::MAX_DEPTH / levels, 30_000].map(|times| nested(before, after, times)),
+            );
+        }
+        texts.extend(["(", "-", "f(", "(f("].map(|opening| opening.repeat(300_000)));
+        for text in texts {
+            let error = Script::parse(&text).unwrap_err();
+            assert!(error.message().contains("the limit is 256 levels"), "{error}");
+        }
+    });
+}
+
+#[test]
+fn a_script_of_the_greatest_length_prints_back_and_a_longer_one_is_refused() {
+    let text = format!("'{}'+1", "é".repeat(Script::MAX_LENGTH / 2 - 2));
+    assert_eq!(Script::parse(&text).unwrap().source().len(), Script::MAX_LENGTH);
+    properties::survives_printing(&text);
+    let text = format!("1 +  {text}");
+    let error = Script::parse(&text).unwrap_err();
+    assert_eq!(error.message(), "the script has 1048581 bytes, and the limit is 1048576");
+    properties::is_well_formed(&error, &text);
+}

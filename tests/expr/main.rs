@@ -1,0 +1,5 @@
+//! Expressions: their syntax, their meaning, and the agreement of every way to evaluate them.
+
+mod limits;
+mod properties;
+mod syntax;
