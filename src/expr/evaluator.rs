@@ -28,7 +28,9 @@ pub enum EvalError {
 ///
 /// The calls for many agents take `agents`, a mask like [`Rows::alive_mask`](crate::Rows::alive_mask),
 /// or `None` for all who are alive. One agent's fault does not fail such a call: see
-/// [`Evaluator::faults`]. Writes to shared variables are applied before a call returns.
+/// [`Evaluator::faults`]. Writes to shared variables are applied before a call returns. A queued
+/// `+=` or the like whose result does not fit is a fault too, but comes too late to stop the script
+/// or to take back the agent's entry in `truths` or `reals`.
 #[derive(Clone, Debug, Default)]
 pub struct Evaluator {
     /// One for each task.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::program::Names;
 use super::syntax::{AssignOp, BinaryOp, Expr, ExprKind, Script, UnaryOp};
-use crate::blackboard::Type;
+use crate::blackboard::{Scope, Type};
 
 /// What happens to a type on its way into a variable.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -151,6 +151,10 @@ impl Inference {
                 self.visit(otherwise, target, names);
             }
             ExprKind::Assign { target: assigned, op, value } => {
+                // The value of an assignment to a shared variable is its right side.
+                if is_shared(assigned, names) {
+                    return self.visit(value, target, names);
+                }
                 self.visit(assigned, target, names);
                 let undeclared = match assigned.kind() {
                     ExprKind::Name(name) => self.look_up(name, names).err(),
@@ -168,4 +172,10 @@ impl Inference {
             }
         }
     }
+}
+
+fn is_shared(assigned: &Expr, names: Names<'_>) -> bool {
+    let ExprKind::Name(name) = assigned.kind() else { return false };
+    let variable = names.board.lookup(&(names.resolve)(name));
+    variable.is_some_and(|variable| names.board.scope(variable) != Scope::Agent)
 }

@@ -7,6 +7,7 @@ use crate::blackboard::Type;
 use crate::expr::Span;
 use crate::expr::bytecode::{Bank, Binary, Op, Place, Unary};
 use crate::expr::syntax::Expr;
+use Arity::{Exactly, NoneOrTwo, TwoOrMore};
 
 #[derive(Clone, Copy)]
 enum Function {
@@ -22,86 +23,100 @@ enum Function {
     Random,
 }
 
+#[derive(Clone, Copy)]
+enum Arity {
+    Exactly(usize),
+    TwoOrMore,
+    NoneOrTwo,
+}
+
 /// Each function's name, and how many arguments it takes.
-const FUNCTIONS: [(&str, Function, &str); 19] = [
-    ("abs", Function::Unary(Unary::Abs), "1"),
-    ("sqrt", Function::Unary(Unary::Sqrt), "1"),
-    ("floor", Function::Unary(Unary::Floor), "1"),
-    ("ceil", Function::Unary(Unary::Ceil), "1"),
-    ("round", Function::Unary(Unary::Round), "1"),
-    ("sin", Function::Unary(Unary::Sin), "1"),
-    ("cos", Function::Unary(Unary::Cos), "1"),
-    ("min", Function::Fold(Binary::Min), "2 or more"),
-    ("max", Function::Fold(Binary::Max), "2 or more"),
-    ("pow", Function::Fold(Binary::Pow), "2"),
-    ("atan2", Function::Fold(Binary::Atan2), "2"),
-    ("clamp", Function::Clamp, "3"),
-    ("lerp", Function::Lerp, "3"),
-    ("length", Function::Length, "1"),
-    ("distance", Function::Distance, "2"),
-    ("dot", Function::Dot, "2"),
-    ("vec2", Function::Vector(Type::Vec2), "2"),
-    ("vec3", Function::Vector(Type::Vec3), "3"),
-    ("random", Function::Random, "0 or 2"),
+const FUNCTIONS: [(&str, Function, Arity); 19] = [
+    ("abs", Function::Unary(Unary::Abs), Exactly(1)),
+    ("sqrt", Function::Unary(Unary::Sqrt), Exactly(1)),
+    ("floor", Function::Unary(Unary::Floor), Exactly(1)),
+    ("ceil", Function::Unary(Unary::Ceil), Exactly(1)),
+    ("round", Function::Unary(Unary::Round), Exactly(1)),
+    ("sin", Function::Unary(Unary::Sin), Exactly(1)),
+    ("cos", Function::Unary(Unary::Cos), Exactly(1)),
+    ("min", Function::Fold(Binary::Min), TwoOrMore),
+    ("max", Function::Fold(Binary::Max), TwoOrMore),
+    ("pow", Function::Fold(Binary::Pow), Exactly(2)),
+    ("atan2", Function::Fold(Binary::Atan2), Exactly(2)),
+    ("clamp", Function::Clamp, Exactly(3)),
+    ("lerp", Function::Lerp, Exactly(3)),
+    ("length", Function::Length, Exactly(1)),
+    ("distance", Function::Distance, Exactly(2)),
+    ("dot", Function::Dot, Exactly(2)),
+    ("vec2", Function::Vector(Type::Vec2), Exactly(2)),
+    ("vec3", Function::Vector(Type::Vec3), Exactly(3)),
+    ("random", Function::Random, NoneOrTwo),
 ];
 
 impl Compiler<'_> {
+    /// Each case is a call of its own, which keeps this frame, and so a deep script's stack, small.
     pub(super) fn call(&mut self, name: &str, arguments: &[Expr], span: Span) -> Compiled {
-        let Some(&(_, function, takes)) = FUNCTIONS.iter().find(|(known, ..)| *known == name)
+        match self.function(name, arguments.len(), span)? {
+            Function::Unary(op) => self.real(&arguments[0]).map(|x| self.code.unary(op, x)),
+            Function::Fold(op) => self.fold_reals(arguments, |_| op),
+            Function::Clamp => self.fold_reals(arguments, |at| [Binary::Max, Binary::Min][at]),
+            Function::Lerp => self.lerp_of(arguments),
+            Function::Length => self.vector(&arguments[0]).map(|v| self.length(v)),
+            function @ (Function::Distance | Function::Dot) => {
+                self.measure(function, &arguments[0], &arguments[1])
+            }
+            Function::Vector(ty) => self.vector_of(ty, arguments),
+            Function::Random if arguments.is_empty() => Ok(self.random()),
+            Function::Random => self.random_between(&arguments[0], &arguments[1]),
+        }
+    }
+
+    /// The function of a name, if it takes as many arguments as it is given.
+    fn function(&self, name: &str, given: usize, span: Span) -> Compiled<Function> {
+        let Some(&(_, function, arity)) = FUNCTIONS.iter().find(|(known, ..)| *known == name)
         else {
             let nearest = Suggestion::among(name, FUNCTIONS.map(|(known, ..)| known));
             return self.error(span, format_args!("there is no function `{name}`{nearest}"));
         };
-        match (function, arguments) {
-            (Function::Unary(op), [x]) => self.real(x).map(|x| self.code.unary(op, x)),
-            (Function::Fold(op @ (Binary::Min | Binary::Max)), [first, rest @ ..])
-                if !rest.is_empty() =>
-            {
-                self.fold_reals(first, rest.iter().map(|argument| (op, argument)))
-            }
-            (Function::Fold(op), [x, y]) => self.fold_reals(x, [(op, y)].into_iter()),
-            (Function::Clamp, [x, low, high]) => {
-                self.fold_reals(x, [(Binary::Max, low), (Binary::Min, high)].into_iter())
-            }
-            (Function::Lerp, [from, to, t]) => {
-                let (from, to) = self.alike(from, to, false)?;
-                self.real(t).map(|t| self.lerp(from, to, t))
-            }
-            (Function::Length, [v]) => self.vector(v).map(|v| self.length(v)),
-            (Function::Distance | Function::Dot, [left, right]) => {
-                self.measure(function, left, right)
-            }
-            (Function::Vector(ty), _) if ty.components() == Some(arguments.len()) => {
-                let components =
-                    arguments.iter().map(|x| self.real(x).map(|x| self.code.scalar(x)));
-                Ok(vector(ty, &components.collect::<Compiled<Vec<_>>>()?).into())
-            }
-            (Function::Random, []) => Ok(self.random()),
-            (Function::Random, [low, high]) => {
-                let (low, high, t) = (self.real(low)?, self.real(high)?, self.random());
-                Ok(self.lerp(low, high, t))
-            }
-            _ => {
-                let (plural, given) = (if takes == "1" { "" } else { "s" }, arguments.len());
-                self.error(
-                    span,
-                    format_args!("`{name}` takes {takes} argument{plural}, not {given}"),
-                )
-            }
-        }
+        let takes = match arity {
+            Exactly(count) if given == count => return Ok(function),
+            TwoOrMore if given >= 2 => return Ok(function),
+            NoneOrTwo if given == 0 || given == 2 => return Ok(function),
+            Exactly(1) => "1 argument".to_owned(),
+            Exactly(count) => format!("{count} arguments"),
+            TwoOrMore => "2 or more arguments".to_owned(),
+            NoneOrTwo => "0 or 2 arguments".to_owned(),
+        };
+        self.error(span, format_args!("`{name}` takes {takes}, not {given}"))
     }
 
-    fn fold_reals<'e>(
-        &mut self,
-        first: &Expr,
-        rest: impl Iterator<Item = (Binary, &'e Expr)>,
-    ) -> Compiled {
-        let mut left = self.real(first)?;
-        for (op, argument) in rest {
+    /// Joins reals from left to right; `op` gives the operation for each step.
+    fn fold_reals(&mut self, arguments: &[Expr], op: impl Fn(usize) -> Binary) -> Compiled {
+        let mut left = self.real(&arguments[0])?;
+        for (step, argument) in arguments[1..].iter().enumerate() {
             let right = self.real(argument)?;
-            left = self.code.binary(op, left, right);
+            left = self.code.binary(op(step), left, right);
         }
         Ok(left)
+    }
+
+    fn lerp_of(&mut self, arguments: &[Expr]) -> Compiled {
+        let (from, to) = self.alike(&arguments[0], &arguments[1], false)?;
+        self.real(&arguments[2]).map(|t| self.lerp(from, to, t))
+    }
+
+    fn vector_of(&mut self, ty: Type, arguments: &[Expr]) -> Compiled {
+        let mut components = Vec::new();
+        for argument in arguments {
+            let component = self.real(argument)?;
+            components.push(self.code.scalar(component));
+        }
+        Ok(vector(ty, &components).into())
+    }
+
+    fn random_between(&mut self, low: &Expr, high: &Expr) -> Compiled {
+        let (low, high, t) = (self.real(low)?, self.real(high)?, self.random());
+        Ok(self.lerp(low, high, t))
     }
 
     fn vector(&mut self, expr: &Expr) -> Compiled {

@@ -126,6 +126,10 @@ impl Emitter {
         self.free[bank as usize].extend(registers);
     }
 
+    pub fn all_released(&self) -> bool {
+        self.free.each_ref().map(Vec::len) == self.counts.0
+    }
+
     /// Puts a value in registers, if it is not in any.
     pub fn place(&mut self, value: Operand) -> Place {
         match value {

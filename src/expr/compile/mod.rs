@@ -43,6 +43,8 @@ impl<'a> Compiler<'a> {
         let mut code = compiler.code;
         let constant = result.constant().filter(|_| code.ops.is_empty()).cloned();
         let result = code.place(result);
+        code.release(&result.into());
+        debug_assert!(code.all_released(), "a long script would run out of registers");
         let (source, schema) = (script.source().to_owned(), names.board.schema());
         Ok(Program { source, result, constant, registers: code.counts, ops: code.ops, schema })
     }

@@ -169,6 +169,9 @@ impl<const N: usize> Machine<'_, '_, N> {
     #[inline(always)]
     pub(super) fn store(&mut self, variable: Variable, from: Place, storing: Storing, span: Span) {
         let slot = self.view.slot(variable);
+        if let Place::Integer(from) = from {
+            self.require_range(slot.ty, from, span);
+        }
         if storing != Storing::Define {
             self.require_value(slot, span);
         }
@@ -183,11 +186,36 @@ impl<const N: usize> Machine<'_, '_, N> {
             (Scope::Agent, Type::F64, Place::Real(from)) => {
                 self.write(slot, |bank, lane| bank.0[usize::from(from)][lane])
             }
+            (Scope::Agent, Type::U8, Place::Integer(from)) => {
+                self.write(slot, |bank, lane| bank.1[usize::from(from)][lane] as u8)
+            }
+            (Scope::Agent, Type::I32, Place::Integer(from)) => {
+                self.write(slot, |bank, lane| bank.1[usize::from(from)][lane] as i32)
+            }
             (Scope::Agent, Type::I64, Place::Integer(from)) => {
                 self.write(slot, |bank, lane| bank.1[usize::from(from)][lane])
             }
             _ => self.store_each(variable, from, storing, span),
         }
+    }
+
+    /// Faults where an integer does not fit a variable of type `ty`. A write that is queued would
+    /// otherwise be refused only after the script had gone on.
+    #[inline(always)]
+    fn require_range(&mut self, ty: Type, register: Register, span: Span) {
+        let (low, high) = match ty {
+            Type::I8 => (i8::MIN.into(), i8::MAX.into()),
+            Type::I16 => (i16::MIN.into(), i16::MAX.into()),
+            Type::I32 => (i32::MIN.into(), i32::MAX.into()),
+            Type::U8 => (0, u8::MAX.into()),
+            Type::U16 => (0, u16::MAX.into()),
+            Type::U32 => (0, u32::MAX.into()),
+            Type::U64 => (0, i64::MAX),
+            _ => return,
+        };
+        let values = &self.registers.integers[usize::from(register)];
+        let outside = lanes_that::<N>(|lane| (values[lane] < low) | (values[lane] > high));
+        self.fail(outside, FaultKind::DoesNotFit, span);
     }
 
     /// Stores in the active rows. `value` gets the real and the integer registers, and a lane.
