@@ -4,6 +4,7 @@ mod bench;
 mod character;
 mod clips;
 mod demo;
+mod eval;
 mod failure;
 mod inspect;
 mod options;
@@ -35,6 +36,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Print a model's matrices at rest, or at a time in a clip
     Pose(pose::Args),
+    /// Print the value of an expression
+    Eval(eval::Args),
     /// Measure throughput on this machine
     #[command(subcommand)]
     Bench(bench::Workload),
@@ -46,6 +49,7 @@ impl Command {
             Self::Demo(args) => demo::run(args, context),
             Self::Inspect(args) => inspect::run(args, context),
             Self::Pose(args) => pose::run(args, context),
+            Self::Eval(args) => eval::run(args, context),
             Self::Bench(workload) => bench::run(workload, context),
         }
     }
