@@ -1,27 +1,60 @@
 //! Long and deep scripts work up to the limits, on a small stack, and are refused beyond them.
 
+use phalanx::blackboard::{Blackboard, Value};
 use phalanx::expr::syntax::Script;
+use phalanx::expr::{Evaluator, Program};
 
 use crate::properties;
 
-/// Each way to nest: the text before and after the inner part, and the levels that it adds.
-const NESTINGS: [(&str, &str, usize); 12] = [
-    ("(", ")", 1),
-    ("-", "", 1),
-    ("!(", ")", 1),
-    ("abs(", ")", 1),
-    ("(max(1, ", "))", 1),
-    ("(", " + x)", 1),
-    ("x * (", ")", 1),
-    ("x ? 1 : ", "", 1),
-    ("x ? (", ") : 1", 1),
-    ("x = (", ")", 1),
-    ("x || x && x < x | x & x + x * -(", ")", 8),
-    ("vec2(1, ", ").y", 2),
+/// Each way to nest: the text before and after the inner part, the levels that it adds, and the
+/// value when it is as deep as it may be.
+const NESTINGS: [(&str, &str, usize, f64); 15] = [
+    ("(", ")", 1, 1.0),
+    ("-", "", 1, -1.0),
+    ("!(", ")", 1, 0.0),
+    ("abs(", ")", 1, 1.0),
+    ("(max(1, ", "))", 1, 1.0),
+    ("(", " + x)", 1, 256.0),
+    ("x * (", ")", 1, 1.0),
+    ("x ? 1 : ", "", 1, 1.0),
+    ("x ? (", ") : 1", 1, 1.0),
+    ("x = (", ")", 1, 1.0),
+    ("x || x && x < x | x & x + x * -(", ")", 8, 1.0),
+    ("lerp(", ", x, x)", 1, 1.0),
+    ("random(x, ", ")", 1, 1.0),
+    ("distance(vec2(0, 0), vec2(0, ", "))", 2, 1.0),
+    ("vec2(1, ", ").y", 2, 1.0),
 ];
 
 fn nested(before: &str, after: &str, times: usize) -> String {
     format!("{}x{}", before.repeat(times), after.repeat(times))
+}
+
+/// The value of a script in which `x` is 1.
+fn evaluate(text: &str) -> Value {
+    let mut board = Blackboard::new();
+    board.add("x", 1.0f32).unwrap();
+    let agent = board.spawn();
+    let program = Program::compile(text, &mut board).unwrap();
+    Evaluator::new().eval(&program, &mut board, agent).unwrap()
+}
+
+#[test]
+fn flat_scripts_may_be_long() {
+    on_a_small_stack(|| {
+        for (term, between, value) in [
+            ("1", " + ", 10_000.0),
+            ("x", " + ", 10_000.0),
+            ("(x * 2)", " - ", -19_996.0),
+            ("x", " && ", 1.0),
+            ("x", " <= ", 1.0),
+            ("x += 1", "; ", 10_001.0),
+        ] {
+            let text = vec![term; 10_000].join(between);
+            properties::survives_printing(&text);
+            assert_eq!(evaluate(&text).as_real(), Some(value), "{term}{between}...");
+        }
+    });
 }
 
 fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
@@ -31,12 +64,13 @@ fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
 #[test]
 fn the_deepest_scripts_fit_a_small_stack() {
     on_a_small_stack(|| {
-        for (before, after, levels) in NESTINGS {
+        for (before, after, levels, value) in NESTINGS {
             let text = nested(before, after, (Script::MAX_DEPTH - 1) / levels);
             let script = Script::parse(&text).unwrap();
             assert_eq!(script.clone(), script);
             assert!(format!("{script:?}").contains("Name"));
             properties::survives_printing(&text);
+            assert_eq!(evaluate(&text).as_real(), Some(value), "{before}x{after}");
         }
     });
 }
@@ -46,7 +80,7 @@ fn deeper_scripts_are_refused() {
     on_a_small_stack(|| {
         let mut texts =
             vec![nested("(", ")", Script::MAX_DEPTH + 1), nested("", ".x", Script::MAX_DEPTH)];
-        for (before, after, levels) in &NESTINGS[1..] {
+        for (before, after, levels, _) in &NESTINGS[1..] {
             texts.extend(
                 [Script::MAX_DEPTH / levels, 30_000].map(|times| nested(before, after, times)),
             );

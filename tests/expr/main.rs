@@ -1,5 +1,17 @@
 //! Expressions: their syntax, their meaning, and the agreement of every way to evaluate them.
 
+#[path = "../common/mod.rs"]
+mod common;
+
+mod agreement;
+mod generator;
+mod language;
 mod limits;
+mod operations;
+mod oracle;
+mod population;
 mod properties;
+mod random_scripts;
 mod syntax;
+mod typing;
+mod world;
