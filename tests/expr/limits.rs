@@ -103,3 +103,12 @@ fn a_script_of_the_greatest_length_prints_back_and_a_longer_one_is_refused() {
     assert_eq!(error.message(), "the script has 1048581 bytes, and the limit is 1048576");
     properties::is_well_formed(&error, &text);
 }
+
+#[test]
+fn an_error_about_a_long_name_is_short() {
+    let name = "q".repeat(100_000);
+    for text in [format!("{name} + 1"), format!("{name}()"), format!("vec2(1, 2).{name}")] {
+        let error = Program::compile(&text, &mut Blackboard::new()).unwrap_err();
+        assert!(error.to_string().len() < 300, "{}", error.message());
+    }
+}

@@ -1,7 +1,7 @@
 //! A population with a variable of every type and scope, filled with awkward values.
 
 use phalanx::Handle;
-use phalanx::blackboard::{Blackboard, Scope, Text, Type, Value, VariableOptions};
+use phalanx::blackboard::{Blackboard, Scope, Text, Type, VariableOptions};
 use phalanx::expr::Constants;
 use phalanx::math::{Random, Vec3};
 

@@ -6,6 +6,7 @@ use crate::Suggestion;
 use crate::blackboard::Type;
 use crate::expr::Span;
 use crate::expr::bytecode::{Bank, Binary, Op, Place, Unary};
+use crate::expr::error::excerpt;
 use crate::expr::syntax::Expr;
 use Arity::{Exactly, NoneOrTwo, TwoOrMore};
 
@@ -76,6 +77,7 @@ impl Compiler<'_> {
         let Some(&(_, function, arity)) = FUNCTIONS.iter().find(|(known, ..)| *known == name)
         else {
             let nearest = Suggestion::among(name, FUNCTIONS.map(|(known, ..)| known));
+            let name = excerpt(name);
             return self.error(span, format_args!("there is no function `{name}`{nearest}"));
         };
         let takes = match arity {

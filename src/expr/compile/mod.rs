@@ -9,6 +9,7 @@ mod operators;
 use std::fmt::Display;
 
 use super::bytecode::{Op, Place, Test};
+use super::error::excerpt;
 use super::program::{Names, Usage};
 use super::syntax::{BinaryOp, Expr, ExprKind, Script};
 use super::{CompileError, Program, Span};
@@ -114,6 +115,7 @@ impl<'a> Compiler<'a> {
                     name,
                     known.chain(constants.names()).chain(["true", "false"]),
                 );
+                let name = excerpt(name);
                 self.error(span, format_args!("there is no variable `{name}`{nearest}"))
             }
         }
@@ -146,8 +148,10 @@ impl<'a> Compiler<'a> {
             None if names.is_empty() => {
                 self.error(span, format_args!("{} has no components", a(ty)))
             }
-            None => self
-                .error(span, format_args!("{} has no `{name}`, only {}", a(ty), names.join(", "))),
+            None => {
+                let (name, names) = (excerpt(name), names.join(", "));
+                self.error(span, format_args!("{} has no `{name}`, only {names}", a(ty)))
+            }
         }
     }
 

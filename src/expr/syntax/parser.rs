@@ -3,6 +3,8 @@
 //! The functions that recurse are kept small, and their results are one pointer wide, so that the
 //! deepest script needs little stack even in a debug build.
 
+#![allow(clippy::boxed_local, reason = "unboxing in the caller would grow every level's frame")]
+
 use std::fmt::Display;
 
 use super::lexer::{Lexer, Token};
