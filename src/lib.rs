@@ -6,7 +6,6 @@ pub mod blackboard;
 #[cfg(feature = "demo")]
 pub mod demo;
 pub mod expr;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
 pub mod formats;
 pub mod math;
 pub mod timer;

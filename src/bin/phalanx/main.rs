@@ -10,6 +10,7 @@ mod inspect;
 mod options;
 mod output;
 mod pose;
+mod tree;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,9 @@ enum Command {
     Pose(pose::Args),
     /// Print the value of an expression
     Eval(eval::Args),
+    /// Check, format and draw files of behaviour trees
+    #[command(subcommand)]
+    Tree(tree::Command),
     /// Measure throughput on this machine
     #[command(subcommand)]
     Bench(bench::Workload),
@@ -50,6 +54,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(args, context),
             Self::Pose(args) => pose::run(args, context),
             Self::Eval(args) => eval::run(args, context),
+            Self::Tree(command) => tree::run(command, context),
             Self::Bench(workload) => bench::run(workload, context),
         }
     }

@@ -1,0 +1,119 @@
+//! From the elements of a `<BehaviorTree>` to nodes.
+
+use std::collections::BTreeSet;
+
+use super::declarations::Models;
+use super::version::{Draft, Version};
+use super::{Findings, kind_named};
+use crate::behavior::describe::{Builtin, MAX_DEPTH, MAX_NODES, Node, NodeKind};
+use crate::formats::Element;
+use crate::formats::error::quoted;
+
+/// What all the files define.
+pub struct Names<'a> {
+    pub trees: BTreeSet<&'a str>,
+    pub models: &'a Models,
+}
+
+/// The tree's root. After an error it is a stand-in, so that those who call it find it.
+pub fn read_tree(
+    id: &str,
+    tree: Element,
+    version: Version,
+    names: &Names,
+    findings: &mut Findings,
+) -> Node {
+    let mut reader = Reader { tree: id, version, names, findings };
+    let cause = match (tree.children().count(), tree.descendants().count() - 1) {
+        (_, nodes) if nodes > MAX_NODES => {
+            format!("has {nodes} nodes, and the limit is {MAX_NODES}")
+        }
+        (1, _) => match tree.children().next().and_then(|root| reader.nodes(root)) {
+            Some(root) => return root,
+            None => format!("is deeper than the limit of {MAX_DEPTH} nodes"),
+        },
+        (children, _) => format!("needs exactly 1 child, and has {children}"),
+    };
+    findings.error(tree, format!("the tree {} {cause}", quoted(id)));
+    Node::from_file(STAND_IN.to_owned(), Vec::new(), tree.location())
+}
+
+const STAND_IN: &str = "AlwaysFailure";
+
+struct Reader<'a> {
+    tree: &'a str,
+    version: Version,
+    names: &'a Names<'a>,
+    findings: &'a mut Findings,
+}
+
+impl Reader<'_> {
+    /// `None` if they are too deep.
+    fn nodes(&mut self, root: Element) -> Option<Node> {
+        let mut path = vec![(self.node(root), root.children())];
+        loop {
+            let (parent, children) = path.last_mut()?;
+            let is_subtree = parent.as_ref().id() == "SubTree";
+            match children.find(|child| !(is_subtree && child.name() == "remap")) {
+                Some(_) if path.len() == MAX_DEPTH => return None,
+                Some(child) => path.push((self.node(child), child.children())),
+                None => {
+                    let (node, _) = path.pop()?;
+                    let Some((parent, siblings)) = path.pop() else { return Some(node) };
+                    path.push((parent.with_children([node]), siblings));
+                }
+            }
+        }
+    }
+
+    fn node(&mut self, element: Element) -> Node {
+        let attributes = element.attributes().map(|(name, value)| (name.into(), value.into()));
+        let mut draft = Draft { id: element.name().to_owned(), attributes: attributes.collect() };
+        let kind = kind_named(element.name());
+        if kind.is_some() {
+            let Some(id) = self.findings.required(element, "ID") else {
+                let id = if element.children().next().is_some() { "Sequence" } else { STAND_IN };
+                return Node::from_file(id.to_owned(), Vec::new(), element.location());
+            };
+            if kind != Some(NodeKind::SubTree) {
+                draft.take("ID");
+                draft.id = id;
+            }
+        }
+        let declared = self.names.models.kind(&draft.id).is_some_and(|k| k != NodeKind::SubTree);
+        let may_be_tree = kind.is_none() || self.version == Version::Three;
+        if may_be_tree && !declared && self.calls_tree(&draft.id, element) {
+            draft.take("ID");
+            let id = std::mem::replace(&mut draft.id, "SubTree".to_owned());
+            draft.attributes.insert(0, ("ID".to_owned(), id));
+        }
+        draft.translate(self.version, declared);
+        if draft.id == "SubTree" {
+            self.add_remaps(element, &mut draft);
+        }
+        Node::from_file(draft.id, draft.attributes, element.location())
+    }
+
+    /// Whether a node's type is a tree's name. In the tree of that name it is the host's node.
+    fn calls_tree(&self, id: &str, element: Element) -> bool {
+        self.names.trees.contains(id)
+            && id != self.tree
+            && Builtin::find(id).is_none_or(|builtin| builtin.replaceable)
+            && element.children().all(|child| child.name() == "remap")
+    }
+
+    /// The first form of remapping: `<remap internal="port" external="key"/>`.
+    fn add_remaps(&mut self, subtree: Element, draft: &mut Draft) {
+        let mut taken: BTreeSet<_> =
+            draft.attributes.iter().map(|(name, _)| name.clone()).collect();
+        for remap in subtree.children().filter(|child| child.name() == "remap") {
+            let ends = ["internal", "external"].map(|end| self.findings.required(remap, end));
+            let [Some(port), Some(key)] = ends else { continue };
+            if taken.insert(port.clone()) {
+                draft.attributes.push((port, format!("{{{key}}}")));
+            } else {
+                self.findings.error(remap, format!("the subtree has {} already", quoted(&port)));
+            }
+        }
+    }
+}
