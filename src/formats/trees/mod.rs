@@ -40,6 +40,8 @@ fn kind_named(element: &str) -> Option<NodeKind> {
 ///
 /// Loading finds what is wrong with the files. What is wrong with the trees in them, such as a bad
 /// script or a missing subtree, is found when they are checked or compiled.
+#[doc = ""]
+#[doc = include_str!("../../../docs/tree-files.md")]
 #[derive(Clone, Debug)]
 pub struct TreeFiles {
     trees: TreeSet,

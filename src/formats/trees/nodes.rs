@@ -15,7 +15,7 @@ pub struct Names<'a> {
     pub models: &'a Models,
 }
 
-/// The tree's root. After an error it is a stand-in, so that those who call it find it.
+/// The tree's root. After an error it is a stand-in, so that all else can still be checked.
 pub fn read_tree(
     id: &str,
     tree: Element,
@@ -24,21 +24,25 @@ pub fn read_tree(
     findings: &mut Findings,
 ) -> Node {
     let mut reader = Reader { tree: id, version, names, findings };
-    let cause = match (tree.children().count(), tree.descendants().count() - 1) {
-        (_, nodes) if nodes > MAX_NODES => {
-            format!("has {nodes} nodes, and the limit is {MAX_NODES}")
+    let count = tree.descendants().count() - 1;
+    let (cause, roots) = if count > MAX_NODES {
+        (format!("has {count} nodes, and the limit is {MAX_NODES}"), Vec::new())
+    } else {
+        match tree.children().map(|root| reader.nodes(root)).collect::<Option<Vec<_>>>() {
+            Some(mut roots) if roots.len() == 1 => return roots.remove(0),
+            Some(roots) => (format!("needs exactly 1 child, and has {}", roots.len()), roots),
+            None => (format!("is deeper than the limit of {MAX_DEPTH} nodes"), Vec::new()),
         }
-        (1, _) => match tree.children().next().and_then(|root| reader.nodes(root)) {
-            Some(root) => return root,
-            None => format!("is deeper than the limit of {MAX_DEPTH} nodes"),
-        },
-        (children, _) => format!("needs exactly 1 child, and has {children}"),
     };
     findings.error(tree, format!("the tree {} {cause}", quoted(id)));
-    Node::from_file(STAND_IN.to_owned(), Vec::new(), tree.location())
+    stand_in(tree, !roots.is_empty()).with_children(roots)
 }
 
-const STAND_IN: &str = "AlwaysFailure";
+/// A node that is sound in the place of one that is not.
+fn stand_in(element: Element, has_children: bool) -> Node {
+    let id = if has_children { "Sequence" } else { "AlwaysFailure" };
+    Node::from_file(id.to_owned(), Vec::new(), element.location())
+}
 
 struct Reader<'a> {
     tree: &'a str,
@@ -72,8 +76,7 @@ impl Reader<'_> {
         let kind = kind_named(element.name());
         if kind.is_some() {
             let Some(id) = self.findings.required(element, "ID") else {
-                let id = if element.children().next().is_some() { "Sequence" } else { STAND_IN };
-                return Node::from_file(id.to_owned(), Vec::new(), element.location());
+                return stand_in(element, element.children().next().is_some());
             };
             if kind != Some(NodeKind::SubTree) {
                 draft.take("ID");

@@ -1,0 +1,107 @@
+//! The commands that read files of trees.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const SENTRY: &str = include_str!("tree_files/sentry.xml");
+
+struct Outcome {
+    code: i32,
+    out: String,
+    err: String,
+    /// The file afterwards.
+    file: String,
+}
+
+/// Runs `phalanx tree ... a.xml`.
+fn tree(arguments: &str, xml: &str) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.xml");
+    fs::write(&path, xml).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
+    command.current_dir(&folder).arg("tree").args(arguments.split(' ')).arg("a.xml");
+    let done = command.output().unwrap();
+    let texts = [done.stdout, done.stderr, fs::read(path).unwrap()];
+    let [out, err, file] = texts.map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { code: done.status.code().unwrap(), out, err, file }
+}
+
+fn with_root(node: &str) -> String {
+    format!("<root BTCPP_format='4'><BehaviorTree ID='T'>\n{node}</BehaviorTree></root>")
+}
+
+impl Outcome {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+#[test]
+fn check_counts_the_nodes_of_each_tree() {
+    let checked = tree("check --json", SENTRY);
+    assert_eq!((checked.code, &*checked.err), (0, ""));
+    let trees = json!([{"id": "Sentry", "nodes": 5}, {"id": "Round", "nodes": 2}]);
+    assert_eq!(checked.json()["trees"], trees);
+    assert!(tree("check", SENTRY).out.starts_with("a.xml: 2 trees, no errors, 0 warnings\n"));
+}
+
+#[test]
+fn check_exits_with_1_and_still_prints_its_json() {
+    let checked = tree("check --json", &with_root("<Action/>"));
+    let message = "`Action` needs the attribute `ID`";
+    assert_eq!(checked.code, 1);
+    assert_eq!(checked.err, format!("a.xml:2: error: {message}\nerror: found 1 error\n"));
+    assert_eq!(checked.json()["trees"], json!([{"id": "T", "nodes": 1}]));
+    let found = json!([{"severity": "error", "file": "a.xml", "line": 2, "message": message}]);
+    assert_eq!(checked.json()["diagnostics"], found);
+}
+
+#[test]
+fn fmt_prints_or_replaces_and_needs_no_includes() {
+    let untidy = "<root><include path='lost'/><Odd a='x && y'/></root>";
+    let tidy = "<root>\n  <include path='lost'/>\n  <Odd a='x &amp;&amp; y'/>\n</root>\n";
+    let printed = tree("fmt", untidy);
+    assert_eq!((printed.code, &*printed.out, &*printed.file), (0, tidy, untidy));
+    let written = tree("fmt --write", untidy);
+    assert_eq!((written.code, &*written.out, &*written.file), (0, "", tidy));
+    assert_eq!(tree("fmt --json", SENTRY).json(), json!({"changed": false, "xml": SENTRY}));
+}
+
+#[test]
+fn fmt_leaves_a_broken_file_alone() {
+    let written = tree("fmt --write", "<root>\n<a>");
+    assert_eq!((written.code, &*written.file), (1, "<root>\n<a>"));
+    assert!(written.err.starts_with("a.xml:2: error: `a` is never closed\n"));
+}
+
+#[test]
+fn show_draws_an_outline() {
+    let outline = r#"Sentry (main)
+└─ Fallback  name="Wächter"
+   ├─ Sequence  _abort="both"
+   │  ├─ ScriptCondition  code="alarm && hp > 30"
+   │  └─ Shout  words=""Halt!""
+   └─ SubTree  ID="Round"  goal="{post}"  laps="2"
+
+Round
+└─ Repeat  num_cycles="{laps}"
+   └─ WalkTo  goal="{goal}"
+"#;
+    assert_eq!(tree("show", SENTRY).out, outline);
+    let leaf = json!({"id": "WalkTo", "parent": 0, "attributes": {"goal": "{goal}"}});
+    assert_eq!(tree("show --tree Round --json", SENTRY).json()["trees"][0]["nodes"][1], leaf);
+    assert_eq!(tree("show --tree Lost", SENTRY).code, 1);
+}
+
+#[test]
+fn show_keeps_text_as_text() {
+    let xml = with_root("<S><A v='\"]\\N<b>&amp;lt;\n\u{9B}'/></S>");
+    assert!(tree("show", &xml).out.ends_with("└─ A  v=\"\"]\\N<b>&lt; \\u{9b}\"\n"));
+    let dot = tree("show --format dot", &xml).out;
+    assert!(dot.contains(r#"[label="A\lv=\"\"]\\N<b>&amp;lt; \\u{9b}\"\l","#), "{dot}");
+    assert!(dot.contains("t0n0 -> t0n1;"));
+    let mermaid = tree("show --format mermaid", &xml).out;
+    assert!(mermaid.contains(r#"t0n0 --> t0n1("A<br>v#61;#34;#34;#93;#92;N#60;b#62;#38;lt#59; "#));
+}

@@ -1,0 +1,176 @@
+//! Reading and writing XML without loss.
+
+use phalanx::formats::Document;
+use proptest::prelude::*;
+
+use crate::{SENTRY, common};
+
+fn read(bytes: impl AsRef<[u8]>) -> Document {
+    Document::from_bytes("a.xml", bytes).unwrap()
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+/// Each element's name and attributes.
+fn content(document: &Document) -> Vec<String> {
+    let elements = document.root().descendants();
+    elements.map(|e| format!("{} {:?}", e.name(), e.attributes().collect::<Vec<_>>())).collect()
+}
+
+#[test]
+fn however_a_file_was_saved_it_reads_the_same_and_is_written_back_byte_for_byte() {
+    let wide = format!("\u{FEFF}{}", SENTRY.replace("UTF-8", "UTF-16"));
+    let latin1 = SENTRY.replace("UTF-8", "ISO-8859-1").chars().map(|c| c as u8).collect();
+    let forms: [Vec<u8>; 7] = [
+        SENTRY.into(),
+        format!("\u{FEFF}{}", SENTRY.replace('\n', "\r\n")).into(),
+        SENTRY.replace('\n', "\r").into(),
+        SENTRY.replace("    ", "\t").into(),
+        utf16(&wide, u16::to_le_bytes),
+        utf16(&wide, u16::to_be_bytes),
+        latin1,
+    ];
+    for bytes in forms {
+        let document = read(&bytes);
+        assert_eq!(content(&document), content(&read(SENTRY)));
+        assert_eq!(document.root().children().last().unwrap().location().line(), 27);
+        assert_eq!(document.to_bytes(), bytes);
+        assert_eq!(document.indented().unwrap().to_bytes(), bytes);
+        assert!(document.to_string().starts_with(r#"<?xml version="1.0" encoding="UTF-8"?>"#));
+        assert_eq!(document.warnings(), []);
+    }
+}
+
+#[test]
+fn a_declared_encoding_replaces_the_guess_unless_the_text_is_utf8() {
+    let name = |bytes: &[u8]| read(bytes).root().attribute("n").unwrap().into_owned();
+    assert_eq!(name(b"<?xml version='1.0' encoding='KOI8-R'?><a n='\xC4'/>"), "д");
+    assert_eq!(name("<?xml version='1.0' encoding='KOI8-R'?><a n='д'/>".as_bytes()), "д");
+    assert_eq!(name(b"<?xml version='1.0' encoding='UTF-16'?><a n='x'/>"), "x");
+}
+
+#[test]
+fn a_guessed_encoding_is_reported_and_declared_and_its_bytes_are_kept() {
+    let bytes = b"<a n='W\xE4chter \xFCber der Br\xFCcke'/>";
+    let document = read(bytes);
+    assert!(document.warnings()[0].message().contains("read as windows-1252"));
+    let declaration = b"<?xml version=\"1.0\" encoding=\"windows-1252\"?>\n";
+    assert_eq!(document.to_bytes(), [&declaration[..], bytes].concat());
+}
+
+#[test]
+fn writing_changes_only_what_is_not_well_formed() {
+    let cases = [
+        (
+            "<a x = 'b && c<d &lt; e>f &nbsp; &#0;'/>",
+            "<a x = 'b &amp;&amp; c&lt;d &lt; e>f &amp;nbsp; &amp;#0;'/>",
+        ),
+        ("<a>R&D ]]> <![CDATA[<&]]></a>", "<a>R&amp;D ]]&gt; <![CDATA[<&]]></a>"),
+        ("<a><!---- x -- y-z ---></a>", "<a><!--- - x - - y-z - --></a>"),
+        ("< a x='1'y='2' >< /a >", "<a x='1' y='2' ></a >"),
+        ("<!--c-->\n<?xml version='1.0'?><a/>", "<?xml version='1.0'?>\n<!--c-->\n<a/>"),
+        ("<?xml encoding='utf8'?><a/>", r#"<?xml version="1.0" encoding="UTF-8"?><a/>"#),
+        (
+            "oops\n<a><!- x -></a>\n<b><c/></b>",
+            "<!-- oops -->\n<a><!-- <!- x -> --></a>\n<!-- <b><c/></b> -->",
+        ),
+        (
+            "<!DOCTYPE a [<!ENTITY e '>'>]><?pi x?><a/>",
+            "<!DOCTYPE a [<!ENTITY e '>'>]><?pi x?><a/>",
+        ),
+    ];
+    for (lenient, strict) in cases {
+        assert_eq!(read(lenient).to_string(), strict);
+        assert_eq!(content(&read(lenient)), content(&read(strict)));
+    }
+}
+
+#[test]
+fn values_have_references_resolved_and_keep_their_lines() {
+    let document = read("<a x='a && &lt;&#65;&#x1F5E1;&apos;\r\n\tb &amp'/>");
+    assert_eq!(document.root().attribute("x").unwrap(), "a && <A🗡'\n\tb &amp");
+}
+
+#[test]
+fn indenting_keeps_comments_blank_lines_text_and_aligned_attributes() {
+    let untidy = "\n<r><a x='1'\n   y='2'><b></b> <!-- b -->\n\n\n      <c> t <d/></c></a>\n<!-- end\n -->\n</r>";
+    let tidy = "<r>\n  <a x='1'\n     y='2'>\n    <b></b> <!-- b -->\n\n    <c> t <d/></c>\n  </a>\n  <!-- end\n -->\n</r>\n";
+    assert_eq!(read(untidy).indented().unwrap().to_string(), tidy);
+}
+
+#[test]
+fn errors_give_the_line_and_cause() {
+    let cases = [
+        ("", "a.xml: error: the file holds no XML element"),
+        ("<a>\r\n<b>\r\n</a>", "a.xml:3: error: `a` is closed while `b` of line 2 is open"),
+        ("<a>\n<b>", "a.xml:2: error: `b` is never closed"),
+        ("<a/></a>", "a.xml:1: error: `a` is closed, but was not opened"),
+        ("<a x='1'\nx='2'/>", "a.xml:2: error: the attribute `x` is given twice"),
+        (
+            "<a x=“1”/>",
+            "a.xml:1: error: expected a value in straight quotes after `x`, found '“' (U+201C)",
+        ),
+        ("<a>\n<!-- x\n</a>", "a.xml:2: error: this comment is never closed"),
+        ("<a>\n\u{1B}</a>", "a.xml:2: error: XML cannot hold the character U+001B"),
+    ];
+    for (text, message) in cases {
+        assert_eq!(Document::from_bytes("a.xml", text).unwrap_err().to_string(), message);
+    }
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    for end in 0..SENTRY.trim_end().len() {
+        assert!(Document::from_bytes("a.xml", &SENTRY.as_bytes()[..end]).is_err(), "{end}");
+    }
+}
+
+const FRAGMENTS: &[&str] = &[
+    "<a>",
+    "</a>",
+    "<b/>",
+    "<b x='&<'\n y=\"é\"/>",
+    "<a\r\n>",
+    "<!--",
+    "-->",
+    "<!-- - -->",
+    "-",
+    "&",
+    "&lt;",
+    "]]>",
+    "<![CDATA[]]>",
+    "<?xml version='1.0'?>",
+    "<?p?>",
+    "<?>",
+    "<!x>",
+    " ",
+    "\n",
+    "\r",
+    "é",
+    "<!DOCTYPE a>",
+    "'",
+];
+
+fn fragments() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(FRAGMENTS), 0..6).prop_map(|parts| parts.concat())
+}
+
+proptest! {
+    #![proptest_config(common::seeded(3000))]
+
+    #[test]
+    fn writing_and_indenting_keep_the_content_and_settle(parts in [fragments(), fragments(), fragments()]) {
+        let [before, inside, after] = parts;
+        if let Ok(document) = Document::from_bytes("a.xml", format!("{before}<r>{inside}</r>{after}")) {
+            let written = read(document.to_bytes());
+            prop_assert_eq!(content(&written), content(&document));
+            prop_assert_eq!(written.warnings(), []);
+            prop_assert_eq!(written.to_string(), document.to_string());
+            let formatted = read(document.indented().unwrap().to_bytes());
+            prop_assert_eq!(content(&formatted), content(&document));
+            prop_assert_eq!(formatted.indented().unwrap().to_string(), formatted.to_string());
+        }
+    }
+}
