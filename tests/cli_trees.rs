@@ -103,5 +103,7 @@ fn show_keeps_text_as_text() {
     assert!(dot.contains(r#"[label="A\lv=\"\"]\\N<b>&amp;lt; \\u{9b}\"\l","#), "{dot}");
     assert!(dot.contains("t0n0 -> t0n1;"));
     let mermaid = tree("show --format mermaid", &xml).out;
-    assert!(mermaid.contains(r#"t0n0 --> t0n1("A<br>v#61;#34;#34;#93;#92;N#60;b#62;#38;lt#59; "#));
+    assert!(
+        mermaid.contains(r#"t0n0 -->|1| t0n1("A<br>v#61;#34;#34;#93;#92;N#60;b#62;#38;lt#59; "#)
+    );
 }

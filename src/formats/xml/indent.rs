@@ -11,6 +11,11 @@ impl Document {
     /// ends of lines, and all that is inside a comment, a value or an element with text. It fails
     /// only if the result would be larger than [`Document::MAX_BYTES`].
     pub fn indented(&self) -> Result<Self, TreeError> {
+        // Repairs come first, since they may move a declaration.
+        parse::parse(self.name.clone(), self.well_formed(self.saved), self.saved)?.lay_out()
+    }
+
+    fn lay_out(&self) -> Result<Self, TreeError> {
         let (line_end, step) = (self.line_end(), self.indent_step());
         let mut out = String::new();
         let (mut index, mut depth, mut gap, mut just_opened) = (0, 0, "", false);

@@ -129,9 +129,10 @@ impl Document {
         &self.text[span.clone()]
     }
 
-    /// The file's first line end.
+    /// The file's first line end, past any blank lines that it opens with.
     fn line_end(&self) -> &'static str {
-        match self.text.find(['\r', '\n']).map(|at| &self.text.as_bytes()[at..]) {
+        let text = self.text.trim_start();
+        match text.find(['\r', '\n']).map(|at| &text.as_bytes()[at..]) {
             Some([b'\r', b'\n', ..]) => "\r\n",
             Some([b'\r', ..]) => "\r",
             _ => "\n",

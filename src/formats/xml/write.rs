@@ -11,7 +11,7 @@ impl Document {
         self.saved.encode(&self.well_formed(self.saved))
     }
 
-    fn well_formed(&self, saved: Saved) -> String {
+    pub(super) fn well_formed(&self, saved: Saved) -> String {
         // It may only stand at the very start, but files have it after their licence.
         let own = self.pieces.iter().position(|piece| matches!(piece.kind, Kind::Declaration));
         let declaration = saved.declaration(own.map(|own| self.slice(&self.pieces[own].span)));

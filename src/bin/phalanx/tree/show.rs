@@ -136,7 +136,7 @@ impl Drawing<'_> {
         writeln!(out, "digraph trees {{")?;
         writeln!(
             out,
-            "  graph [rankdir=LR, ordering=out, nodesep=0.15, labeljust=l, color=gray70, fontname=Helvetica];"
+            "  graph [ordering=out, nodesep=0.15, labeljust=l, color=gray70, fontname=Helvetica];"
         )?;
         writeln!(out, "  node [shape=box, style=filled, fontname=Helvetica, fontsize=11];")?;
         for (t, tree) in self.trees.iter().enumerate() {
@@ -171,13 +171,15 @@ impl Drawing<'_> {
             };
             cut(text).chars().map(spell).collect()
         };
-        writeln!(out, "flowchart LR")?;
+        writeln!(out, "flowchart TB")?;
         for (t, tree) in self.trees.iter().enumerate() {
             writeln!(
                 out,
-                "  subgraph t{t} [\"{}\"]\n    direction LR",
+                "  subgraph t{t} [\"{}\"]\n    direction TB",
                 escape(printable(tree.id))
             )?;
+            // Mermaid may draw children in any order, so their edges are numbered.
+            let mut children = vec![0; tree.nodes.len()];
             for (n, row) in tree.nodes.iter().enumerate() {
                 let label: Vec<_> = row.label().map(escape).collect();
                 let (open, close) = match row.shape() {
@@ -185,7 +187,10 @@ impl Drawing<'_> {
                     Shape::Branch => ("[", "]"),
                     Shape::Call => ("[[", "]]"),
                 };
-                let edge = row.parent.map_or(String::new(), |parent| format!("t{t}n{parent} --> "));
+                let edge = row.parent.map_or(String::new(), |parent| {
+                    children[parent] += 1;
+                    format!("t{t}n{parent} -->|{}| ", children[parent])
+                });
                 writeln!(out, "    {edge}t{t}n{n}{open}\"{}\"{close}", label.join("<br>"))?;
             }
             writeln!(out, "  end")?;
