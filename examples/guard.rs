@@ -5,58 +5,33 @@
 use std::error::Error;
 use std::time::Duration;
 
-use phalanx::behavior::{Agents, Block, Columns, Leaf, Node, Outcome, Tree};
-use phalanx::{Executor, LengthError};
+use phalanx::Executor;
+use phalanx::behavior::{Agents, Block, Hook, Node, Outcome, Registry, UserNode};
+use phalanx::blackboard::Blackboard;
 
-const LOW_HP: f32 = 30.0;
-
-/// The game's actions and conditions.
+/// The game's actions.
 enum Guard {
-    SeesEnemy,
-    Healthy,
-    Hurt,
     Attack,
     Flee,
     Patrol,
 }
 
-/// The game's data, with one element for each guard.
-struct Guards<'a> {
-    hp: &'a [f32],
-    sees_enemy: &'a [bool],
-    doing: &'a mut [&'static str],
-}
+/// The game's own data: what each guard is doing.
+type Doing<'a> = &'a mut [&'static str];
 
-impl Columns for Guards<'_> {
-    fn take_rows(&mut self, rows: usize) -> Result<Self, LengthError> {
-        Ok(Self {
-            hp: self.hp.take_rows(rows)?,
-            sees_enemy: self.sees_enemy.take_rows(rows)?,
-            doing: self.doing.take_rows(rows)?,
-        })
-    }
-}
-
-impl Leaf<Guards<'_>> for Guard {
-    #[inline(always)]
-    fn tick(&self, block: Block<'_>, guards: &mut Guards<'_>) -> Outcome {
-        let mut show = |doing, outcome| {
-            block.agents().for_each(|guard| guards.doing[guard] = doing);
-            outcome
+impl UserNode<Doing<'_>> for Guard {
+    fn tick(&self, block: &mut Block, doing: &mut Doing) -> Outcome {
+        let (deed, outcome) = match self {
+            Guard::Attack => ("attacks", Outcome::SUCCESS),
+            Guard::Flee => ("flees", Outcome::RUNNING),
+            Guard::Patrol => ("patrols", Outcome::RUNNING),
         };
-        match self {
-            // A condition can test 64 guards at once, or ask about each in turn.
-            Guard::SeesEnemy => Outcome::success_if(block.is_true(guards.sees_enemy)),
-            Guard::Healthy => Outcome::success_if(block.greater(guards.hp, LOW_HP)),
-            Guard::Hurt => block.each(|guard| guards.hp[guard] <= LOW_HP),
-            Guard::Attack => show("attacks", Outcome::SUCCESS),
-            Guard::Flee => show("flees", Outcome::RUNNING),
-            Guard::Patrol => show("patrols", Outcome::RUNNING),
-        }
+        block.agents().for_each(|guard| doing[guard] = deed);
+        outcome
     }
 
-    fn halt(&self, block: Block<'_>, _: &mut Guards<'_>) {
-        if let Guard::Patrol = self {
+    fn on(&self, hook: Hook, block: &mut Block, _: &mut Doing) {
+        if let (Guard::Patrol, Hook::Halt) = (self, hook) {
             block
                 .agents()
                 .for_each(|guard| println!("  guard {} stops patrolling", block.row(guard)));
@@ -64,23 +39,22 @@ impl Leaf<Guards<'_>> for Guard {
     }
 }
 
-/// Reactive nodes check their conditions on every tick, so a patrol gives way at once.
-fn guard_tree() -> Node<Guard> {
-    Node::reactive_selector([
-        Node::reactive_sequence([
-            Node::condition(Guard::SeesEnemy),
-            Node::condition(Guard::Healthy),
-            Node::action(Guard::Attack),
-        ]),
-        Node::reactive_sequence([Node::condition(Guard::Hurt), Node::action(Guard::Flee)]),
-        Node::action(Guard::Patrol),
-    ])
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut agents = Agents::new(Tree::new(guard_tree())?);
-    let handles = [agents.spawn(), agents.spawn()];
-    let executor = Executor::default();
+    // Reactive nodes check their conditions on every tick, so a patrol gives way at once.
+    let tree = Node::reactive_selector([
+        Node::reactive_sequence([Node::condition("sees_enemy && hp > 30"), Node::new("Attack")]),
+        Node::reactive_sequence([Node::condition("hp <= 30"), Node::new("Flee")]),
+        Node::new("Patrol"),
+    ]);
+    let mut nodes = Registry::new();
+    nodes.action("Attack", |_| Guard::Attack);
+    nodes.action("Flee", |_| Guard::Flee);
+    nodes.action("Patrol", |_| Guard::Patrol);
+    let mut board = Blackboard::new();
+    let (hp, sees_enemy) = (board.add("hp", 100.0f32)?, board.add("sees_enemy", false)?);
+
+    let mut guards = Agents::compile(&tree.into(), &nodes, board)?;
+    let handles = [guards.spawn(), guards.spawn()];
     let mut doing = ["waits"; 2];
 
     let story = [
@@ -89,12 +63,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("Guard 0 is wounded, and guard 1 sees why.", [30.0, 100.0], [true, true]),
         ("The enemy is gone, and guard 0 is healed.", [80.0, 100.0], [false, false]),
     ];
-    for (news, hp, sees_enemy) in story {
+    for (news, health, sightings) in story {
         println!("{news}");
-        let guards = Guards { hp: &hp, sees_enemy: &sees_enemy, doing: &mut doing };
-        agents.tick(Duration::from_millis(100), guards, &(), &executor)?;
-        for handle in handles {
-            println!("  guard {} {}", handle.row(), doing[handle.row()]);
+        guards.blackboard_mut().column_mut(hp).copy_from_slice(&health);
+        guards.blackboard_mut().column_mut(sees_enemy).copy_from_slice(&sightings);
+        guards.tick(Duration::from_millis(100), &mut doing[..], &(), &Executor::default())?;
+        for guard in handles {
+            println!("  guard {} {}", guard.row(), doing[guard.row()]);
         }
     }
     Ok(())

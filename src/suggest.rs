@@ -7,7 +7,8 @@ use std::fmt;
 pub struct Suggestion(Option<String>);
 
 impl Suggestion {
-    pub(crate) fn among<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    /// The nearest of `known`, by edits and ignoring case.
+    pub fn among<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         /// Comparing costs the product of two lengths.
         const MOST_COMPARED: usize = 64;
         let folded =

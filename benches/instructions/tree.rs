@@ -1,22 +1,19 @@
-//! Counts of the tree workload: one tick of 10,000 guards.
+//! Counts of the tree workload: one tick of 10,000 agents.
 
 use iai_callgrind::{library_benchmark, library_benchmark_group};
+use phalanx::demo::{BenchTree, TreeBench};
 use phalanx::{Backend, Executor};
 
-use crate::workloads::tree::{Guards, Style};
+use crate::workloads::tree::ready;
 
-fn guards(style: Style, executor: Executor) -> Guards {
-    Guards::new(10_000, style, executor)
+// Returns the population so that dropping it is not counted.
+#[library_benchmark(setup = ready)]
+#[bench::guard(BenchTree::Guard, 10_000, Executor::serial())]
+#[bench::combat(BenchTree::Combat, 10_000, Executor::serial())]
+#[bench::portable(BenchTree::Guard, 10_000, Executor::serial().with_backend(Backend::Portable).unwrap())]
+fn tick((mut bench, executor): (TreeBench, Executor)) -> TreeBench {
+    bench.tick(&executor).unwrap();
+    bench
 }
 
-// Returns the guards so that dropping them is not counted.
-#[library_benchmark(setup = guards)]
-#[bench::best(Style::Masks, Executor::serial())]
-#[bench::portable(Style::Masks, Executor::serial().with_backend(Backend::Portable).unwrap())]
-#[bench::closures(Style::Closures, Executor::serial())]
-fn guard(mut guards: Guards) -> Guards {
-    guards.tick();
-    guards
-}
-
-library_benchmark_group!(name = tree_group; benchmarks = guard);
+library_benchmark_group!(name = tree_group; benchmarks = tick);

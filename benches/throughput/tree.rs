@@ -3,34 +3,35 @@
 use std::time::Instant;
 
 use criterion::{Criterion, Throughput};
+use phalanx::demo::BenchTree;
 use phalanx::{Backend, Executor};
 
-use crate::workloads::tree::{Guards, Style};
+use crate::workloads::tree::ready;
 
 pub fn bench(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("tree");
-    let mut case = |name: &str, count: usize, style, executor| {
-        let mut guards = Guards::new(count, style, executor);
+    let mut case = |tree, name: &str, count: usize, executor| {
+        let (mut bench, executor) = ready(tree, count, executor);
         group.throughput(Throughput::Elements(count as u64));
-        group.bench_function(format!("guard/{name}/{count}"), |bencher| {
+        group.bench_function(format!("{tree:?}/{name}/{count}"), |bencher| {
             bencher.iter_custom(|ticks| {
                 let timed_tick = |_| {
-                    guards.disturb();
+                    bench.disturb();
                     let start = Instant::now();
-                    guards.tick();
+                    bench.tick(&executor).unwrap();
                     start.elapsed()
                 };
                 (0..ticks).map(timed_tick).sum()
             });
         });
     };
-    for backend in Backend::available() {
-        let executor = Executor::serial().with_backend(backend).unwrap();
-        case(backend.name(), 100_000, Style::Masks, executor);
-    }
-    case("closures", 100_000, Style::Closures, Executor::serial());
-    for count in [10_000, 100_000] {
-        case("threads", count, Style::Masks, Executor::rayon());
+    for tree in [BenchTree::Guard, BenchTree::Combat] {
+        for backend in Backend::available() {
+            case(tree, backend.name(), 100_000, Executor::serial().with_backend(backend).unwrap());
+        }
+        for count in [10_000, 100_000] {
+            case(tree, "threads", count, Executor::rayon());
+        }
     }
     group.finish();
 }

@@ -1,4 +1,4 @@
-//! The masks of several neighbouring blocks, which walk a tree together.
+//! The masks and state of several neighbouring blocks, which walk a tree together.
 //!
 //! Finding the next node costs more than a cheap leaf does for 64 agents. A group pays it once,
 //! and its masks are combined in vector registers. Leaves still see one block at a time.
@@ -9,14 +9,20 @@ use std::ops::{
 
 use wide::u64x2;
 
+use super::tree::Step;
+use super::{Outcome, Status};
 use crate::rows::Bits;
+use crate::simd::BLOCK;
 
 /// Blocks in a group.
 pub(super) const GROUP: usize = 8;
+/// Agents in a group.
+pub(super) const GROUP_ROWS: usize = GROUP * BLOCK;
 const PAIRS: usize = GROUP / 2;
 
-/// A mask for each block of a group.
-#[derive(Clone, Copy)]
+/// A bit for each agent of a group: a mask for each of its blocks. As state it is called a plane.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Masks([u64x2; PAIRS]);
 
 impl Masks {
@@ -39,19 +45,49 @@ impl Masks {
         even | odd != 0
     }
 
-    /// Calls `visit` with the block of each agent, and its index there.
+    /// The agents of one block.
     #[inline]
-    pub fn for_each(self, mut visit: impl FnMut(usize, usize)) {
+    pub fn of_block(block: usize, mask: u64) -> Self {
+        let mut masks = Self::NONE;
+        masks[block] = mask;
+        masks
+    }
+
+    #[inline]
+    pub fn of_agent(agent: usize) -> Self {
+        Self::of_block(agent / BLOCK, 1 << (agent % BLOCK))
+    }
+
+    #[inline]
+    pub fn has(&self, agent: usize) -> bool {
+        self[agent / BLOCK] >> (agent % BLOCK) & 1 == 1
+    }
+
+    #[inline]
+    pub fn insert(&mut self, agent: usize) {
+        self[agent / BLOCK] |= 1 << (agent % BLOCK);
+    }
+
+    /// Replaces the bits of `agents` with `bits`, which must hold no others.
+    #[inline]
+    pub fn assign(&mut self, agents: Self, bits: Self) {
+        *self = *self & !agents | bits;
+    }
+
+    /// Calls `visit` with the index of each agent in the group.
+    #[inline]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
         for block in 0..GROUP {
-            Bits(self[block]).for_each(|agent| visit(block, agent));
+            Bits(self[block]).for_each(|agent| visit(block * BLOCK + agent));
         }
     }
 
-    /// The agents for which `keep` holds. It is called as in [`Masks::for_each`].
+    /// The agents for which `keep` holds.
     #[inline]
-    pub fn filter(self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
+    pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Self {
         Self::from_fn(|block| {
-            Bits(self[block]).fold(0, |kept, agent| kept | u64::from(keep(block, agent)) << agent)
+            Bits(self[block])
+                .fold(0, |kept, agent| kept | u64::from(keep(block * BLOCK + agent)) << agent)
         })
     }
 }
@@ -108,18 +144,140 @@ operator!(BitAnd, bitand, BitAndAssign, bitand_assign);
 operator!(BitOr, bitor, BitOrAssign, bitor_assign);
 operator!(BitXor, bitxor, BitXorAssign, bitxor_assign);
 
-/// A node's answer to a group. The two share no bit, and hold only agents that entered the node.
+/// A node's answers to a group, by [`Status`]. Each agent that entered it is in exactly one.
 #[derive(Clone, Copy)]
-pub(super) struct Outcomes {
-    pub success: Masks,
-    pub running: Masks,
-}
+pub(super) struct Outcomes([Masks; 4]);
 
 impl Outcomes {
-    pub const FAILURE: Self = Self { success: Masks::NONE, running: Masks::NONE };
+    pub const NONE: Self = Self([Masks::NONE; 4]);
 
     #[inline]
-    pub fn failure(self, entered: Masks) -> Masks {
-        entered & !(self.success | self.running)
+    pub fn new(status: Status, agents: Masks) -> Self {
+        let mut outcomes = Self::NONE;
+        outcomes[status] = agents;
+        outcomes
+    }
+
+    /// The same with more agents.
+    #[inline]
+    pub fn and(mut self, status: Status, agents: Masks) -> Self {
+        self[status] |= agents;
+        self
+    }
+
+    #[inline]
+    pub fn add(&mut self, other: &Self) {
+        for status in 0..4 {
+            self.0[status] |= other.0[status];
+        }
+    }
+
+    /// Those that succeeded or failed.
+    #[inline]
+    pub fn ended(&self) -> Masks {
+        self[Status::Success] | self[Status::Failure]
+    }
+
+    #[inline]
+    pub fn block(&self, block: usize) -> Outcome {
+        let of = |status| Outcome::new(status, self[status][block]);
+        of(Status::Success) | of(Status::Failure) | of(Status::Running) | of(Status::Skipped)
+    }
+
+    /// Takes a user's answer, which may have an agent in no mask or in several.
+    #[inline(always)]
+    pub fn set_block(&mut self, block: usize, mut agents: u64, outcome: Outcome, may_run: bool) {
+        let running = if may_run { outcome.mask(Status::Running) } else { 0 };
+        for (status, mask) in [
+            (Status::Success, outcome.mask(Status::Success)),
+            (Status::Running, running),
+            (Status::Skipped, outcome.mask(Status::Skipped)),
+            (Status::Failure, !0),
+        ] {
+            self[status][block] = agents & mask;
+            agents &= !mask;
+        }
+    }
+}
+
+impl Index<Status> for Outcomes {
+    type Output = Masks;
+
+    #[inline(always)]
+    fn index(&self, status: Status) -> &Masks {
+        &self.0[status as usize]
+    }
+}
+
+impl IndexMut<Status> for Outcomes {
+    #[inline(always)]
+    fn index_mut(&mut self, status: Status) -> &mut Masks {
+        &mut self.0[status as usize]
+    }
+}
+
+/// A group's planes before those of its nodes: the agents that are owed their spawn hooks.
+pub(super) const NEWBORN_PLANE: usize = 0;
+
+/// Each node's first planes: running, succeeded and failed. Skipped is the last two at once.
+pub(super) const STATUS_PLANES: usize = 3;
+
+/// The planes that hold a `u64` for each agent.
+pub(super) const CELL_PLANES: usize = 64;
+
+/// The state of one group. All zeros is that of agents who have never been ticked.
+pub(super) struct State<'a>(pub &'a mut [Masks]);
+
+impl State<'_> {
+    /// The agents for which a node is running. It is then running at all of its ancestors.
+    #[inline]
+    pub fn running(&self, step: &Step) -> Masks {
+        self.0[step.planes.start as usize]
+    }
+
+    /// Notes a node's answers to `agents`. Those with none are idle.
+    #[inline]
+    pub fn record(&mut self, step: &Step, agents: Masks, outcomes: &Outcomes) {
+        let planes = &mut self.0[step.planes.start as usize..][..STATUS_PLANES];
+        planes[0].assign(agents, outcomes[Status::Running]);
+        planes[1].assign(agents, outcomes[Status::Success] | outcomes[Status::Skipped]);
+        planes[2].assign(agents, outcomes[Status::Failure] | outcomes[Status::Skipped]);
+    }
+
+    /// One of the planes of a node's op.
+    #[inline]
+    pub fn plane(&mut self, step: &Step, plane: usize) -> &mut Masks {
+        &mut self.0[step.planes.start as usize + STATUS_PLANES + plane]
+    }
+
+    #[inline]
+    pub fn cells(&mut self, step: &Step, cell: usize) -> &mut [u64] {
+        bytemuck::cast_slice_mut(
+            &mut self.0[step.planes.end as usize + cell * CELL_PLANES..][..CELL_PLANES],
+        )
+    }
+
+    /// Zeroes the planes and cells of a node's op.
+    pub fn forget(&mut self, step: &Step, agents: Masks) {
+        for plane in
+            &mut self.0[step.planes.start as usize + STATUS_PLANES..step.planes.end as usize]
+        {
+            *plane &= !agents;
+        }
+        for cell in 0..step.cells as usize {
+            let cells = self.cells(step, cell);
+            agents.for_each(|agent| cells[agent] = 0);
+        }
+    }
+}
+
+/// A node's latest answer to an agent of a group, unless it is idle.
+pub(super) fn status(planes: &[Masks], step: &Step, agent: usize) -> Option<Status> {
+    match [0, 1, 2].map(|plane| planes[step.planes.start as usize + plane].has(agent)) {
+        [true, ..] => Some(Status::Running),
+        [_, true, true] => Some(Status::Skipped),
+        [_, true, false] => Some(Status::Success),
+        [_, false, true] => Some(Status::Failure),
+        [false, false, false] => None,
     }
 }

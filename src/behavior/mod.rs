@@ -1,28 +1,36 @@
 //! Behaviour trees, ticked 64 agents at a time.
 //!
-//! Describe a tree with [`Node`], compile it to a [`Tree`], and tick a population of [`Agents`]
-//! through it. Your actions and conditions are one type that implements [`Leaf`], and your data
-//! stays in your own [`Columns`].
-#![doc = ""]
+//! Describe trees with [`Node`] or load them from files, name your own nodes in a [`Registry`],
+//! compile a [`Tree`] against a blackboard, and tick a population of [`Agents`] through it.
+//!
 #![doc = include_str!("../../docs/behavior-trees.md")]
+
+pub mod describe;
 
 mod agents;
 mod block;
 mod columns;
-pub mod describe;
+mod compile;
+mod event;
 mod group;
-mod leaf;
-mod node;
-mod state;
+mod op;
+mod outcome;
+mod ports;
+mod registry;
 mod tree;
+mod user;
 mod walk;
 
-pub use agents::{Agents, DespawnError};
+pub use agents::{Agents, AgentsError, Phase, Reset, Who};
 pub use block::Block;
 pub use columns::Columns;
-pub use leaf::{Leaf, Outcome, Status};
-pub use node::Node;
-pub use tree::{MAX_DEPTH, MAX_NODES, Tree, TreeError};
-
-/// Agents in a block: the bits of a mask.
-const BLOCK: usize = 64;
+pub use describe::{
+    Abort, Diagnostic, Direction, Location, MAX_DEPTH, MAX_NODES, Node, NodeKind, NodeModel,
+    NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,
+};
+pub use event::{Contact, ContactPhase, Event, EventKind, ScriptFault, Signal};
+pub use outcome::{Outcome, Status};
+pub use ports::{Input, Output, Ports};
+pub use registry::Registry;
+pub use tree::{NodeId, NodeInfo, Tree};
+pub use user::{Branch, Either, Hook, UserNode};

@@ -1,118 +1,186 @@
 //! A compiled tree: flat, immutable and shared by all of its agents.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::Node;
-use super::node::{Composite, Kind};
-use super::state::{Counters, Layout, Timers};
+use super::op::{Guards, Op};
+use super::{Diagnostic, Event, EventKind, Location};
+use crate::blackboard::{Schema, Value, Variable};
+use crate::expr::{CompileError, Program, RegisterCounts};
 
-/// The most nodes on a path from a tree's root to a leaf.
-pub const MAX_DEPTH: usize = 128;
+/// Names a node of a compiled tree, on every machine and from one version of the tree to the next.
+///
+/// It depends only on the subtree that the node is in, its type, its `name`, and how many nodes of
+/// that subtree before it have the same two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) u64);
 
-/// The most nodes in a tree.
-pub const MAX_NODES: usize = 65_536;
+impl NodeId {
+    /// The id as one number.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
 
-/// A description cannot be compiled.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum TreeError {
-    /// It is deeper than [`MAX_DEPTH`].
-    #[error("the tree is more than {MAX_DEPTH} nodes deep")]
-    TooDeep,
-    /// It is larger than [`MAX_NODES`].
-    #[error("the tree has more than {MAX_NODES} nodes")]
-    TooLarge,
-    /// A sequence or selector is empty.
-    #[error("the {kind} at node {node}, counting depth first from 0, has no children")]
-    #[non_exhaustive]
-    NoChildren {
-        /// Its position in depth-first order. The root is 0.
-        node: usize,
-        /// What it is, in words.
-        kind: &'static str,
-    },
+    /// The inverse of [`NodeId::to_bits`].
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
 }
 
-/// A behaviour tree, compiled to flat arrays. [`Agents`](super::Agents) hold its changing state.
+/// A node of a compiled tree.
 #[derive(Clone, Debug)]
-pub struct Tree<L> {
-    /// Depth first: a node's first child follows it, and its next sibling is at its `end`.
-    pub(super) steps: Vec<Step>,
-    pub(super) leaves: Vec<L>,
-    pub(super) layout: Layout,
+#[non_exhaustive]
+pub struct NodeInfo {
+    /// Its id.
+    pub id: NodeId,
+    /// Its parent's, unless it is the root.
+    pub parent: Option<NodeId>,
+    /// The name of its type, such as `Sequence`.
+    pub kind: String,
+    /// Its `name` attribute, or else a subtree's `ID`, or else nothing.
+    pub name: String,
+    /// Where it is in its file.
+    pub location: Option<Location>,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// A behaviour tree, compiled against a blackboard. [`Agents`](super::Agents) hold its state.
+#[derive(Clone, Debug)]
+pub struct Tree<N> {
+    pub(super) code: Code,
+    pub(super) user_nodes: Vec<N>,
+}
+
+/// All of a tree that does not depend on the type of the user's nodes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Code {
+    /// Depth first, from the root.
+    pub steps: Vec<Step>,
+    /// Each node's children, as a run of indices.
+    pub children: Vec<u32>,
+    pub info: Vec<NodeInfo>,
+    pub by_id: BTreeMap<NodeId, usize>,
+    /// Each with the node that it belongs to.
+    pub scripts: Vec<(Program, u32)>,
+    pub registers: RegisterCounts,
+    /// The node of each of the user's.
+    pub user_steps: Vec<u32>,
+    /// The `Claim` nodes of each resource.
+    pub claims: Vec<Vec<u32>>,
+    /// The variables that are nodes' own state, each with its node.
+    pub state_variables: Vec<(Variable, u32)>,
+    /// What the blackboard must be set up with.
+    pub defaults: Vec<FirstValue>,
+    pub tracked: Vec<Variable>,
+    pub unsettable: Vec<Variable>,
+    pub schema: Schema,
+    /// Where the planes start that say which user nodes have a bit in their `RAN` plane.
+    pub ran_index: usize,
+    /// The planes of a group.
+    pub planes: usize,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct FirstValue {
+    pub variable: Variable,
+    pub value: Value,
+    /// The `SubTree` whose port it is, if it is one.
+    pub node: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Step {
     pub op: Op,
-    /// One past the last node of the subtree.
+    pub guards: Option<Box<Guards>>,
+    pub index: u32,
+    /// One past the last node of its subtree.
     pub end: u32,
+    /// A range of [`Code::children`].
+    pub children: Range<u32>,
+    /// Its planes among a group's: three of its status, then its op's.
+    pub planes: Range<u32>,
+    /// How many cells follow those.
+    pub cells: u32,
+    /// A hash of what the node itself means.
+    pub signature: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Op {
-    Leaf { leaf: u32, may_run: bool },
-    Branch(BranchOp),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum BranchOp {
-    Composite(Composite),
-    Inverter,
-    /// How many times, and where those are counted; or without end.
-    Repeat(Option<(u32, Counters)>),
-    Cooldown {
-        timers: Timers,
-        nanoseconds: u64,
-    },
-}
-
-impl<L> Tree<L> {
-    /// Compiles a description.
-    pub fn new(root: Node<L>) -> Result<Self, TreeError> {
-        let entries = root.entries?;
-        let mut layout = Layout::new(entries.len());
-        let mut steps = Vec::with_capacity(entries.len());
-        let mut leaves = Vec::new();
-        let mut keep = |leaf| {
-            leaves.push(leaf);
-            leaves.len() as u32 - 1
-        };
-        for (node, entry) in entries.into_iter().enumerate() {
-            let op = match entry.kind {
-                Kind::Action(leaf) => Op::Leaf { leaf: keep(leaf), may_run: true },
-                Kind::Condition(leaf) => Op::Leaf { leaf: keep(leaf), may_run: false },
-                Kind::Composite(composite) if entry.size == 1 => {
-                    return Err(TreeError::NoChildren { node, kind: composite.name() });
-                }
-                Kind::Composite(composite) => Op::Branch(BranchOp::Composite(composite)),
-                Kind::Inverter => Op::Branch(BranchOp::Inverter),
-                Kind::Repeat(times) => {
-                    Op::Branch(BranchOp::Repeat(Some((times, layout.add_counters()))))
-                }
-                Kind::RepeatForever => Op::Branch(BranchOp::Repeat(None)),
-                Kind::Cooldown(duration) => Op::Branch(BranchOp::Cooldown {
-                    timers: layout.add_timers(),
-                    nanoseconds: nanoseconds(duration),
-                }),
-            };
-            steps.push(Step { op, end: (node + entry.size) as u32 });
-        }
-        Ok(Self { steps, leaves, layout })
+impl Code {
+    #[inline]
+    pub fn children(&self, step: &Step) -> impl ExactSizeIterator<Item = &Step> + Clone + use<'_> {
+        let children = &self.children[step.children.start as usize..step.children.end as usize];
+        children.iter().map(|&child| &self.steps[child as usize])
     }
 
-    /// How many nodes it has.
-    pub fn node_count(&self) -> usize {
-        self.steps.len()
+    #[inline]
+    pub fn child(&self, step: &Step, position: usize) -> Option<&Step> {
+        let children = &self.children[step.children.start as usize..step.children.end as usize];
+        children.get(position).map(|&child| &self.steps[child as usize])
     }
 
-    /// The state that it needs for each agent, rounded up.
+    /// A node and all that are below it.
+    pub fn subtree(&self, step: &Step) -> &[Step] {
+        &self.steps[step.index as usize..step.end as usize]
+    }
+}
+
+impl<N> Tree<N> {
+    /// Its nodes, depth first from the root, with subtrees in place.
+    pub fn nodes(&self) -> &[NodeInfo] {
+        &self.code.info
+    }
+
+    /// The node with this id.
+    pub fn node(&self, id: NodeId) -> Option<&NodeInfo> {
+        self.code.by_id.get(&id).map(|&index| &self.code.info[index])
+    }
+
+    /// The first node with this name, or else the first of this type.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        let named = self.nodes().iter().find(|node| node.name == name);
+        named.or_else(|| self.nodes().iter().find(|node| node.kind == name)).map(|node| node.id)
+    }
+
+    /// What its compilation warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.code.warnings
+    }
+
+    /// The state that it keeps for each agent outside the blackboard, rounded up.
     pub fn bytes_per_agent(&self) -> usize {
-        self.layout.block_words().div_ceil(8)
+        self.code.planes.div_ceil(8)
     }
-}
 
-/// Simulated time is whole nanoseconds, and stops after 584 years.
-pub(super) fn nanoseconds(duration: Duration) -> u64 {
-    duration.as_nanos().try_into().unwrap_or(u64::MAX)
+    /// One of its events in words, with the node's file and line, and a fault's place in its script.
+    pub fn explain(&self, event: &Event) -> String {
+        let node = self.node(event.node);
+        let place = node
+            .and_then(|node| node.location.as_ref())
+            .map_or(String::new(), |at| format!("{at}: "));
+        let with = |value: &Option<Value>| {
+            value.as_ref().map_or(String::new(), |value| format!(" {value}"))
+        };
+        let what = match &event.kind {
+            EventKind::Emit { event, value } => format!("{event}{}", with(value)),
+            EventKind::Log { message, value } => format!("{message}{}", with(value)),
+            EventKind::Fault(fault) => {
+                let script = fault.place.and_then(|(script, span)| {
+                    Some((self.code.scripts.get(script as usize)?, span))
+                });
+                match script
+                    .filter(|((_, owner), _)| self.code.info[*owner as usize].id == event.node)
+                {
+                    Some(((program, _), span)) => {
+                        CompileError::new(program.source(), span, fault.kind).to_string()
+                    }
+                    None => fault.kind.to_string(),
+                }
+            }
+        };
+        format!(
+            "{place}{}, agent {:?}: {what}",
+            node.map_or("a removed node", |node| &node.kind),
+            event.agent
+        )
+    }
 }

@@ -18,16 +18,37 @@ impl Blackboard {
 
     /// The same, to write. Every row then counts as set and written.
     pub fn column_mut<T: Data>(&mut self, key: Key<T>) -> &mut [T] {
-        let slot = self.slots[Variable::from(key).index()];
+        let (slot, rows) = self.mark_all_written(key.into());
+        &mut self.table_mut(slot.scope).column_mut(slot.values)[..rows]
+    }
+
+    /// Two columns at once, as [`Blackboard::column_mut`] gives each. It panics if they are one.
+    pub fn columns_mut<A: Data, B: Data>(&mut self, a: Key<A>, b: Key<B>) -> (&mut [A], &mut [B]) {
+        let [(a, a_rows), (b, b_rows)] =
+            [a.into(), b.into()].map(|variable| self.mark_all_written(variable));
+        let (a, b) = if a.scope == b.scope {
+            self.table_mut(a.scope).columns_mut(a.values, b.values)
+        } else {
+            let [first, second] = self
+                .tables
+                .get_disjoint_mut([a.scope as usize, b.scope as usize])
+                .expect("they differ");
+            (first.column_mut(a.values), second.column_mut(b.values))
+        };
+        (&mut a[..a_rows], &mut b[..b_rows])
+    }
+
+    /// Returns the variable's slot, and how many rows it has.
+    fn mark_all_written(&mut self, variable: Variable) -> (Slot, usize) {
+        let slot = self.slots[variable.index()];
         let rows = self.row_count(slot.scope);
-        let table = self.table_mut(slot.scope);
         if slot.present.or(slot.stamps).is_some() {
             for first in (0..rows).step_by(BLOCK) {
                 let mask = !0 >> (BLOCK - BLOCK.min(rows - first));
-                slot.mark_written(&mut table.stripe(), first / BLOCK, mask);
+                slot.mark_written(&mut self.table_mut(slot.scope).stripe(), first / BLOCK, mask);
             }
         }
-        &mut table.column_mut(slot.values)[..rows]
+        (slot, rows)
     }
 
     /// An agent's value.

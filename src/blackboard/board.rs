@@ -74,13 +74,12 @@ impl Blackboard {
     /// Returns an agent's own variables to their defaults. It keeps its team.
     pub fn reset(&mut self, agent: Handle) -> Result<(), StaleHandle> {
         let row = self.rows.row(agent)?;
-        let agents = self.table_mut(Scope::Agent);
-        (RANDOM_COLUMN + 1..agents.column_count()).for_each(|column| agents.reset(column, row));
+        self.view().1.reset_all(row);
         Ok(())
     }
 
     fn clear_row(&mut self, row: usize) {
-        let agents = self.table_mut(Scope::Agent);
+        let mut agents = self.table_mut(Scope::Agent).stripe();
         (0..agents.column_count()).for_each(|column| agents.reset(column, row));
     }
 
@@ -147,7 +146,16 @@ impl Blackboard {
     pub(crate) fn view(&mut self) -> (&Rows, View<'_>) {
         let [agents, teams, global] = &mut self.tables;
         let (teams, global) = (teams.reader(), global.reader());
-        (&self.rows, View { own: agents.stripe(), slots: &self.slots, teams, global })
+        (
+            &self.rows,
+            View {
+                own: agents.stripe(),
+                slots: &self.slots,
+                by_name: &self.by_name,
+                teams,
+                global,
+            },
+        )
     }
 
     /// Makes a queue's writes in agent order, and empties it. `refused` gets the row and origin of
@@ -155,7 +163,7 @@ impl Blackboard {
     pub(crate) fn apply(
         &mut self,
         queue: &mut Queue,
-        mut refused: impl FnMut(usize, u64, Refusal),
+        mut refused: impl FnMut(&Rows, usize, u64, Refusal),
     ) {
         queue.writes.sort_unstable_by_key(|write| (write.row, write.sequence));
         for write in queue.writes.drain(..) {
@@ -163,7 +171,7 @@ impl Blackboard {
             let row = self.row_in(slot.scope, write.row);
             let table = &mut self.tables[slot.scope as usize].stripe();
             if let Err(refusal) = write.change.apply(&queue.bytes, slot, table, row) {
-                refused(write.row, write.origin, refusal);
+                refused(&self.rows, write.row, write.origin, refusal);
             }
         }
         queue.bytes.clear();

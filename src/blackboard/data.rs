@@ -42,6 +42,12 @@ impl sealed::Bytes for Text {
     }
 }
 
+/// An `A` as a `B`, for code that knows only at run time that they are one type.
+#[inline]
+pub(crate) fn same_type<A: Data, B: Data>(value: &A) -> Option<B> {
+    (value as &dyn std::any::Any).downcast_ref().cloned()
+}
+
 /// A variable's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

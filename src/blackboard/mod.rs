@@ -21,7 +21,7 @@ pub use text::{Text, TextTooLong};
 pub use value::Value;
 pub use variable::{Key, Scope, Stamp, Variable, VariableOptions};
 
-pub(crate) use data::with_builtin;
+pub(crate) use data::{same_type, with_builtin};
 pub(crate) use queue::{Change, Combine, Queue};
 pub(crate) use schema::Schema;
 pub(crate) use slot::{Refusal, Slot};

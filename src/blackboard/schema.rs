@@ -125,6 +125,27 @@ impl Blackboard {
         slot.present.get_or_insert_with(|| self.tables[slot.scope as usize].add(true));
     }
 
+    /// Changes what new and reset agents get. `value` fits the variable.
+    pub(crate) fn set_default(&mut self, variable: Variable, value: &Value) {
+        let slot = self.slots[variable.index()];
+        let table = self.table_mut(slot.scope);
+        with_builtin!(slot.ty, T => T::from_value(value).map(|value| table.set_default(slot.values, value)), _ => None);
+        if let Some(present) = slot.present {
+            table.set_default(present, true);
+        }
+    }
+
+    /// Gives every agent the default of a variable of its own.
+    pub(crate) fn reset_column(&mut self, variable: Variable) {
+        let (slot, rows) = (self.slots[variable.index()], self.rows.row_count());
+        let mut table = self.table_mut(Scope::Agent).stripe();
+        for column in
+            [slot.values].into_iter().chain(slot.present).filter(|_| slot.scope == Scope::Agent)
+        {
+            (0..rows).for_each(|row| table.reset(column, row));
+        }
+    }
+
     /// Runs `change`, and if it fails, takes back the variables and columns that it added.
     pub(crate) fn transaction<T, E>(
         &mut self,
@@ -160,7 +181,7 @@ impl Blackboard {
 }
 
 /// The variables that something was compiled against.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Schema {
     variables: usize,
     fingerprint: Option<u64>,

@@ -1,8 +1,10 @@
 //! A blackboard as one thread sees it during a tick.
 
+use std::collections::BTreeMap;
+
 use super::board::{RANDOM_COLUMN, TEAM_COLUMN};
 use super::queue::Write;
-use super::{Change, Data, Queue, Refusal, Scope, Slot, Stamp, Value, Variable};
+use super::{Change, Data, Queue, Refusal, Scope, Slot, Value, Variable};
 use crate::math::Random;
 use crate::rows::Bits;
 use crate::simd::{BLOCK, Reader, Stripe};
@@ -12,6 +14,7 @@ use crate::simd::{BLOCK, Reader, Stripe};
 pub(crate) struct View<'a> {
     pub(super) own: Stripe<'a>,
     pub(super) slots: &'a [Slot],
+    pub(super) by_name: &'a BTreeMap<String, Variable>,
     pub(super) teams: Reader<'a>,
     pub(super) global: Reader<'a>,
 }
@@ -21,6 +24,25 @@ impl<'a> View<'a> {
     #[inline]
     pub fn take(&mut self, blocks: usize) -> Self {
         Self { own: self.own.take(blocks), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> View<'_> {
+        View { own: self.own.reborrow(), ..*self }
+    }
+
+    pub fn lookup(&self, name: &str) -> Option<Variable> {
+        self.by_name.get(name).copied()
+    }
+
+    /// Returns one variable of an agent's own to its default. It is one that is never unset.
+    pub fn reset(&mut self, variable: Variable, row: usize) {
+        self.own.reset(self.slot(variable).values, row);
+    }
+
+    /// Returns all of an agent's own variables to their defaults.
+    pub fn reset_all(&mut self, row: usize) {
+        (RANDOM_COLUMN + 1..self.own.column_count()).for_each(|column| self.own.reset(column, row));
     }
 
     #[inline(always)]
@@ -59,9 +81,10 @@ impl<'a> View<'a> {
         slot.read_value(table, row)
     }
 
-    pub fn stamp(&self, slot: &Slot, row: usize) -> Option<Stamp> {
+    /// A number that changes with every write, if the variable is tracked.
+    pub fn stamp(&self, slot: &Slot, row: usize) -> Option<u64> {
         let (table, row) = self.locate(slot, row);
-        slot.stamp(table, row)
+        slot.stamp(table, row).map(|stamp| stamp.0.into())
     }
 
     /// Those of a block's `agents` for whom the variable has no value.

@@ -4,13 +4,27 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::duty::{self, Activity, Duty, Guard, Moves};
+use super::activity::{self, Activity, Moves, Perform};
 use crate::animation::{
     Clip, ClipId, Crowd, CrowdError, Matrices, PaletteOptions, Playback, Skeleton,
 };
-use crate::behavior::Agents;
+use crate::behavior::{Agents, AgentsError, TreeSet};
+use crate::blackboard::{Blackboard, BlackboardError, Key};
 use crate::math::{Quat, Random, Transform};
 use crate::{Executor, StateHasher};
+
+/// The demo could not be set up or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named after its source")]
+pub enum DemoError {
+    #[error(transparent)]
+    Crowd(#[from] CrowdError),
+    #[error(transparent)]
+    Agents(#[from] AgentsError),
+    #[error(transparent)]
+    Blackboard(#[from] BlackboardError),
+}
 
 /// A part of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,14 +56,13 @@ impl Stage {
 #[derive(Clone, Debug)]
 pub struct Guards {
     crowd: Crowd,
-    agents: Agents<Duty>,
+    agents: Agents<Perform>,
     moves: Option<Moves>,
     seed: u64,
     frame: u64,
-    hp: Vec<f32>,
-    sees_enemy: Vec<bool>,
-    haste: Vec<f32>,
-    activity: Vec<Option<Activity>>,
+    hp: Key<f32>,
+    sees_enemy: Key<bool>,
+    activity: Key<u8>,
     options: PaletteOptions,
     palettes: Vec<f32>,
 }
@@ -64,7 +77,7 @@ impl Guards {
         clips: &[Arc<Clip>],
         count: usize,
         seed: u64,
-    ) -> Result<Self, CrowdError> {
+    ) -> Result<Self, DemoError> {
         let skinned = !skeleton.skins().is_empty();
         let matrices = if skinned { Matrices::AllSkins } else { Matrices::Joints };
         let options = PaletteOptions::default().with_matrices(matrices);
@@ -72,7 +85,8 @@ impl Guards {
         for clip in clips {
             crowd.add_clip(clip.clone())?;
         }
-        let mut agents = Agents::new(duty::tree());
+        let trees: TreeSet = include_str!("guard.xml").parse().map_err(AgentsError::from)?;
+        let mut agents = Agents::compile(&trees, &activity::registry(), Blackboard::new())?;
         let mut random = Random::new(seed);
         // About four square metres each.
         let reach = (count as f32).sqrt();
@@ -85,14 +99,19 @@ impl Guards {
             )?;
             agents.spawn();
         }
+        let board = agents.blackboard_mut();
+        let (hp, sees_enemy, haste) =
+            (board.key("hp")?, board.key("sees_enemy")?, board.key("haste")?);
+        board.column_mut(hp).fill_with(|| random.real(10.0, 100.0));
+        board.column_mut(sees_enemy).fill_with(|| random.chance(0.25));
+        board.column_mut(haste).fill_with(|| random.real(0.0, 1.0));
         Ok(Self {
             moves: pick_moves(clips),
             seed,
             frame: 0,
-            hp: (0..count).map(|_| random.real(10.0, 100.0)).collect(),
-            sees_enemy: (0..count).map(|_| random.chance(0.25)).collect(),
-            haste: (0..count).map(|_| random.real(0.0, 1.0)).collect(),
-            activity: vec![None; count],
+            hp,
+            sees_enemy,
+            activity: board.key("activity")?,
             options,
             palettes: vec![0.0; crowd.palette_len(&options)?],
             crowd,
@@ -101,15 +120,11 @@ impl Guards {
     }
 
     /// Runs one stage. A frame is each of [`Stage::ALL`] in turn.
-    pub fn run(&mut self, stage: Stage, executor: &Executor) -> Result<(), CrowdError> {
+    pub fn run(&mut self, stage: Stage, executor: &Executor) -> Result<(), DemoError> {
         match stage {
             Stage::Sense => self.sense(),
             Stage::Think => {
-                let (roots, playbacks) = self.crowd.columns_mut();
-                let (hp, sees_enemy, haste) = (&self.hp[..], &self.sees_enemy[..], &self.haste[..]);
-                let columns =
-                    Guard { hp, sees_enemy, haste, activity: &mut self.activity, roots, playbacks };
-                self.agents.tick(Self::FRAME, columns, &self.moves, executor)?;
+                self.agents.tick(Self::FRAME, self.crowd.columns_mut(), &self.moves, executor)?;
             }
             Stage::Pose => {
                 self.crowd.update(
@@ -127,7 +142,8 @@ impl Guards {
         let dt = Self::FRAME.as_secs_f32();
         self.frame += 1;
         let mut random = Random::at(self.seed, self.frame, 0);
-        for (hp, sees_enemy) in self.hp.iter_mut().zip(&mut self.sees_enemy) {
+        let (sees_enemy, hp) = self.agents.blackboard_mut().columns_mut(self.sees_enemy, self.hp);
+        for (hp, sees_enemy) in hp.iter_mut().zip(sees_enemy) {
             // An enemy stays for two seconds on average, and the next comes six later.
             *sees_enemy ^= random.chance(dt / if *sees_enemy { 2.0 } else { 6.0 });
             *hp = (*hp + dt * if *sees_enemy { -20.0 } else { 7.0 }).clamp(1.0, 100.0);
@@ -146,24 +162,19 @@ impl Guards {
 
     /// How many guards are attacking, fleeing and patrolling.
     pub fn census(&self) -> [(&'static str, usize); 3] {
-        let count =
-            |activity| self.activity.iter().filter(|&&doing| doing == Some(activity)).count();
-        [
-            ("attack", count(Activity::Attack)),
-            ("flee", count(Activity::Flee)),
-            ("patrol", count(Activity::Patrol)),
-        ]
+        let doing = self.agents.blackboard().column(self.activity);
+        Activity::ALL.map(|(name, activity)| {
+            (name, doing.iter().filter(|&&now| now == activity as u8).count())
+        })
     }
 
     /// A hash of all that changes, but for the palettes.
     pub fn hash(&self) -> u64 {
         let mut hasher = StateHasher::new();
-        hasher.integer(self.frame).floats(&self.hp).bytes(bytemuck::cast_slice(&self.sees_enemy));
+        self.agents.hash(&mut hasher);
         hasher.floats(bytemuck::cast_slice(self.crowd.roots()));
-        for (playback, activity) in self.crowd.playbacks().iter().zip(&self.activity) {
-            hasher
-                .integer(activity.map_or(0, |activity| activity as u64 + 1))
-                .floats(&[playback.weight()]);
+        for playback in self.crowd.playbacks() {
+            hasher.floats(&[playback.weight()]);
             for player in playback.players() {
                 hasher.integer(player.clip.index() as u64).floats(&[player.time, player.speed]);
             }

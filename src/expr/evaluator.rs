@@ -161,7 +161,7 @@ impl Evaluator {
         for workspace in &mut self.workspaces[..tasks] {
             workspace.release_texts();
             self.faults.append(&mut workspace.faults);
-            board.apply(&mut workspace.queue, |row, origin, refusal| {
+            board.apply(&mut workspace.queue, |_, row, origin, refusal| {
                 self.faults.push(Fault { row, kind: refusal.into(), span: split_origin(origin).1 });
             });
         }

@@ -42,6 +42,8 @@ pub(crate) struct Inferred {
 pub(crate) struct Inference {
     variables: Vec<Inferred>,
     by_name: BTreeMap<String, usize>,
+    /// Types for the variables that get no other.
+    last_resorts: Vec<(usize, Type)>,
 }
 
 /// A variable that an expression's value goes into.
@@ -52,9 +54,28 @@ impl Inference {
         script.statements().iter().for_each(|statement| self.visit(statement, None, names));
     }
 
+    /// Notes that a port has this type. A `weak` one counts only if the variable gets no other.
+    pub fn add_type(&mut self, name: &str, ty: Type, weak: bool) {
+        let variable = self.undeclared(name.to_owned());
+        if weak {
+            self.last_resorts.push((variable, ty));
+        } else {
+            self.raise(variable, ty);
+        }
+    }
+
     /// The variables, in the order that they were first named.
     pub fn solve(mut self) -> impl Iterator<Item = Inferred> {
-        // A type only rises, and at most twice, so this takes linear time.
+        self.spread();
+        for &(variable, ty) in &self.last_resorts {
+            self.variables[variable].ty.get_or_insert(ty);
+        }
+        self.spread();
+        self.variables.into_iter()
+    }
+
+    fn spread(&mut self) {
+        // A type only rises, and at most three times, so this takes linear time.
         let mut changed: Vec<usize> = (0..self.variables.len()).collect();
         while let Some(source) = changed.pop() {
             let Some(ty) = self.variables[source].ty else { continue };
@@ -65,13 +86,13 @@ impl Inference {
                 }
             }
         }
-        self.variables.into_iter()
     }
 
     fn raise(&mut self, variable: usize, stored: Type) -> bool {
         let known = &mut self.variables[variable].ty;
         let joined = match *known {
             Some(known) if known == stored || !known.is_number() => known,
+            Some(known) if known.is_integer() && stored.is_integer() => Type::I64,
             Some(_) if stored.is_number() => Type::F64,
             _ => stored,
         };
@@ -87,11 +108,15 @@ impl Inference {
         if let Some(variable) = names.board.lookup(&name) {
             return Ok(names.board.ty(variable));
         }
-        Err(*self.by_name.entry(name.to_string()).or_insert_with(|| {
-            let name = name.into_owned();
+        Err(self.undeclared(name))
+    }
+
+    fn undeclared(&mut self, name: String) -> usize {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
+            let name = name.clone();
             self.variables.push(Inferred { name, ty: None, defined: false, feeds: Vec::new() });
             self.variables.len() - 1
-        }))
+        })
     }
 
     fn store(&mut self, ty: Type, target: Target) {

@@ -17,3 +17,9 @@ pub use error::{CompileError, Span};
 pub use evaluator::{EvalError, Evaluator};
 pub use fault::{Fault, FaultKind};
 pub use program::{Constants, Program};
+
+pub(crate) use bytecode::{RegisterCounts, Test};
+pub(crate) use error::excerpt;
+pub(crate) use infer::Inference;
+pub(crate) use machine::{TOLERANCE, Workspace, run_test, split_origin};
+pub(crate) use program::{Names, Usage};

@@ -1,6 +1,5 @@
 //! A compiled script.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::bytecode::{Op, Place, RegisterCounts, Test};
@@ -43,7 +42,7 @@ pub(crate) struct Names<'a> {
     pub board: &'a Blackboard,
     pub constants: &'a Constants,
     /// From a variable's name in the script to its name on the blackboard.
-    pub resolve: &'a dyn Fn(&str) -> Cow<'_, str>,
+    pub resolve: &'a dyn Fn(&str) -> String,
 }
 
 /// What a script's value is wanted for.
@@ -85,9 +84,7 @@ impl Program {
         board: &mut Blackboard,
         constants: &Constants,
     ) -> Result<Self, CompileError> {
-        fn resolve(name: &str) -> Cow<'_, str> {
-            name.strip_prefix('@').unwrap_or(name).into()
-        }
+        let resolve = |name: &str| name.strip_prefix('@').unwrap_or(name).to_owned();
         let mut inference = Inference::default();
         inference.add_script(script, Names { board, constants, resolve: &resolve });
         board.transaction(|board| {

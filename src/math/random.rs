@@ -37,6 +37,12 @@ impl Random {
         low + (high - low) * ((self.bits() >> 40) as f32 / (1 << 24) as f32)
     }
 
+    /// A number from 0 up to 1, in 2^53 even steps.
+    #[inline]
+    pub fn fraction(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
     /// A whole number below `count`; 0 if that is 0.
     #[inline]
     pub fn below(&mut self, count: usize) -> usize {

@@ -1,9 +1,12 @@
 //! From 64 rows of a column to one bit for each, and back.
 
+use std::any::Any;
+
 use bytemuck::cast;
 use wide::u8x16;
 
 use super::{Kernel, Lanes};
+use crate::rows::Bits;
 
 /// One side of a comparison of 64 rows: a column, or one value for all.
 pub(crate) trait Side: Copy {
@@ -70,6 +73,16 @@ pub(crate) fn pack(flags: &[bool; 64]) -> u64 {
         unset |= u64::from(bits) << (index * 16);
     }
     !unset
+}
+
+/// Stores `value` in `cells[i]` where bit `i` is set.
+#[inline(always)]
+pub(crate) fn fill_any<T: Clone + 'static>(cells: &mut [T; 64], mask: u64, value: T) {
+    let byte = (&value as &dyn Any).downcast_ref();
+    match byte.zip((&mut *cells as &mut dyn Any).downcast_mut()) {
+        Some((&byte, bytes)) => fill(bytes, mask, byte),
+        None => Bits(mask).for_each(|row| cells[row] = value.clone()),
+    }
 }
 
 /// Stores `value` in `bytes[i]` where bit `i` is set.

@@ -1,6 +1,6 @@
 //! Columns of any types, which threads can share out by rows without allocating.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -20,9 +20,11 @@ struct Typed<T> {
 }
 
 /// What is done to a column without knowing its type, none of it in a hot loop.
-trait Storage: Send + Sync {
+trait Storage: Any + Send + Sync {
     fn resize(&mut self, blocks: usize);
-    fn reset(&mut self, row: usize);
+    /// # Safety
+    /// `start` is this storage's, and the caller has exclusive access to `row`.
+    unsafe fn reset(&self, start: NonNull<()>, row: usize);
     fn start(&mut self) -> NonNull<()>;
     fn boxed_clone(&self) -> Box<dyn Storage>;
 }
@@ -32,8 +34,9 @@ impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
         self.blocks.resize_with(blocks, || Block(std::array::from_fn(|_| self.default.clone())));
     }
 
-    fn reset(&mut self, row: usize) {
-        self.blocks[row / BLOCK].0[row % BLOCK] = self.default.clone();
+    unsafe fn reset(&self, start: NonNull<()>, row: usize) {
+        // SAFETY: the blocks are one run of `T`, and the caller vouches for the row.
+        unsafe { *start.cast::<T>().add(row).as_mut() = self.default.clone() }
     }
 
     fn start(&mut self) -> NonNull<()> {
@@ -123,9 +126,14 @@ impl Table {
         }
     }
 
-    /// Gives one cell its column's default.
-    pub fn reset(&mut self, column: usize, row: usize) {
-        self.columns[column].change(|cells| cells.reset(row));
+    /// Changes what new and reset cells get.
+    pub fn set_default<T: 'static>(&mut self, column: usize, default: T) {
+        self.columns[column].change(|cells| {
+            (cells as &mut dyn Any)
+                .downcast_mut::<Typed<T>>()
+                .expect("it is the column's type")
+                .default = default;
+        });
     }
 
     #[inline(always)]
@@ -147,6 +155,18 @@ impl Table {
         // SAFETY: the blocks are the table's, which is borrowed mutably.
         unsafe { self.columns[column].blocks(0..self.blocks).as_mut() }.as_flattened_mut()
     }
+
+    pub fn columns_mut<A: 'static, B: 'static>(
+        &mut self,
+        a: usize,
+        b: usize,
+    ) -> (&mut [A], &mut [B]) {
+        assert_ne!(a, b, "one column cannot be borrowed twice");
+        let (mut a, mut b) =
+            (self.columns[a].blocks(0..self.blocks), self.columns[b].blocks(0..self.blocks));
+        // SAFETY: as for one column, and two columns share no memory.
+        unsafe { (a.as_mut().as_flattened_mut(), b.as_mut().as_flattened_mut()) }
+    }
 }
 
 /// Shared access to some blocks of every column. Blocks and rows count from the table's start.
@@ -159,8 +179,13 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    fn locate<T: 'static>(self, column: usize, block: usize) -> NonNull<[T; BLOCK]> {
+    fn assert_has(self, block: usize) {
         assert!(block.wrapping_sub(self.first) < self.count, "the row is not among these");
+    }
+
+    #[inline(always)]
+    fn locate<T: 'static>(self, column: usize, block: usize) -> NonNull<[T; BLOCK]> {
+        self.assert_has(block);
         self.columns[column].blocks::<T>(block..block + 1).cast()
     }
 
@@ -191,6 +216,18 @@ impl Stripe<'_> {
         self.rows.first += front.count;
         self.rows.count -= front.count;
         Self { rows: front, exclusive: PhantomData }
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.rows.columns.len()
+    }
+
+    /// Gives one cell its column's default.
+    pub fn reset(&mut self, column: usize, row: usize) {
+        self.rows.assert_has(row / BLOCK);
+        let column = &self.rows.columns[column];
+        // SAFETY: no other stripe has this row, and this one is borrowed mutably.
+        unsafe { column.storage.reset(column.start, row) }
     }
 
     #[inline(always)]

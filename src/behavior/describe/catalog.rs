@@ -58,7 +58,7 @@ const fn switch(id: &'static str, cases: usize) -> Builtin {
 impl Builtin {
     pub const ALL: &[Self] = {
         use NodeKind::*;
-        const LOOP: &[&str] = &["queue:string", "if_empty:status=SUCCESS", "value:any"];
+        const LOOP: &[&str] = &["queue:string", "if_empty:status=SUCCESS", "value:any="];
         const CHECK: &[&str] = &["value_A:any", "value_B:any", "return_on_mismatch:status=FAILURE"];
         &[
             node("Sequence", Composite, &[]),

@@ -1,6 +1,8 @@
 //! Trees that can call each other, with what is declared beside them.
 
-use super::{Location, Node, NodeModel};
+use std::collections::BTreeMap;
+
+use super::{Builtin, Location, Node, NodeKind, NodeModel};
 use crate::blackboard::{Scope, Type};
 
 /// A variable that trees declare. The host's blackboard may have it already.
@@ -79,6 +81,27 @@ impl TreeSet {
     /// The declared types of node.
     pub fn models(&self) -> &[NodeModel] {
         &self.models
+    }
+
+    /// The types of node that its trees use and a host must register, by name. The kind of one that
+    /// is not declared is guessed from its children.
+    pub fn host_nodes(&self) -> Vec<NodeModel> {
+        let declared = self.models.iter().filter(|model| model.kind != NodeKind::SubTree);
+        let declared: BTreeMap<_, _> = declared.map(|model| (model.id.as_str(), model)).collect();
+        let mut used = BTreeMap::new();
+        for node in self.trees.iter().flat_map(|(_, root)| root.as_ref().descendants()) {
+            let (id, model) = (node.id(), declared.get(node.id()).copied());
+            if Builtin::find(id).is_none_or(|builtin| builtin.replaceable && model.is_some()) {
+                let kind = if node.children().next().is_some() {
+                    NodeKind::Composite
+                } else {
+                    NodeKind::Action
+                };
+                used.entry(id)
+                    .or_insert_with(|| model.cloned().unwrap_or_else(|| NodeModel::new(id, kind)));
+            }
+        }
+        used.into_values().collect()
     }
 }
 

@@ -11,7 +11,7 @@ use phalanx::math::Affine;
 
 use crate::failure::Failure;
 
-const MAX_CHARACTERS: u64 = 10_000_000;
+pub const MAX_CHARACTERS: u64 = 10_000_000;
 const MAX_PALETTE_GIB: u64 = 8;
 
 /// Parses a number of characters or agents.

@@ -253,8 +253,7 @@ impl<const N: usize> Machine<'_, '_, N> {
     pub(super) fn random(&mut self, into: Register) {
         let reals = self.registers.real(into);
         for lane in Bits(self.active) {
-            let bits = self.view.random(self.first_row + lane).bits();
-            reals[lane] = (bits >> 11) as f64 / (1u64 << 53) as f64;
+            reals[lane] = self.view.random(self.first_row + lane).fraction();
         }
     }
 }

@@ -12,6 +12,7 @@ use super::{Fault, FaultKind, Program, Span};
 use crate::blackboard::{Blackboard, Queue, Text, Value, View};
 use crate::rows::Bits;
 use crate::simd::{AlignedVec, Lanes, Portable, masks};
+pub(crate) use arithmetic::TOLERANCE;
 pub(crate) use columns::run_test;
 use registers::Registers;
 

@@ -8,8 +8,8 @@ use phalanx::animation::{ClipId, Crowd, Matrices, PaletteOptions, Playback, Play
 use phalanx::math::{Quat, Random, Transform};
 use serde::Serialize;
 
-use super::Stopwatch;
-use crate::character::{Character, crowd_size};
+use super::{Stopwatch, population};
+use crate::character::Character;
 use crate::clips;
 use crate::failure::Failure;
 use crate::options::Context;
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "CLIP")]
     clip: Vec<String>,
     /// How many characters, each with its own place, phase, speed and weight
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = crowd_size())]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = population())]
     characters: usize,
     /// How many frames to time
     #[arg(long, value_name = "N", default_value_t = 200)]

@@ -1,9 +1,13 @@
 //! `phalanx bench`: throughput on this machine.
 
 mod crowd;
+mod tree;
 
 use std::time::{Duration, Instant};
 
+use clap::builder::RangedU64ValueParser;
+
+use crate::character::MAX_CHARACTERS;
 use crate::failure::Failure;
 use crate::options::Context;
 
@@ -11,12 +15,20 @@ use crate::options::Context;
 pub enum Workload {
     /// Time posing: every frame advances, samples and writes every character's whole palette
     Crowd(crowd::Args),
+    /// Time thinking: every tick runs the tree for every agent, of which a twentieth have changed
+    Tree(tree::Args),
 }
 
 pub fn run(workload: &Workload, context: &Context) -> Result<(), Failure> {
     match workload {
         Workload::Crowd(args) => crowd::run(args, context),
+        Workload::Tree(args) => tree::run(args, context),
     }
+}
+
+/// Parses a number of characters or agents to time.
+fn population() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=MAX_CHARACTERS)
 }
 
 /// The wall times of frames.

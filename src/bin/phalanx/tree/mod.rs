@@ -3,6 +3,7 @@
 mod check;
 mod fmt;
 mod show;
+mod trace;
 
 use std::path::Path;
 
@@ -21,6 +22,8 @@ pub enum Command {
     Fmt(fmt::Args),
     /// Draw the trees of a file and its includes
     Show(show::Args),
+    /// Tick a file's main tree, with leaves that answer as you say
+    Trace(trace::Args),
 }
 
 pub fn run(command: &Command, context: &Context) -> Result<(), Failure> {
@@ -28,6 +31,7 @@ pub fn run(command: &Command, context: &Context) -> Result<(), Failure> {
         Command::Check(args) => check::run(args, context),
         Command::Fmt(args) => fmt::run(args, context),
         Command::Show(args) => show::run(args, context),
+        Command::Trace(args) => trace::run(args, context),
     }
 }
 

@@ -1,0 +1,219 @@
+//! A population that shares one tree.
+
+mod claims;
+mod lifecycle;
+mod reload;
+mod schedule;
+mod tick;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::group::{self, GROUP_ROWS, Masks, NEWBORN_PLANE};
+use super::tree::Code;
+use super::walk::Worker;
+use super::{Event, NodeId, Registry, Signal, Status, Tree, TreeError, TreeSet};
+use crate::blackboard::Blackboard;
+use crate::{Handle, LengthError, Rows, StaleHandle, StateHasher};
+pub use lifecycle::{Reset, Who};
+pub(super) use schedule::Schedule;
+pub use tick::Phase;
+
+/// A population refused a call, and changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum AgentsError {
+    #[error(transparent)]
+    Stale(#[from] StaleHandle),
+    #[error(transparent)]
+    Length(#[from] LengthError),
+    #[error(transparent)]
+    Tree(#[from] TreeError),
+    #[error("the tree has no node {node:?}")]
+    UnknownNode { node: NodeId },
+    #[error("the tree was compiled for a blackboard with other variables")]
+    ForeignBlackboard,
+    #[error("agents were spawned or despawned on the blackboard, and not through their population")]
+    BypassedPopulation,
+    #[error(
+        "an agent thinks every 1 to {} ticks, not every {interval}",
+        Schedule::LONGEST_INTERVAL
+    )]
+    BadInterval { interval: usize },
+}
+
+/// Agents that share a [`Tree`]: their blackboard, and where each of them is in the tree.
+///
+/// Calls that may reach your nodes take your `columns`, with at least [`Rows::row_count`] elements
+/// each, and the `context` that all may read. Both can be `()`. A crowd that sees the same spawns
+/// and despawns gives the same handles, so its playback can be one of the columns.
+#[derive(Clone, Debug)]
+pub struct Agents<N> {
+    tree: Arc<Tree<N>>,
+    board: Blackboard,
+    /// The same as the blackboard's, unless the host has gone around this type.
+    rows: Rows,
+    /// Group after group. A free row's state is that of a new agent.
+    state: Vec<Masks>,
+    schedule: Schedule,
+    phase: Phase,
+    /// Simulated nanoseconds.
+    now: u64,
+    /// Each with its position here, which keeps an agent's in order through an unstable sort.
+    signals: Vec<(Handle, usize, Signal)>,
+    events: Vec<Event>,
+    /// How many of `events` were there at the end of the latest tick.
+    published: usize,
+    /// One for each task.
+    workers: Vec<Worker>,
+    chosen: Vec<(usize, Masks)>,
+    claimants: Vec<claims::Claimant>,
+}
+
+impl<N> Agents<N> {
+    /// Compiles a tree for a blackboard, which may have variables of the host's already. Agents
+    /// that it has become this population's.
+    pub fn compile(
+        set: &TreeSet,
+        registry: &Registry<N>,
+        mut board: Blackboard,
+    ) -> Result<Self, AgentsError> {
+        Self::new(Tree::compile(set, registry, &mut board)?, board)
+    }
+
+    /// A population for a tree and the blackboard that it was compiled against. To share a tree,
+    /// pass an `Arc` of it and a clone of that blackboard.
+    pub fn new(tree: impl Into<Arc<Tree<N>>>, mut board: Blackboard) -> Result<Self, AgentsError> {
+        let tree = tree.into();
+        if !board.has_schema(tree.code.schema) {
+            return Err(AgentsError::ForeignBlackboard);
+        }
+        prepare_board(&tree.code, &mut board, |_| true);
+        let mut agents = Self {
+            tree,
+            rows: board.rows().clone(),
+            board,
+            state: Vec::new(),
+            schedule: Schedule::default(),
+            phase: Phase::default(),
+            now: 0,
+            signals: Vec::new(),
+            events: Vec::new(),
+            published: 0,
+            workers: vec![Worker::default()],
+            chosen: Vec::new(),
+            claimants: Vec::new(),
+        };
+        agents.rows.clone().handles().for_each(|agent| agents.admit(agent.row()));
+        Ok(agents)
+    }
+
+    /// The tree that they run.
+    pub fn tree(&self) -> &Arc<Tree<N>> {
+        &self.tree
+    }
+
+    /// Their variables.
+    pub fn blackboard(&self) -> &Blackboard {
+        &self.board
+    }
+
+    /// Their variables, to write or add to. Spawn and despawn through the population, never here.
+    pub fn blackboard_mut(&mut self) -> &mut Blackboard {
+        &mut self.board
+    }
+
+    /// Who is alive, and how long the columns must be.
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    /// The sum of all ticks' `dt`.
+    pub fn elapsed(&self) -> Duration {
+        Duration::from_nanos(self.now)
+    }
+
+    /// Adds an agent in the lowest free row. Its spawn hooks wait for the next call that has its
+    /// columns, so there is time to fill in those and its variables.
+    pub fn spawn(&mut self) -> Handle {
+        self.board.spawn();
+        let agent = self.rows.spawn();
+        self.admit(agent.row());
+        agent
+    }
+
+    fn admit(&mut self, row: usize) {
+        let planes = self.tree.code.planes;
+        self.state.resize(self.rows.row_count().div_ceil(GROUP_ROWS) * planes, Masks::NONE);
+        self.state[row / GROUP_ROWS * planes + NEWBORN_PLANE].insert(row % GROUP_ROWS);
+    }
+
+    /// What the root last answered for an agent, or `None` before its first tick or after a halt.
+    pub fn status(&self, agent: Handle) -> Result<Option<Status>, AgentsError> {
+        self.node_status(agent, self.tree.code.info[0].id)
+    }
+
+    /// What a node last answered for an agent, or `None` if it has not run or was halted.
+    pub fn node_status(&self, agent: Handle, node: NodeId) -> Result<Option<Status>, AgentsError> {
+        let (row, code) = (self.rows.row(agent)?, &self.tree.code);
+        let planes = &self.state[row / GROUP_ROWS * code.planes..];
+        Ok(group::status(planes, &code.steps[self.index_of(node)?], row % GROUP_ROWS))
+    }
+
+    fn index_of(&self, node: NodeId) -> Result<usize, AgentsError> {
+        self.tree.code.by_id.get(&node).copied().ok_or(AgentsError::UnknownNode { node })
+    }
+
+    /// The events of the latest tick, in the order of their agents' rows, and around them those of
+    /// the calls before and since. Each is among the events of exactly one tick.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Adds the blackboard, the time and every node's status for every agent to a hash.
+    pub fn hash(&self, hasher: &mut StateHasher) {
+        self.board.hash(hasher);
+        hasher.integer(self.now);
+        let code = &self.tree.code;
+        for planes in self.state.chunks(code.planes) {
+            for step in &code.steps {
+                let statuses = &planes[step.planes.start as usize..][..group::STATUS_PLANES];
+                bytemuck::cast_slice::<_, u64>(statuses)
+                    .iter()
+                    .for_each(|&mask| _ = hasher.integer(mask));
+            }
+        }
+    }
+
+    /// Refuses a blackboard that the host has replaced, or has spawned on.
+    fn check_board(&self) -> Result<(), AgentsError> {
+        if !self.board.has_schema(self.tree.code.schema) {
+            return Err(AgentsError::ForeignBlackboard);
+        }
+        let counts = |rows: &Rows| (rows.row_count(), rows.alive_count());
+        if counts(self.board.rows()) == counts(&self.rows) {
+            Ok(())
+        } else {
+            Err(AgentsError::BypassedPopulation)
+        }
+    }
+}
+
+/// Gives a blackboard what a tree needs of it. Living agents get the literal ports of those
+/// subtrees that are `new`.
+fn prepare_board(code: &Code, board: &mut Blackboard, new: impl Fn(u32) -> bool) {
+    code.tracked.iter().for_each(|&variable| board.track(variable));
+    code.unsettable.iter().for_each(|&variable| board.allow_unset(variable));
+    for first in &code.defaults {
+        board.set_default(first.variable, &first.value);
+        if first.node.is_some_and(&new) {
+            board.reset_column(first.variable);
+        }
+    }
+}
+
+/// Simulated time is whole nanoseconds, and stops after 584 years.
+pub(super) fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos().try_into().unwrap_or(u64::MAX)
+}

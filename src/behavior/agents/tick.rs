@@ -1,0 +1,182 @@
+//! A population's frame: signals, thinking, and the hooks of the phases.
+
+use std::time::Duration;
+
+use super::{Agents, AgentsError, Schedule, nanoseconds};
+use crate::behavior::columns::Remaining;
+use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
+use crate::behavior::walk::{Frame, Group, Walk, Worker};
+use crate::behavior::{Columns, Hook, Signal, UserNode};
+use crate::simd::BLOCK;
+use crate::{Executor, Handle, StaleHandle};
+
+/// With cheap nodes, ticking this many groups takes no longer than waking a thread.
+const SERIAL_GROUPS: usize = 32;
+
+/// A part of an engine's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Once a frame.
+    #[default]
+    Update,
+    /// Once for each step of the physics.
+    FixedUpdate,
+    /// Once a frame, after everything has moved.
+    LateUpdate,
+}
+
+impl<N> Agents<N> {
+    /// Chooses in which phase [`Agents::run_phase`] ticks the tree.
+    pub fn set_phase(&mut self, phase: Phase) {
+        self.phase = phase;
+    }
+
+    /// Makes an agent think only on every `interval`th tick, with the `dt` of all of them. Agents
+    /// with one interval are spread evenly over its ticks.
+    pub fn set_interval(&mut self, agent: Handle, interval: usize) -> Result<(), AgentsError> {
+        let row = self.rows.row(agent)?;
+        if !(1..=Schedule::LONGEST_INTERVAL).contains(&interval) {
+            return Err(AgentsError::BadInterval { interval });
+        }
+        self.schedule.set_interval(row, interval, self.now);
+        Ok(())
+    }
+
+    /// Sends a signal to an agent's nodes, at the start of the next tick or phase. It is dropped if
+    /// the agent is then paused or gone.
+    pub fn post(&mut self, agent: Handle, signal: Signal) -> Result<(), StaleHandle> {
+        self.rows.row(agent)?;
+        self.signals.push((agent, self.signals.len(), signal));
+        Ok(())
+    }
+
+    /// Advances simulated time by `dt`, then ticks the tree once for every agent that is due. An
+    /// agent whose tree has ended starts it again.
+    ///
+    /// Once its buffers have grown, only making strings allocates.
+    pub fn tick<C: Columns, X: Sync>(
+        &mut self,
+        dt: Duration,
+        columns: C,
+        context: &X,
+        executor: &Executor,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        self.frame(true, None, dt, columns, context, executor)
+    }
+
+    /// Call this in each of the engine's phases. It ticks if this is the one that was chosen with
+    /// [`Agents::set_phase`], and then gives running nodes the phase's hook, if it has one.
+    pub fn run_phase<C: Columns, X: Sync>(
+        &mut self,
+        phase: Phase,
+        dt: Duration,
+        columns: C,
+        context: &X,
+        executor: &Executor,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        let hook = match phase {
+            Phase::Update => None,
+            Phase::FixedUpdate => Some(Hook::FixedUpdate),
+            Phase::LateUpdate => Some(Hook::LateUpdate),
+        };
+        self.frame(phase == self.phase, hook, dt, columns, context, executor)
+    }
+
+    fn frame<C: Columns, X: Sync>(
+        &mut self,
+        think: bool,
+        hook: Option<Hook>,
+        dt: Duration,
+        columns: C,
+        context: &X,
+        executor: &Executor,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        self.check_board()?;
+        let mut columns = Remaining::new(columns, self.rows.row_count())?;
+        if think {
+            self.events.drain(..self.published);
+            self.now = self.now.saturating_add(nanoseconds(dt));
+        }
+        self.signals.retain(|(agent, ..)| self.rows.contains(*agent));
+        self.signals.sort_unstable_by_key(|(agent, position, _)| (agent.row(), *position));
+
+        let Self { tree, rows, schedule, signals, now, .. } = self;
+        let (tree, rows, schedule, now) = (&**tree, &*rows, &*schedule, *now);
+        let at_rest =
+            Frame { code: &tree.code, rows, executor, schedule: None, dt: Duration::ZERO, now };
+        let (in_phase, in_tick) =
+            (Frame { dt, ..at_rest }, Frame { dt, schedule: Some(schedule), ..at_rest });
+        let group_count = rows.row_count().div_ceil(GROUP_ROWS);
+        let groups = executor
+            .task_size(group_count, if group_count <= SERIAL_GROUPS { SERIAL_GROUPS } else { 8 });
+        let task_count = group_count.div_ceil(groups);
+        if self.workers.len() < task_count {
+            self.workers.resize_with(task_count, Worker::default);
+        }
+        let (_, mut view) = self.board.view();
+        let tasks = self.state.chunks_mut(groups * tree.code.planes).zip(&mut self.workers);
+        let tasks = tasks.map(|(state, worker)| {
+            (state, worker, view.take(groups * GROUP), columns.take(groups * GROUP_ROWS))
+        });
+        executor.for_each(tasks, |(state, worker, mut view, mut columns)| {
+            for state in state.chunks_exact_mut(tree.code.planes) {
+                let (first_row, first_block) = (columns.first_row(), columns.first_row() / BLOCK);
+                let alive =
+                    |block| rows.alive_mask().get(first_block + block).copied().unwrap_or(0);
+                let awake =
+                    Masks::from_fn(|block| alive(block) & !schedule.paused(first_block + block));
+                let group = Group {
+                    frame: &at_rest,
+                    state: State(state),
+                    view: view.reborrow(),
+                    worker,
+                    first_row,
+                };
+                let mut walk = Walk::new(tree, group, &mut columns, context);
+                walk.greet(Masks::ALL);
+                let first_signal = signals.partition_point(|(agent, ..)| agent.row() < first_row);
+                for (agent, _, signal) in signals[first_signal..]
+                    .iter()
+                    .take_while(|(agent, ..)| agent.row() < first_row + GROUP_ROWS)
+                {
+                    walk.tell(
+                        Hook::Signal(*signal),
+                        0..u32::MAX,
+                        Masks::of_agent(agent.row() - first_row) & awake,
+                    );
+                }
+                if think {
+                    walk.group.frame = &in_tick;
+                    walk.think(Masks::from_fn(|block| {
+                        schedule.thinking(first_block + block, awake[block])
+                    }));
+                }
+                if let Some(hook) = hook {
+                    walk.group.frame = &in_phase;
+                    walk.tell(hook, 0..u32::MAX, awake);
+                }
+            }
+        });
+
+        self.signals.clear();
+        for worker in &mut self.workers[..task_count] {
+            worker.finish(&self.tree.code, &mut self.board, &mut self.events);
+        }
+        if think {
+            self.settle_claims();
+            self.schedule.end_tick(self.now);
+            self.published = self.events.len();
+        }
+        Ok(())
+    }
+}

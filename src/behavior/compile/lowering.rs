@@ -1,0 +1,369 @@
+//! Going over a tree's nodes: finding out what each is, and laying out its state.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use super::Strictness;
+use super::calls::Calls;
+use super::expand::Expansion;
+use super::variables::declare;
+use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES};
+use crate::behavior::group::{CELL_PLANES, GROUP_ROWS, NEWBORN_PLANE, STATUS_PLANES};
+use crate::behavior::op::{Guards, Op};
+use crate::behavior::tree::{Code, Step};
+use crate::behavior::{Diagnostic, NodeInfo, NodeKind, NodeRef, Ports, Registry, Severity, Status};
+use crate::blackboard::Blackboard;
+use crate::expr::{CompileError, Constants, Inference, Usage};
+use crate::{StateHasher, Suggestion};
+
+pub(super) enum Pass {
+    /// Learns the types of variables. Its ops and diagnostics are thrown away.
+    Survey(Inference),
+    Link,
+}
+
+pub(in crate::behavior) struct Lowering<'a> {
+    calls: &'a Calls<'a>,
+    pub(super) expansion: &'a Expansion<'a>,
+    pub(super) constants: &'a Constants,
+    pub(super) board: &'a mut Blackboard,
+    strictness: Strictness,
+    diagnostics: &'a mut Vec<Diagnostic>,
+    pub(super) pass: Pass,
+    pub(super) code: Code,
+    /// The node being lowered.
+    pub(super) site: usize,
+    /// Its type, if that is built in.
+    builtin: Option<&'static Builtin>,
+    /// The names of the resources in `code.claims`.
+    pub(super) resources: std::collections::BTreeMap<String, usize>,
+    /// For each site, whether it answers at once and changes nothing.
+    pub(super) is_condition: Vec<bool>,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(
+        calls: &'a Calls<'a>,
+        expansion: &'a Expansion<'a>,
+        constants: &'a Constants,
+        board: &'a mut Blackboard,
+        strictness: Strictness,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        let (pass, code, resources) =
+            (Pass::Survey(Inference::default()), Code::default(), Default::default());
+        Self {
+            calls,
+            expansion,
+            constants,
+            board,
+            strictness,
+            diagnostics,
+            pass,
+            code,
+            site: 0,
+            builtin: None,
+            resources,
+            is_condition: Vec::new(),
+        }
+    }
+
+    pub(in crate::behavior) fn node(&self) -> NodeRef<'a> {
+        self.expansion.sites[self.site].node
+    }
+
+    fn report(&mut self, severity: Severity, cause: impl Display) {
+        if let Pass::Link = self.pass {
+            let node = self.node();
+            // A tree built in code has no lines, so its node is named by its path.
+            let name = if node.location().is_some() {
+                node.id().to_owned()
+            } else {
+                self.expansion.path(self.site)
+            };
+            self.diagnostics.push(Diagnostic::new(
+                severity,
+                node.location(),
+                format_args!("`{name}`: {cause}"),
+            ));
+        }
+    }
+
+    pub(in crate::behavior) fn error(&mut self, cause: impl Display) {
+        self.report(Severity::Error, cause);
+    }
+
+    pub(super) fn warn(&mut self, cause: impl Display) {
+        self.report(Severity::Warning, cause);
+    }
+
+    /// Something that the host, or further editing, may yet supply.
+    fn incomplete(&mut self, cause: impl Display) {
+        self.report(
+            if self.strictness == Strictness::Check { Severity::Warning } else { Severity::Error },
+            cause,
+        );
+    }
+
+    pub(super) fn missing(&mut self, port: &str) {
+        self.incomplete(format_args!("port `{port}` is missing or empty"));
+    }
+
+    pub(super) fn unknown_variable(
+        &mut self,
+        port: &str,
+        name: &str,
+        in_script: Option<&CompileError>,
+    ) {
+        match in_script.filter(|_| self.strictness == Strictness::Compile) {
+            Some(error) => self.error(format_args!("in `{port}`, {error}")),
+            None => self.incomplete(format_args!(
+                "in `{port}`, the type of `{name}` is not known: nothing here declares or writes it"
+            )),
+        }
+    }
+
+    /// A built-in node's attribute or its default. Having neither is reported, unless the default
+    /// is empty, which makes the port optional.
+    pub(super) fn text(&mut self, port: &str) -> Option<&'a str> {
+        let default =
+            self.builtin.and_then(|builtin| builtin.ports().find(|(name, ..)| *name == port)?.2);
+        let text = self.node().attribute(port).filter(|text| !text.trim().is_empty()).or(default);
+        if text.is_none() {
+            self.missing(port);
+        }
+        text.filter(|text| !text.is_empty())
+    }
+
+    /// One pass over all nodes. Returns the user's.
+    pub(super) fn lower_all<N>(&mut self, registry: &Registry<N>) -> Vec<N> {
+        self.code = Code { planes: NEWBORN_PLANE + 1, ..Code::default() };
+        self.resources.clear();
+        if self.strictness == Strictness::Compile {
+            self.code.defaults =
+                declare(self.calls.set.variables(), self.board, self.constants, self.diagnostics);
+        }
+        self.find_conditions(registry);
+        let mut user_nodes = Vec::new();
+        for site in 0..self.expansion.sites.len() {
+            (self.site, self.builtin) = (site, self.builtin_of(site, registry));
+            let op = match self.builtin {
+                Some(builtin) => self.built_in(builtin, registry),
+                None => self.user(registry, &mut user_nodes),
+            };
+            let guards = self.guards();
+            self.push(op, guards);
+        }
+        user_nodes
+    }
+
+    fn builtin_of<N>(&self, site: usize, registry: &Registry<N>) -> Option<&'static Builtin> {
+        let id = self.expansion.sites[site].node.id();
+        let declared = self.calls.model(id).is_some_and(|model| model.kind != NodeKind::SubTree);
+        Builtin::find(id)
+            .filter(|builtin| !builtin.replaceable || !declared && !registry.nodes.contains_key(id))
+    }
+
+    fn find_conditions<N>(&mut self, registry: &Registry<N>) {
+        const OF_CONDITIONS: [&str; 6] =
+            ["Inverter", "Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "SubTree"];
+        self.is_condition = vec![false; self.expansion.sites.len()];
+        for (index, site) in self.expansion.sites.iter().enumerate().rev() {
+            let id = site.node.id();
+            let kind = match self.builtin_of(index, registry) {
+                Some(builtin) => Some(builtin.kind),
+                None => registry
+                    .nodes
+                    .get(id)
+                    .map(|(kind, _)| *kind)
+                    .or(self.calls.model(id).map(|model| model.kind)),
+            };
+            let of_conditions = OF_CONDITIONS.contains(&id)
+                && site.children.iter().all(|&child| self.is_condition[child as usize]);
+            self.is_condition[index] = kind == Some(NodeKind::Condition) || of_conditions;
+        }
+    }
+
+    fn built_in<N>(&mut self, builtin: &'static Builtin, registry: &Registry<N>) -> Op {
+        if registry.nodes.contains_key(builtin.id) {
+            self.error(
+                "a node of this name is registered, but it is built in and cannot be replaced",
+            );
+        }
+        if builtin.kind != NodeKind::SubTree {
+            self.check_attributes(builtin.ports().map(|(name, ..)| name));
+        }
+        self.check_children(builtin.children);
+        self.builtin_op(builtin.id)
+    }
+
+    fn user<N>(&mut self, registry: &Registry<N>, user_nodes: &mut Vec<N>) -> Op {
+        let id = self.node().id();
+        let children = |kind| match kind {
+            NodeKind::Decorator => (1, 1),
+            NodeKind::Composite => (1, usize::MAX),
+            _ => (0, 0),
+        };
+        let Some((kind, build)) = registry.nodes.get(id) else {
+            let model = self.calls.model(id);
+            if model.is_none() || self.strictness == Strictness::Compile {
+                let registered = registry.nodes.keys().map(String::as_str);
+                let known = Builtin::ALL
+                    .iter()
+                    .map(|builtin| builtin.id)
+                    .chain(registered)
+                    .filter(|&known| known != id);
+                let nearest = if let Pass::Link = self.pass {
+                    Suggestion::among(id, known)
+                } else {
+                    Suggestion::default()
+                };
+                let nor =
+                    if self.strictness == Strictness::Check { "declared" } else { "registered" };
+                self.incomplete(format_args!("no node of this name is built in or {nor}{nearest}"));
+            }
+            if let Some(model) = model {
+                self.check_attributes(model.ports.iter().map(|port| port.name.as_str()));
+                self.check_children(children(model.kind));
+            }
+            return Op::Always(Status::Failure);
+        };
+        let mut ports = Ports { lowering: self, used: Vec::new() };
+        user_nodes.push(build(&mut ports));
+        let used = ports.used;
+        self.check_attributes(used.iter().map(String::as_str));
+        self.check_children(children(*kind));
+        self.code.user_steps.push(self.site as u32);
+        Op::User { index: user_nodes.len() as u32 - 1, kind: *kind }
+    }
+
+    fn check_attributes<'p>(&mut self, ports: impl Iterator<Item = &'p str>) {
+        let Pass::Link = self.pass else { return };
+        if self.node().attributes().next().is_none() {
+            return;
+        }
+        let known: BTreeSet<_> = ports.chain(COMMON_ATTRIBUTES).collect();
+        for (name, _) in self.node().attributes().filter(|(name, _)| !known.contains(name)) {
+            let nearest = Suggestion::among(name, known.iter().copied());
+            self.warn(format_args!("it has no port `{name}`{nearest}"));
+        }
+        if self.node().attribute("_abort").is_some() && !Self::has_memory(self.node().id()) {
+            self.warn("`_abort` means something only on a sequence or fallback with memory");
+        }
+    }
+
+    fn check_children(&mut self, (fewest, most): (usize, usize)) {
+        let count = self.node().children().count();
+        let wanted = match (fewest, most) {
+            _ if (fewest..=most).contains(&count) => return,
+            (0, 0) => "no children".to_owned(),
+            (1, 1) => "one child".to_owned(),
+            (1, usize::MAX) => "one child or more".to_owned(),
+            (_, usize::MAX) => format!("{fewest} children or more"),
+            _ if fewest == most => format!("{fewest} children"),
+            _ => format!("{fewest} or {most} children"),
+        };
+        self.error(format_args!("it takes {wanted}, but has {count}"));
+    }
+
+    fn guards(&mut self) -> Option<Box<Guards>> {
+        let mut any = false;
+        let mut script = |attribute, usage| {
+            let source =
+                self.node().attribute(attribute).filter(|source| !source.trim().is_empty())?;
+            any = true;
+            Some(self.script_with(attribute, source, usage, &[], None))
+        };
+        let answers = [
+            ("_failureIf", Status::Failure),
+            ("_successIf", Status::Success),
+            ("_skipIf", Status::Skipped),
+        ];
+        let answers = answers
+            .into_iter()
+            .filter_map(|(attribute, answer)| Some((script(attribute, Usage::Condition)?, answer)));
+        let guards = Guards {
+            answers: answers.collect(),
+            only_while: script("_while", Usage::Condition),
+            on_success: script("_onSuccess", Usage::Effect),
+            on_failure: script("_onFailure", Usage::Effect),
+            post: script("_post", Usage::Effect),
+            on_halted: script("_onHalted", Usage::Effect),
+        };
+        any.then(|| Box::new(guards))
+    }
+
+    fn push(&mut self, op: Op, guards: Option<Box<Guards>>) {
+        let Pass::Link = self.pass else { return };
+        let (site, node, signature) =
+            (&self.expansion.sites[self.site], self.node(), self.signature());
+        let (planes, cells) = op.state_size(site.children.len());
+        let code = &mut self.code;
+        let planes = code.planes as u32..(code.planes + STATUS_PLANES + planes) as u32;
+        code.planes = planes.end as usize + cells * CELL_PLANES;
+        let first_child = code.children.len() as u32;
+        code.children.extend(&site.children);
+        let (index, end, children) =
+            (self.site as u32, site.end as u32, first_child..code.children.len() as u32);
+        code.steps.push(Step {
+            op,
+            guards,
+            index,
+            end,
+            children,
+            planes,
+            cells: cells as u32,
+            signature,
+        });
+
+        let id = self.expansion.id(self.site);
+        let name = node
+            .attribute("name")
+            .or(node.attribute("ID").filter(|_| node.id() == "SubTree"))
+            .unwrap_or_default();
+        let parent = site.parent.map(|parent| code.info[parent].id);
+        code.info.push(NodeInfo {
+            id,
+            parent,
+            kind: node.id().to_owned(),
+            name: name.to_owned(),
+            location: node.location().cloned(),
+        });
+        code.by_id.insert(id, self.site);
+    }
+
+    /// Equal for nodes that do the same, with the same variables.
+    fn signature(&self) -> u64 {
+        let (site, mut hasher) = (&self.expansion.sites[self.site], StateHasher::new());
+        let mut add = |text: &str| _ = hasher.integer(text.len() as u64).bytes(text.as_bytes());
+        add(site.node.id());
+        add(if self.builtin.is_some() { "built in" } else { "" });
+        let meant = |(name, _): &(&str, &str)| {
+            !matches!(*name, "name" | "_description" | "_uid" | "_fullPath")
+        };
+        let attributes: BTreeSet<_> = site.node.attributes().filter(meant).collect();
+        attributes.into_iter().flat_map(<[&str; 2]>::from).for_each(&mut add);
+        if let Some(scope) = site.inner_scope.map(|scope| &self.expansion.scopes[scope]) {
+            add(&scope.prefix);
+            scope.literals.iter().flat_map(|(port, text)| [*port, *text]).for_each(&mut add);
+        }
+        let state = self
+            .code
+            .state_variables
+            .iter()
+            .rev()
+            .take_while(|(_, owner)| *owner as usize == self.site);
+        state.for_each(|(variable, _)| add(self.board.name(*variable)));
+        hasher.finish()
+    }
+
+    pub(super) fn finish(self) -> Code {
+        let Code { planes, ref user_steps, .. } = self.code;
+        Code {
+            ran_index: planes,
+            planes: planes + user_steps.len().div_ceil(GROUP_ROWS),
+            schema: self.board.schema(),
+            ..self.code
+        }
+    }
+}

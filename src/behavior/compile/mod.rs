@@ -1,0 +1,118 @@
+//! From descriptions to a compiled tree.
+//!
+//! 1. [`calls`] checks which trees call which, and how large each would become.
+//! 2. [`expand`] puts subtrees in place, and gives each its scope of variables.
+//! 3. [`Lowering`] goes over the nodes twice: to learn the types of undeclared variables, and,
+//!    with those declared, to make each node's op.
+
+mod builtins;
+mod calls;
+mod expand;
+mod literal;
+mod lowering;
+mod variables;
+
+use super::tree::Code;
+use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
+use crate::blackboard::Blackboard;
+use calls::Calls;
+use expand::Expansion;
+pub(super) use literal::{loosely_equal, parse_item};
+pub(super) use lowering::Lowering;
+pub(super) use variables::{Bound, PortRequest};
+
+/// Whether what only the host can supply is an error or a warning.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Strictness {
+    Compile,
+    Check,
+}
+
+impl<N> Tree<N> {
+    /// Compiles the main tree of a set. It adds the tree's variables to the blackboard, or leaves
+    /// that as it was if there is any error.
+    pub fn compile(
+        set: &TreeSet,
+        registry: &Registry<N>,
+        board: &mut Blackboard,
+    ) -> Result<Self, TreeError> {
+        let mut diagnostics = Vec::new();
+        let calls = Calls::new(set, &mut diagnostics);
+        let main = calls.main(&mut diagnostics);
+        board.transaction(|board| {
+            let tree = main.map(|main| {
+                lower(&calls, main, registry, board, Strictness::Compile, &mut diagnostics)
+            });
+            let warnings = TreeError::check(tidy(diagnostics))?;
+            let tree = tree.expect("having no main tree is an error");
+            Ok(Self { code: Code { warnings, ..tree.code }, ..tree })
+        })
+    }
+}
+
+impl TreeSet {
+    /// All that is wrong with any of its trees, as far as that shows without the host. Nodes that
+    /// are not built in, missing ports, and variables of unknown type are only warnings.
+    pub fn check(&self) -> Vec<Diagnostic> {
+        /// However many trees there are, checking costs about as much as compiling this many nodes.
+        const MOST_NODES: usize = 8 * super::MAX_NODES;
+        let mut diagnostics = Vec::new();
+        let (calls, registry) = (Calls::new(self, &mut diagnostics), Registry::<()>::new());
+        if self.main().is_some() {
+            calls.main(&mut diagnostics);
+        }
+        let mut board = Blackboard::new();
+        variables::declare(self.variables(), &mut board, &registry.constants, &mut diagnostics);
+        let mut nodes = 0;
+        for root in calls.roots() {
+            nodes += calls.work(root);
+            if nodes > MOST_NODES {
+                let cause = format_args!(
+                    "the trees have over {MOST_NODES} nodes together, so this and later ones are not checked"
+                );
+                diagnostics.push(Diagnostic::new(
+                    Severity::Warning,
+                    calls.root(root).location(),
+                    cause,
+                ));
+                break;
+            }
+            // Each is checked with the declared variables alone.
+            let _ = board.transaction(|board| {
+                Err::<(), _>(lower(
+                    &calls,
+                    root,
+                    &registry,
+                    board,
+                    Strictness::Check,
+                    &mut diagnostics,
+                ))
+            });
+        }
+        tidy(diagnostics)
+    }
+}
+
+fn lower<N>(
+    calls: &Calls<'_>,
+    root: usize,
+    registry: &Registry<N>,
+    board: &mut Blackboard,
+    strictness: Strictness,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Tree<N> {
+    let expansion = Expansion::new(calls, root, diagnostics);
+    let mut lowering =
+        Lowering::new(calls, &expansion, &registry.constants, board, strictness, diagnostics);
+    lowering.lower_all(registry);
+    lowering.declare_inferred();
+    let user_nodes = lowering.lower_all(registry);
+    Tree { code: lowering.finish(), user_nodes }
+}
+
+/// In the order of the files, and once each, however often a subtree is used.
+fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort();
+    diagnostics.dedup();
+    diagnostics
+}

@@ -1,0 +1,79 @@
+//! What trees tell the host, and what the host tells agents.
+
+use super::NodeId;
+use crate::Handle;
+use crate::blackboard::{Text, Value};
+use crate::expr::{FaultKind, Span};
+
+/// Something that happened to an agent at a node.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The agent.
+    pub agent: Handle,
+    /// The node.
+    pub node: NodeId,
+    /// What happened.
+    pub kind: EventKind,
+}
+
+/// The kinds of [`Event`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named after the nodes' ports")]
+pub enum EventKind {
+    /// From an `Emit` node, or from [`Block::emit`](super::Block::emit).
+    Emit { event: Text, value: Option<Value> },
+    /// From a `Log` node.
+    Log { message: Value, value: Option<Value> },
+    /// A script or a port met an error. [`Tree::explain`](super::Tree::explain) puts it in words.
+    Fault(ScriptFault),
+}
+
+/// The cause and place of an [`EventKind::Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScriptFault {
+    pub(super) kind: FaultKind,
+    pub(super) place: Option<(u32, Span)>,
+}
+
+impl ScriptFault {
+    /// The cause.
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+}
+
+/// What an agent touched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contact {
+    /// A volume that it can pass through.
+    Trigger,
+    /// A body.
+    Collision,
+}
+
+/// A moment of a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContactPhase {
+    /// It began. This reaches the nodes that ran in the agent's latest tick.
+    Enter,
+    /// It goes on. This reaches running nodes.
+    Stay,
+    /// It ended. This reaches the nodes that ran in the agent's latest tick.
+    Exit,
+}
+
+/// What the host posts to an agent, for its nodes' [`Hook::Signal`](super::Hook::Signal).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant says what its fields are")]
+pub enum Signal {
+    /// A contact with `other`, which is any number of the host's, such as a handle's bits.
+    Contact { contact: Contact, phase: ContactPhase, other: u64 },
+    /// An event of the host's own, with any meaning. It reaches running nodes, and those that ran
+    /// in the agent's latest tick.
+    Custom { id: u32, data: u64 },
+}

@@ -1,0 +1,235 @@
+//! What each node of a compiled tree does, and the state that it keeps.
+
+use super::{NodeKind, Status};
+use crate::blackboard::{Text, Type, Value, Variable};
+
+/// An index into [`Code::scripts`](super::tree::Code).
+pub(super) type ScriptId = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Number {
+    Constant(f64),
+    Script(ScriptId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Time {
+    pub amount: Number,
+    pub unit_nanoseconds: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Operand {
+    Constant(Value),
+    Variable(Variable),
+    /// A variable that nothing declares or writes.
+    Missing,
+}
+
+/// Where a sequence or selector goes on, and when.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pace {
+    /// From its running child, as far as it gets.
+    Plain,
+    /// The same, but it waits for the next tick after a child that began and passed in this one.
+    Yielding,
+    /// As `Yielding`, and it also keeps its place through a failure or a halt.
+    Persistent,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sequence {
+    /// The status that sends it on to the next child: success, or failure for a selector.
+    pub go_on: Status,
+    pub pace: Pace,
+    /// For a `lower` abort, how many conditions its children start with; else 0.
+    pub leading_conditions: usize,
+    /// What it checks again while a later child runs, by the position of the child.
+    pub watches: Vec<(usize, Watch)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Watch {
+    /// The child, which is a condition.
+    Condition,
+    /// The leading conditions of this node, which is the child or is wrapped in it.
+    Lower(u32),
+}
+
+/// How a node that ranks its children scores them.
+#[derive(Clone, Debug)]
+pub(super) struct Ranking {
+    pub go_on: Status,
+    /// One for each child.
+    pub scores: Vec<Number>,
+    /// The scores are weights for a random order.
+    pub random: bool,
+    /// It ranks again on every tick.
+    pub reactive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Op {
+    Always(Status),
+    Script(ScriptId),
+    Condition(ScriptId),
+    Unset(Option<Variable>),
+    Wait {
+        least: Time,
+        most: Option<Time>,
+    },
+    Emit {
+        event: Text,
+        value: Option<ScriptId>,
+    },
+    Log {
+        message: Operand,
+        value: Option<ScriptId>,
+    },
+    /// `index` is among the tree's user nodes.
+    User {
+        index: u32,
+        kind: NodeKind,
+    },
+    Sequence(Sequence),
+    Reactive {
+        go_on: Status,
+    },
+    TryCatch {
+        sequence: Sequence,
+        on_halt: bool,
+    },
+    Parallel {
+        successes: Number,
+        failures: Number,
+    },
+    ParallelAll {
+        failures: Number,
+    },
+    IfThenElse,
+    WhileDoElse,
+    Switch {
+        variable: Operand,
+        cases: Vec<Operand>,
+    },
+    Ranked(Ranking),
+    RoundRobin,
+    /// What it answers when its child succeeds, fails or is skipped.
+    Map {
+        success: Status,
+        failure: Status,
+        skipped: Status,
+    },
+    /// Counts the child's `counted` answers, and gives that answer at the limit.
+    Repeat {
+        limit: Number,
+        counted: Status,
+    },
+    RunOnce {
+        then_skip: bool,
+    },
+    Precondition {
+        condition: ScriptId,
+        otherwise: Status,
+    },
+    Check {
+        sides: [Operand; 2],
+        otherwise: Status,
+    },
+    Timeout(Time),
+    Delay(Time),
+    Cooldown(Time),
+    Loop {
+        item: Type,
+        queue: Operand,
+        value: Option<Variable>,
+        if_empty: Status,
+    },
+    Updated {
+        variable: Option<Variable>,
+        otherwise: Status,
+    },
+    Chance(Number),
+    Claim {
+        limit: Number,
+        per: ScriptId,
+    },
+}
+
+/// The scripts of a node's pre- and post-conditions.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Guards {
+    /// Each answers in the node's place when it is true: `_failureIf`, `_successIf`, `_skipIf`.
+    pub answers: Vec<(ScriptId, Status)>,
+    pub only_while: Option<ScriptId>,
+    pub on_success: Option<ScriptId>,
+    pub on_failure: Option<ScriptId>,
+    pub post: Option<ScriptId>,
+    pub on_halted: Option<ScriptId>,
+}
+
+/// The planes that a sequence has before one for each child, which marks whose place that is.
+pub(super) mod sequence_planes {
+    /// Some child is marked.
+    pub const PLACED: usize = 0;
+    /// Some child of this run was not skipped.
+    pub const ACTED: usize = 1;
+    /// A leading condition ended its latest run; or, for a `TryCatch`, it is catching.
+    pub const STOPPED: usize = 2;
+    pub const MARKS: usize = 3;
+}
+
+pub(super) mod claim_state {
+    pub const ASKING: usize = 0;
+    pub const HOLDING: usize = 1;
+    pub const REFUSED: usize = 2;
+    pub const KEY_CELL: usize = 0;
+    pub const LIMIT_CELL: usize = 1;
+}
+
+impl Op {
+    /// How many bit planes, besides those of its status, and how many 64-bit cells it keeps for
+    /// each agent. The code that ticks it says what they hold.
+    pub fn state_size(&self, children: usize) -> (usize, usize) {
+        let varies = |number: &Number| usize::from(matches!(number, Number::Script(_)));
+        match self {
+            Self::Sequence(_) | Self::TryCatch { .. } => (sequence_planes::MARKS + children, 0),
+            Self::Parallel { successes, failures } => {
+                (children, 1 + 2 * varies(successes).max(varies(failures)))
+            }
+            Self::ParallelAll { failures } => (children, 1 + varies(failures)),
+            Self::IfThenElse | Self::RunOnce { .. } => (2, 0),
+            Self::Switch { .. } | Self::RoundRobin => (children, 0),
+            Self::Ranked(_) => (children + 1, children),
+            Self::Repeat { limit: Number::Constant(-1.0), .. } => (0, 0),
+            Self::Repeat { limit, .. } => (0, 1 + varies(limit)),
+            Self::User { .. } => (1, 0),
+            Self::Wait { .. } | Self::Timeout(_) | Self::Loop { .. } | Self::Updated { .. } => {
+                (0, 1)
+            }
+            Self::Delay(_) | Self::Cooldown(_) => (1, 1),
+            Self::Claim { .. } => (3, 2),
+            _ => (0, 0),
+        }
+    }
+
+    /// Whether its planes and cells outlast a halt.
+    pub fn survives_halt(&self) -> bool {
+        match self {
+            Self::Sequence(sequence) => sequence.pace == Pace::Persistent,
+            _ => matches!(
+                self,
+                Self::User { .. }
+                    | Self::RunOnce { .. }
+                    | Self::Cooldown(_)
+                    | Self::RoundRobin
+                    | Self::Updated { .. }
+            ),
+        }
+    }
+
+    /// Whether its first cell is a deadline, in simulated nanoseconds.
+    pub fn is_timed(&self) -> bool {
+        matches!(self, Self::Wait { .. } | Self::Timeout(_) | Self::Delay(_) | Self::Cooldown(_))
+    }
+}

@@ -1,0 +1,103 @@
+//! Making the user's nodes from their names.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{Either, NodeKind, Ports};
+use crate::blackboard::Value;
+use crate::expr::Constants;
+
+type Build<N> = Box<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
+
+/// The names of your nodes and constants.
+///
+/// Each name has a closure that binds the node's ports and makes it. That is called twice for each
+/// place that the node has in a tree, first to learn its ports' types, so it should do nothing else.
+/// A name may be that of a game node, which it then replaces.
+pub struct Registry<N> {
+    pub(super) nodes: BTreeMap<String, (NodeKind, Build<N>)>,
+    pub(super) constants: Constants,
+}
+
+impl<N> Default for Registry<N> {
+    fn default() -> Self {
+        Self { nodes: BTreeMap::new(), constants: Constants::new() }
+    }
+}
+
+impl<N: 'static> Registry<N> {
+    /// No names. A `Registry::<()>` suits a tree of built-in nodes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names a leaf that may run for many ticks.
+    pub fn action(
+        &mut self,
+        id: &str,
+        build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add(id, NodeKind::Action, Box::new(build))
+    }
+
+    /// Names a leaf that answers at once. Conditional aborts may ask it again at any time.
+    pub fn condition(
+        &mut self,
+        id: &str,
+        build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add(id, NodeKind::Condition, Box::new(build))
+    }
+
+    /// Names a node with one child.
+    pub fn decorator(
+        &mut self,
+        id: &str,
+        build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add(id, NodeKind::Decorator, Box::new(build))
+    }
+
+    /// Names a node with one child or more.
+    pub fn composite(
+        &mut self,
+        id: &str,
+        build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add(id, NodeKind::Composite, Box::new(build))
+    }
+
+    fn add(&mut self, id: &str, kind: NodeKind, build: Build<N>) -> &mut Self {
+        self.nodes.insert(id.to_owned(), (kind, build));
+        self
+    }
+
+    /// Names a value for scripts and ports, such as a member of an enum.
+    pub fn constant(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
+        self.constants = std::mem::take(&mut self.constants).with(name, value);
+        self
+    }
+
+    /// The names of both. Where they share one, this registry's wins.
+    pub fn join<M: 'static>(self, other: Registry<M>) -> Registry<Either<N, M>> {
+        let mut joined = Registry::new();
+        joined.adopt(other, Either::Second);
+        joined.adopt(self, Either::First);
+        joined
+    }
+
+    fn adopt<M: 'static>(&mut self, other: Registry<M>, wrap: fn(M) -> N) {
+        for (id, (kind, build)) in other.nodes {
+            self.add(&id, kind, Box::new(move |ports| wrap(build(ports))));
+        }
+        for name in other.constants.names() {
+            self.constant(name, other.constants.get(name).expect("it is one of them").clone());
+        }
+    }
+}
+
+impl<N> fmt::Debug for Registry<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.nodes.keys()).finish()
+    }
+}

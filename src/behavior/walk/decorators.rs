@@ -1,0 +1,239 @@
+//! The built-in decorators that need no clock.
+
+use super::{Walk, Worker, opposite};
+use crate::behavior::compile::{loosely_equal, parse_item};
+use crate::behavior::group::{Masks, Outcomes};
+use crate::behavior::op::claim_state::{ASKING, HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
+use crate::behavior::op::{Number, Operand, ScriptId};
+use crate::behavior::tree::Step;
+use crate::behavior::{Columns, Status, UserNode};
+use crate::blackboard::{Change, Type, Value, Variable};
+use crate::expr::FaultKind;
+
+/// A loop's type of item, its queue, and where each item goes.
+type Items<'a> = (Type, &'a Operand, Option<Variable>);
+
+impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
+    /// `answers` are for the child's success, failure and skip.
+    pub(super) fn map(&mut self, step: &Step, answers: [Status; 3], agents: Masks) -> Outcomes {
+        let child = self.tick_child(step, agents);
+        Outcomes::new(Status::Running, child[Status::Running])
+            .and(answers[0], child[Status::Success])
+            .and(answers[1], child[Status::Failure])
+            .and(answers[2], child[Status::Skipped])
+    }
+
+    /// Cell 0 counts, unless there is no limit, and cell 1 holds the limit, if it varies.
+    pub(super) fn repeat(
+        &mut self,
+        step: &Step,
+        limit: Number,
+        counted: Status,
+        agents: Masks,
+    ) -> Outcomes {
+        let (child, stop) =
+            (self.code.child(step, 0).expect("it is a decorator"), opposite(counted));
+        let mut outcomes =
+            Outcomes::new(Status::Failure, self.group.load_count(step, limit, 1, agents));
+        let mut entering = agents & !outcomes[Status::Failure];
+        // A fixed limit cannot have been reached since the last look.
+        let unsure = if step.cells > 1 { entering } else { self.fresh(step, entering) };
+        let reached = self.count_up(step, limit, 0, unsure);
+        (outcomes, entering) = (outcomes.and(counted, reached), entering & !reached);
+        // At most two rounds, since the child is fresh for everyone in the second.
+        while entering.any() {
+            let resumed = self.group.state.running(child);
+            let answers = self.tick(child, entering);
+            let mut again = answers[counted];
+            if counted == Status::Failure {
+                let failed = self.group.load_count(step, limit, 1, again);
+                (outcomes, again) = (outcomes.and(Status::Failure, failed), again & !failed);
+            }
+            let reached = self.count_up(step, limit, 1, again);
+            outcomes = outcomes
+                .and(counted, reached)
+                .and(stop, answers[stop])
+                .and(Status::Skipped, answers[Status::Skipped]);
+            entering = again & resumed & !reached;
+        }
+        self.abandon(step, outcomes.ended());
+        outcomes.and(Status::Running, agents & !(outcomes.ended() | outcomes[Status::Skipped]))
+    }
+
+    /// Adds to a repeat's count, and returns the agents that are at its limit.
+    fn count_up(&mut self, step: &Step, limit: Number, more: u64, agents: Masks) -> Masks {
+        if step.cells == 0 {
+            return Masks::NONE;
+        }
+        agents.filter(|agent| {
+            let limit = self.group.count(step, limit, 1, agent);
+            let count = &mut self.group.state.cells(step, 0)[agent];
+            *count += more;
+            limit != -1 && *count as i64 >= limit
+        })
+    }
+
+    /// Planes 0 and 1 have the agents for which the child has succeeded and failed.
+    pub(super) fn run_once(&mut self, step: &Step, then_skip: bool, agents: Masks) -> Outcomes {
+        let done = [0, 1].map(|plane| *self.group.state.plane(step, plane) & agents);
+        let mut outcomes = self.tick_child(step, agents & !(done[0] | done[1]));
+        for (plane, status) in [Status::Success, Status::Failure].into_iter().enumerate() {
+            *self.group.state.plane(step, plane) |= outcomes[status];
+            outcomes[if then_skip { Status::Skipped } else { status }] |= done[plane];
+        }
+        outcomes
+    }
+
+    /// Those of `agents` for which a decorator's child is not running; all, if it has none.
+    fn child_is_idle(&self, step: &Step, agents: Masks) -> Masks {
+        self.code.child(step, 0).map_or(agents, |child| self.fresh(child, agents))
+    }
+
+    pub(super) fn precondition(
+        &mut self,
+        step: &Step,
+        condition: ScriptId,
+        otherwise: Status,
+        agents: Masks,
+    ) -> Outcomes {
+        let asked = self.child_is_idle(step, agents);
+        let (holds, failed) = self.group.condition(condition, asked);
+        self.tick_child(step, agents & !asked | holds)
+            .and(otherwise, asked & !(holds | failed))
+            .and(Status::Failure, failed)
+    }
+
+    pub(super) fn check(
+        &mut self,
+        step: &Step,
+        sides: &[Operand; 2],
+        otherwise: Status,
+        agents: Masks,
+    ) -> Outcomes {
+        let equal = agents.filter(|agent| {
+            match sides.each_ref().map(|side| self.group.operand(side, agent)) {
+                [Some(a), Some(b)] => loosely_equal(&a, &b),
+                _ => false,
+            }
+        });
+        self.halt_children(step, agents & !equal);
+        self.tick_child(step, equal).and(otherwise, agents & !equal)
+    }
+
+    pub(super) fn chance(&mut self, step: &Step, probability: Number, agents: Masks) -> Outcomes {
+        let (fresh, first_row) = (self.fresh(step, agents), self.group.first_row);
+        let mut going = agents & !fresh;
+        self.group.each_number(probability, fresh, |_, view, agent, probability| {
+            if view.random(first_row + agent).fraction() < probability {
+                going.insert(agent);
+            }
+        });
+        self.tick_child(step, going).and(Status::Failure, agents & !going)
+    }
+
+    /// Cell 0 holds the stamp that it last saw.
+    pub(super) fn updated(
+        &mut self,
+        step: &Step,
+        variable: Option<Variable>,
+        otherwise: Status,
+        agents: Masks,
+    ) -> Outcomes {
+        let (asked, group) = (self.child_is_idle(step, agents), &mut self.group);
+        let stale = asked.filter(|agent| {
+            let stamp = variable.and_then(|variable| {
+                group.view.stamp(group.view.slot(variable), group.first_row + agent)
+            });
+            stamp.is_none_or(|stamp| {
+                std::mem::replace(&mut group.state.cells(step, 0)[agent], stamp) == stamp
+            })
+        });
+        self.tick_child(step, agents & !stale).and(otherwise, stale)
+    }
+
+    /// Cell 0 holds where the next item starts in the queue's text.
+    pub(super) fn each_item(
+        &mut self,
+        step: &Step,
+        items: Items<'_>,
+        if_empty: Status,
+        agents: Masks,
+    ) -> Outcomes {
+        let (mut empty, mut failed) = (Masks::NONE, Masks::NONE);
+        self.child_is_idle(step, agents).for_each(|agent| {
+            match self.next_item(step, items, agent) {
+                Ok(true) => {}
+                Ok(false) => empty.insert(agent),
+                Err(kind) => {
+                    self.group.fault(step, agent, kind);
+                    failed.insert(agent);
+                }
+            }
+        });
+        failed |= self.tick_child(step, agents & !(empty | failed))[Status::Failure];
+        self.group.state.forget(step, empty | failed);
+        Outcomes::new(Status::Running, agents & !(empty | failed))
+            .and(if_empty, empty)
+            .and(Status::Failure, failed)
+    }
+
+    /// Stores an agent's next item, if there is one.
+    fn next_item(
+        &mut self,
+        step: &Step,
+        (ty, queue, target): Items<'_>,
+        agent: usize,
+    ) -> Result<bool, FaultKind> {
+        let group = &mut self.group;
+        let Some(Value::Text(queue)) = group.operand(queue, agent) else { return Ok(false) };
+        let at = &mut group.state.cells(step, 0)[agent];
+        let Some(item) =
+            queue.get(*at as usize..).and_then(|rest| rest.split_terminator(';').next())
+        else {
+            return Ok(false);
+        };
+        *at += item.len() as u64 + 1;
+        let change = Change::Set(parse_item(item, ty).ok_or(FaultKind::NotANumber)?);
+        if let Some(target) = target {
+            let (queue, origin) =
+                (&mut group.worker.workspace.queue, Worker::origin_of_node(step.index));
+            group.view.change(queue, target, group.first_row + agent, change, origin)?;
+        }
+        Ok(true)
+    }
+
+    /// An agent asks, and after the tick is either holding or refused. It stays refused, and fails
+    /// without asking, until there is room.
+    pub(super) fn claim(
+        &mut self,
+        step: &Step,
+        limit: Number,
+        per: ScriptId,
+        agents: Masks,
+    ) -> Outcomes {
+        let fresh = self.fresh(step, agents);
+        let mut failed = self.group.evaluate(per, fresh);
+        let moved = (fresh & !failed).filter(|agent| {
+            let key = match self.group.value(agent) {
+                Value::Handle(handle) => handle.to_bits(),
+                number => number.as_integer().map_or_else(
+                    || number.as_real().unwrap_or(0.0).max(f64::MIN).to_bits(),
+                    |key| key as u64,
+                ),
+            };
+            std::mem::replace(&mut self.group.state.cells(step, KEY_CELL)[agent], key) != key
+        });
+        failed |= self.group.each_number(limit, fresh & !failed, |state, _, agent, limit| {
+            state.cells(step, LIMIT_CELL)[agent] = limit as u64
+        });
+        let state = &mut self.group.state;
+        *state.plane(step, REFUSED) &= !(moved | failed);
+        let (holding, refused) =
+            (*state.plane(step, HOLDING) & agents, *state.plane(step, REFUSED) & agents);
+        let asking = agents & !(holding | refused | failed);
+        state.plane(step, ASKING).assign(agents, asking);
+        let outcomes = self.tick_child(step, holding);
+        self.group.state.plane(step, HOLDING).assign(agents, outcomes[Status::Running]);
+        outcomes.and(Status::Running, asking).and(Status::Failure, refused | failed)
+    }
+}

@@ -1,0 +1,263 @@
+//! Running a tree's scripts for a group, and reporting what goes wrong.
+
+use super::{Frame, Group};
+use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
+use crate::behavior::op::{Number, Operand, ScriptId};
+use crate::behavior::tree::{Code, Step};
+use crate::behavior::{Event, EventKind, ScriptFault};
+use crate::blackboard::{Blackboard, Value, View};
+use crate::expr::{FaultKind, Program, Test, Workspace, run_test, split_origin};
+use crate::rows::Bits;
+use crate::simd::{BLOCK, Kernel, Lanes};
+use crate::{Handle, Rows};
+
+/// The memory that one run of groups is ticked in, and what it has to tell.
+#[derive(Clone, Debug, Default)]
+pub(in crate::behavior) struct Worker {
+    pub workspace: Workspace,
+    /// The latest script's value for each agent of the group, if it was asked for.
+    values: Vec<Value>,
+    /// Each with its position here, which keeps an agent's in order through an unstable sort.
+    events: Vec<(usize, Event)>,
+}
+
+impl Worker {
+    /// Tells a queued write of a node's own from a script's.
+    const NODE_ORIGIN: u32 = 1 << 31;
+
+    pub fn origin_of_node(node: u32) -> u64 {
+        u64::from(Self::NODE_ORIGIN | node) << 32
+    }
+
+    pub fn report(&mut self, frame: &Frame<'_>, row: usize, node: u32, kind: EventKind) {
+        self.events.push((self.events.len(), event(frame.code, frame.rows, row, node, kind)));
+    }
+
+    /// Applies its writes to shared variables, and hands over its events in agent order.
+    pub fn finish(&mut self, code: &Code, board: &mut Blackboard, events: &mut Vec<Event>) {
+        let Self { workspace, values, events: own } = self;
+        workspace.release_texts();
+        values.clear();
+        board.apply(&mut workspace.queue, |rows, row, origin, refusal| {
+            let (node, place) = match split_origin(origin) {
+                (script, span) if script < Self::NODE_ORIGIN => {
+                    (code.scripts[script as usize].1, Some((script, span)))
+                }
+                (node, _) => (node - Self::NODE_ORIGIN, None),
+            };
+            let fault = EventKind::Fault(ScriptFault { kind: refusal.into(), place });
+            own.push((own.len(), event(code, rows, row, node, fault)));
+        });
+        own.sort_unstable_by_key(|(position, event)| (event.agent.row(), *position));
+        events.extend(own.drain(..).map(|(_, event)| event));
+    }
+}
+
+fn event(code: &Code, rows: &Rows, row: usize, node: u32, kind: EventKind) -> Event {
+    Event {
+        agent: rows.handle(row).unwrap_or(Handle::NONE),
+        node: code.info[node as usize].id,
+        kind,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Nothing,
+    Truths,
+    Values,
+}
+
+impl Group<'_> {
+    /// The agents for whom a condition holds, and those for whom it faults.
+    #[inline]
+    pub(super) fn condition(&mut self, script: ScriptId, agents: Masks) -> (Masks, Masks) {
+        let (program, _) = &self.frame.code.scripts[script as usize];
+        let (view, first_block) = (&self.view, self.first_row / BLOCK);
+        let run =
+            |test| self.frame.executor.run(TestGroup { test, view, first_block, agents: &agents });
+        match program.as_test().and_then(run) {
+            Some(holds) => (holds, Masks::NONE),
+            None => self.run(script, agents, Wanted::Truths),
+        }
+    }
+
+    /// Runs a script for its assignments, and returns the agents for whom it faults.
+    pub(super) fn effect(&mut self, script: ScriptId, agents: Masks) -> Masks {
+        self.run(script, agents, Wanted::Nothing).1
+    }
+
+    /// Runs a script, and returns the agents for whom it faults. [`Group::value`] has the others'.
+    pub(super) fn evaluate(&mut self, script: ScriptId, agents: Masks) -> Masks {
+        self.worker.values.resize(GROUP_ROWS, Value::Bool(false));
+        self.run(script, agents, Wanted::Values).1
+    }
+
+    pub(super) fn value(&self, agent: usize) -> &Value {
+        &self.worker.values[agent]
+    }
+
+    /// Gives `take` each agent's number, and returns the agents for whom it faults.
+    #[inline]
+    pub(super) fn each_number(
+        &mut self,
+        number: Number,
+        agents: Masks,
+        mut take: impl FnMut(&mut State<'_>, &mut View<'_>, usize, f64),
+    ) -> Masks {
+        let failed = match number {
+            Number::Constant(_) => Masks::NONE,
+            Number::Script(script) => self.evaluate(script, agents),
+        };
+        (agents & !failed).for_each(|agent| {
+            let number = match number {
+                Number::Constant(number) => number,
+                Number::Script(_) => self.worker.values[agent].as_real().unwrap_or(0.0),
+            };
+            take(&mut self.state, &mut self.view, agent, number);
+        });
+        failed
+    }
+
+    /// Reads a whole number into a cell, unless it is a constant. [`Group::count`] gives it.
+    pub(super) fn load_count(
+        &mut self,
+        step: &Step,
+        count: Number,
+        cell: usize,
+        agents: Masks,
+    ) -> Masks {
+        match count {
+            Number::Constant(_) => Masks::NONE,
+            _ => self.each_number(count, agents, |state, _, agent, count| {
+                state.cells(step, cell)[agent] = count as i64 as u64
+            }),
+        }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, step: &Step, count: Number, cell: usize, agent: usize) -> i64 {
+        match count {
+            Number::Constant(count) => count as i64,
+            Number::Script(_) => self.state.cells(step, cell)[agent] as i64,
+        }
+    }
+
+    /// An operand's value for an agent, if it has one.
+    pub(super) fn operand(&self, operand: &Operand, agent: usize) -> Option<Value> {
+        match operand {
+            Operand::Constant(value) => Some(value.clone()),
+            Operand::Variable(variable) => {
+                self.view.value(self.view.slot(*variable), self.first_row + agent).ok()
+            }
+            Operand::Missing => None,
+        }
+    }
+
+    pub(super) fn report(&mut self, step: &Step, agent: usize, kind: EventKind) {
+        self.worker.report(self.frame, self.first_row + agent, step.index, kind);
+    }
+
+    /// Reports a fault that is in no script.
+    pub(super) fn fault(&mut self, step: &Step, agent: usize, kind: FaultKind) {
+        self.report(step, agent, EventKind::Fault(ScriptFault { kind, place: None }));
+    }
+
+    #[inline(never)]
+    fn run(&mut self, script: ScriptId, agents: Masks, wanted: Wanted) -> (Masks, Masks) {
+        if !agents.any() {
+            return (Masks::NONE, Masks::NONE);
+        }
+        let Self { frame, view, worker, first_row, .. } = self;
+        let (program, node) = &frame.code.scripts[script as usize];
+        let results = frame.executor.run(RunGroup {
+            script,
+            program,
+            view,
+            worker,
+            first_row: *first_row,
+            agents,
+            wanted,
+        });
+        for index in 0..worker.workspace.faults.len() {
+            let fault = worker.workspace.faults[index];
+            let kind = EventKind::Fault(ScriptFault {
+                kind: fault.kind,
+                place: Some((script, fault.span)),
+            });
+            worker.report(frame, fault.row, *node, kind);
+        }
+        worker.workspace.faults.clear();
+        results
+    }
+}
+
+/// A condition that is one test of columns, which needs no machine. It gives up where a variable
+/// is unset, and leaves the machine to report that.
+struct TestGroup<'a, 'v> {
+    test: &'a Test,
+    view: &'a View<'v>,
+    first_block: usize,
+    agents: &'a Masks,
+}
+
+impl Kernel for TestGroup<'_, '_> {
+    type Output = Option<Masks>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Option<Masks> {
+        let Self { test, view, first_block, agents } = self;
+        let slots = test.variables().map(|variable| view.slot(variable));
+        let mut holds = Masks::NONE;
+        for block in 0..GROUP {
+            if agents[block] == 0 {
+                continue;
+            }
+            let unset =
+                |side: usize| view.unset_among(slots[side], first_block + block, agents[block]);
+            if unset(0) | unset(1) != 0 {
+                return None;
+            }
+            holds[block] = agents[block] & run_test::<L>(test, view, first_block + block);
+        }
+        Some(holds)
+    }
+}
+
+struct RunGroup<'a, 'v> {
+    script: ScriptId,
+    program: &'a Program,
+    view: &'a mut View<'v>,
+    worker: &'a mut Worker,
+    first_row: usize,
+    agents: Masks,
+    wanted: Wanted,
+}
+
+impl Kernel for RunGroup<'_, '_> {
+    /// Those for whom it is true, if that is wanted, and those for whom it faults.
+    type Output = (Masks, Masks);
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> (Masks, Masks) {
+        let Self { script, program, view, worker, first_row, agents, wanted } = self;
+        let mut machine = worker.workspace.machine::<BLOCK>(program.registers, view);
+        machine.origin = script;
+        let (mut truths, mut failed) = (Masks::NONE, Masks::NONE);
+        for block in 0..GROUP {
+            if agents[block] == 0 {
+                continue;
+            }
+            let done = machine.run::<L>(program, first_row + block * BLOCK, agents[block]);
+            failed[block] = agents[block] & !done;
+            match wanted {
+                Wanted::Nothing => {}
+                Wanted::Truths => truths[block] = done & machine.truths(program),
+                Wanted::Values => Bits(done).for_each(|lane| {
+                    worker.values[block * BLOCK + lane] = machine.value(program, lane)
+                }),
+            }
+        }
+        (truths, failed)
+    }
+}

@@ -1,0 +1,174 @@
+//! Sequences and selectors: the composites that tick their children in order.
+
+use super::{Walk, opposite};
+use crate::behavior::group::{Masks, Outcomes};
+use crate::behavior::op::sequence_planes::{ACTED, MARKS, PLACED, STOPPED};
+use crate::behavior::op::{Op, Pace, Sequence, Watch};
+use crate::behavior::tree::Step;
+use crate::behavior::{Columns, Status, UserNode};
+
+/// The answer of agents who have gone past the last child.
+#[inline]
+pub(super) fn past_the_end(
+    outcomes: Outcomes,
+    go_on: Status,
+    agents: Masks,
+    acted: Masks,
+) -> Outcomes {
+    outcomes.and(go_on, agents & acted).and(Status::Skipped, agents & !acted)
+}
+
+impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
+    pub(super) fn reactive(&mut self, step: &Step, go_on: Status, agents: Masks) -> Outcomes {
+        let stop = opposite(go_on);
+        // Those whose running child is still ahead, and those that go on to the next child.
+        let mut resuming = self.group.state.running(step) & agents;
+        let (mut going, mut acted, mut outcomes) = (agents, Masks::NONE, Outcomes::NONE);
+        for child in self.code.children(step) {
+            if resuming.any() {
+                let here = self.group.state.running(child) & resuming;
+                resuming &= !here;
+                self.halt(child, here & !going);
+            } else if !going.any() {
+                break;
+            }
+            if going.any() {
+                let answers = self.tick(child, going);
+                outcomes[Status::Running] |= answers[Status::Running];
+                outcomes[stop] |= answers[stop];
+                acted |= answers[go_on];
+                going = answers[go_on] | answers[Status::Skipped];
+            }
+        }
+        past_the_end(outcomes, go_on, going, acted)
+    }
+
+    /// Goes through the first `count` children.
+    pub(super) fn sequence(
+        &mut self,
+        step: &Step,
+        how: &Sequence,
+        count: usize,
+        agents: Masks,
+    ) -> Outcomes {
+        let (go_on, stop, fresh) = (how.go_on, opposite(how.go_on), self.fresh(step, agents));
+        let mut outcomes = Outcomes::NONE;
+        if !how.watches.is_empty() {
+            outcomes[stop] = self.check_aborts(step, how, agents & !fresh);
+        }
+        let entering = agents & !outcomes[stop];
+        let mut resuming = *self.group.state.plane(step, PLACED) & entering;
+        let mut acted = *self.group.state.plane(step, ACTED) & entering & !fresh;
+        let (mut going, mut placed) = (entering & !resuming, Masks::NONE);
+        for (position, child) in self.code.children(step).take(count).enumerate() {
+            let mark = self.group.state.plane(step, MARKS + position);
+            let here = *mark & resuming;
+            (*mark, resuming, going) = (*mark & !here, resuming & !here, going | here);
+            if !going.any() {
+                if resuming.any() { continue } else { break }
+            }
+            if position > 0 {
+                // A run that starts past the first child cannot skip them all.
+                acted |= here & fresh;
+            }
+            let child_is_fresh = self.fresh(child, going);
+            let answers = self.tick(child, going);
+            if position < how.leading_conditions {
+                self.group.state.plane(step, STOPPED).assign(going, answers[stop]);
+            }
+            let kept = if how.pace == Pace::Persistent { answers[stop] } else { Masks::NONE };
+            let staying = answers[Status::Running] | kept;
+            *self.group.state.plane(step, MARKS + position) |= staying;
+            going = answers[go_on] | answers[Status::Skipped];
+            if how.pace != Pace::Plain && position + 1 < count {
+                let yielding = answers[go_on] & child_is_fresh;
+                *self.group.state.plane(step, MARKS + position + 1) |= yielding;
+                outcomes[Status::Running] |= yielding;
+                (going, placed) = (going & !yielding, placed | yielding);
+            }
+            outcomes =
+                outcomes.and(Status::Running, answers[Status::Running]).and(stop, answers[stop]);
+            (acted, placed) = (acted | answers[go_on], placed | staying);
+        }
+        self.group.state.plane(step, PLACED).assign(entering, placed);
+        self.group.state.plane(step, ACTED).assign(agents, acted & outcomes[Status::Running]);
+        past_the_end(outcomes, go_on, going, acted)
+    }
+
+    /// Asks the conditions before each agent's place again. Returns the agents that one of its own
+    /// stops, and moves those back for whom an earlier branch has become worth ticking.
+    fn check_aborts(&mut self, step: &Step, how: &Sequence, running: Masks) -> Masks {
+        let (mut beyond, mut stopped, mut passed) =
+            (running & *self.group.state.plane(step, PLACED), Masks::NONE, 0);
+        for &(position, watch) in &how.watches {
+            for earlier in passed..=position {
+                beyond &= !*self.group.state.plane(step, MARKS + earlier);
+            }
+            passed = position + 1;
+            let child = self.code.child(step, position).expect("it is watched");
+            let aborted = match watch {
+                Watch::Condition => self.tick(child, beyond)[opposite(how.go_on)],
+                Watch::Lower(watched) => {
+                    self.verdict_changes(&self.code.steps[watched as usize], how.go_on, beyond)
+                }
+            };
+            if !aborted.any() {
+                continue;
+            }
+            beyond &= !aborted;
+            self.halt_children(step, aborted);
+            for later in position..step.children.len() {
+                *self.group.state.plane(step, MARKS + later) &= !aborted;
+            }
+            if let Watch::Lower(_) = watch {
+                *self.group.state.plane(step, MARKS + position) |= aborted;
+                continue;
+            }
+            stopped |= aborted;
+            if position < how.leading_conditions {
+                *self.group.state.plane(step, STOPPED) |= aborted;
+            }
+            if how.pace == Pace::Persistent {
+                *self.group.state.plane(step, MARKS + position) |= aborted;
+            } else {
+                *self.group.state.plane(step, PLACED) &= !aborted;
+            }
+        }
+        stopped
+    }
+
+    /// The agents for whom a node's leading conditions have changed their verdict, to one that may
+    /// no longer send its parent on with `parent_goes_on`.
+    fn verdict_changes(&mut self, watched: &Step, parent_goes_on: Status, agents: Masks) -> Masks {
+        let Op::Sequence(how) = &watched.op else { unreachable!("only a sequence is watched") };
+        let (stop, mut open) = (opposite(how.go_on), agents);
+        for condition in self.code.children(watched).take(how.leading_conditions) {
+            open &= !self.tick(condition, open)[stop];
+        }
+        let (stopped, before) = (agents & !open, self.group.state.plane(watched, STOPPED));
+        let changed = (*before ^ stopped) & agents;
+        before.assign(agents, stopped);
+        changed & if stop == parent_goes_on { open } else { stopped }
+    }
+
+    pub(super) fn try_catch(&mut self, step: &Step, tried: &Sequence, agents: Masks) -> Outcomes {
+        let last = step.children.len() - 1;
+        let mut catching = *self.group.state.plane(step, STOPPED) & agents;
+        let mut outcomes = self.sequence(step, tried, last, agents & !catching);
+        catching |= outcomes[Status::Failure];
+        let catch = self.code.child(step, last).expect("it has two children or more");
+        let running = self.tick(catch, catching)[Status::Running];
+        self.group.state.plane(step, STOPPED).assign(agents, running);
+        outcomes[Status::Failure] = catching & !running;
+        outcomes.and(Status::Running, running)
+    }
+
+    /// Gives the last child one tick, for those that were halted while trying.
+    pub(super) fn catch_halt(&mut self, step: &Step, agents: Masks) {
+        let catch =
+            self.code.child(step, step.children.len() - 1).expect("it has two children or more");
+        let trying = agents & !*self.group.state.plane(step, STOPPED);
+        self.tick(catch, trying);
+        self.halt(catch, trying);
+    }
+}
