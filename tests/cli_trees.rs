@@ -59,6 +59,29 @@ fn check_exits_with_1_and_still_prints_its_json() {
 }
 
 #[test]
+fn check_reports_faults_of_the_file_and_of_its_trees_together() {
+    let nodes =
+        "<Sequence>\n<Inverter/>\n<Script code='x := := 1'/>\n<SubTree ID='Lost'/></Sequence>";
+    for (more, errors) in [("", 3), ("<AlwaysSuccess/>", 4)] {
+        let checked = tree("check --json", &with_root(&format!("{nodes}{more}")));
+        assert_eq!(
+            (checked.code, &checked.json()["errors"]),
+            (1, &json!(errors)),
+            "{}",
+            checked.err
+        );
+        assert!((3..=5).all(|line| checked.err.contains(&format!("a.xml:{line}: error: "))));
+        assert!(checked.err.lines().any(|line| line.trim_matches([' ', '|']).starts_with('^')));
+    }
+}
+
+#[test]
+fn check_only_warns_of_unknown_nodes_and_attributes() {
+    let checked = tree("check --json", &with_root("<Inverter odd='1'><Odd/></Inverter>"));
+    assert_eq!((checked.code, &checked.json()["warnings"]), (0, &json!(2)), "{}", checked.err);
+}
+
+#[test]
 fn fmt_prints_or_replaces_and_needs_no_includes() {
     let untidy = "<root><include path='lost'/><Odd a='x && y'/></root>";
     let tidy = "<root>\n  <include path='lost'/>\n  <Odd a='x &amp;&amp; y'/>\n</root>\n";

@@ -1,6 +1,6 @@
 //! Sizes at and past the limits.
 
-use phalanx::behavior::describe::{MAX_DEPTH, MAX_NODES, TreeSet};
+use phalanx::behavior::{MAX_DEPTH, MAX_NODES, TreeSet};
 use phalanx::formats::{Document, TreeFiles};
 
 use crate::file;

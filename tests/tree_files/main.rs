@@ -13,7 +13,7 @@ mod version3;
 
 use std::io;
 
-use phalanx::behavior::describe::{NodeRef, TreeError, TreeSet};
+use phalanx::behavior::{NodeRef, TreeError, TreeSet};
 use phalanx::formats::TreeFiles;
 
 const SENTRY: &str = include_str!("sentry.xml");

@@ -1,6 +1,6 @@
 //! From files to trees, and back.
 
-use phalanx::behavior::describe::*;
+use phalanx::behavior::*;
 use phalanx::blackboard::{Scope, Type};
 use phalanx::formats::Document;
 

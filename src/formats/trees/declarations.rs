@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::version::Version;
 use super::{Findings, KINDS, kind_named};
 use crate::Suggestion;
-use crate::behavior::describe::{Direction, NodeKind, NodeModel, PortModel, TreeSet, VariableDef};
+use crate::behavior::{Direction, NodeKind, NodeModel, PortModel, TreeSet, VariableDef};
 use crate::blackboard::{Scope, Type};
 use crate::formats::Element;
 use crate::formats::error::quoted;

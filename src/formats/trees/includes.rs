@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::source::{Include, Source};
 use super::version::Version;
 use super::{Findings, TreeFiles};
-use crate::behavior::describe::{Diagnostic, Location, Severity};
+use crate::behavior::{Diagnostic, Location, Severity};
 use crate::formats::error::quoted;
 use crate::formats::xml::error_at;
 use crate::formats::{DependencyGraph, Document};

@@ -16,7 +16,7 @@ use std::str::FromStr;
 use super::error::quoted;
 use super::{DependencyGraph, Document, Element};
 use crate::Suggestion;
-use crate::behavior::describe::{Diagnostic, NodeKind, Severity, TreeError, TreeSet};
+use crate::behavior::{Diagnostic, NodeKind, Severity, TreeError, TreeSet};
 use includes::{File, Found};
 use source::{Disk, Host, Source};
 
@@ -39,7 +39,7 @@ fn kind_named(element: &str) -> Option<NodeKind> {
 /// A file of trees or a Groot2 project, with all that it includes.
 ///
 /// Loading finds what is wrong with the files. What is wrong with the trees in them, such as a bad
-/// script or a missing subtree, is found when they are checked or compiled.
+/// script or a missing subtree, is found by [`TreeSet::check`], or when they are compiled.
 #[doc = ""]
 #[doc = include_str!("../../../docs/tree-files.md")]
 #[derive(Clone, Debug)]
@@ -105,7 +105,12 @@ impl TreeFiles {
     fn from_source(path: &Path, source: &mut dyn Source) -> Result<Self, TreeError> {
         let mut findings = Findings::default();
         let Found { files, graph } = includes::follow(path, source, &mut findings);
+        let whole = !findings.has_errors();
         let trees = describe(&files, &mut findings);
+        if whole && findings.has_errors() {
+            // The caller will get no trees to check. With a file missing, this would mislead.
+            findings.0.extend(trees.check());
+        }
         let mut diagnostics = findings.0;
         diagnostics.sort();
         let warnings = TreeError::check(diagnostics)?;
@@ -176,6 +181,10 @@ fn main_tree(files: &[File], names: &nodes::Names) -> Option<String> {
 struct Findings(Vec<Diagnostic>);
 
 impl Findings {
+    fn has_errors(&self) -> bool {
+        self.0.iter().any(|found| found.severity() == Severity::Error)
+    }
+
     fn error(&mut self, element: Element, message: impl Display) {
         self.0.push(Diagnostic::new(Severity::Error, Some(&element.location()), message));
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::declarations::Models;
 use super::version::{Draft, Version};
 use super::{Findings, kind_named};
-use crate::behavior::describe::{Builtin, MAX_DEPTH, MAX_NODES, Node, NodeKind};
+use crate::behavior::describe::Builtin;
+use crate::behavior::{MAX_DEPTH, MAX_NODES, Node, NodeKind};
 use crate::formats::Element;
 use crate::formats::error::quoted;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::TreeFiles;
 use super::source::{Disk, Fingerprint, fingerprint};
-use crate::behavior::describe::TreeError;
+use crate::behavior::TreeError;
 use crate::formats::xml;
 
 /// Loads a file of trees again whenever it, or a file that it includes, has changed.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::declarations::{PORTS, SCOPES};
 use super::{KINDS, kind_named};
-use crate::behavior::describe::{
+use crate::behavior::{
     Diagnostic, Location, MAX_DEPTH, NodeKind, NodeModel, NodeRef, Severity, TreeError, TreeSet,
     VariableDef,
 };

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::error_at;
 use super::escape::is_space;
-use crate::behavior::describe::{Diagnostic, Location, Severity};
+use crate::behavior::{Diagnostic, Location, Severity};
 use crate::formats::text::{self, Decoded, NotText};
 
 /// How text is stored.

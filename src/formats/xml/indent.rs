@@ -1,7 +1,7 @@
 //! Laying a document out afresh.
 
 use super::{Document, Kind, Piece, Tag, check_size, error_at, parse};
-use crate::behavior::describe::TreeError;
+use crate::behavior::TreeError;
 use crate::formats::text::line_ends;
 
 impl Document {

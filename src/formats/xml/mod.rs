@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::behavior::describe::{Diagnostic, Location, Severity, TreeError};
+use crate::behavior::{Diagnostic, Location, Severity, TreeError};
 use encoding::Saved;
 
 /// One XML file, with its comments, layout and encoding, and whatever is unknown in it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::escape::{is_allowed, is_space, name_length};
 use super::{Attribute, Document, Kind, Piece, Saved, Tag, error_at};
-use crate::behavior::describe::{Diagnostic, Location, Severity};
+use crate::behavior::{Diagnostic, Location, Severity};
 use crate::formats::error::quoted;
 use crate::formats::text::line_ends;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use phalanx::behavior::describe::{Diagnostic, Location, Severity};
+use phalanx::behavior::{Diagnostic, Location, Severity};
 use phalanx::formats::{Document, TreeFiles};
 use serde::Serialize;
 
@@ -46,7 +46,10 @@ struct Finding<'a> {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let (mut diagnostics, trees) = match TreeFiles::load(&args.file) {
-        Ok(files) => (files.warnings().to_vec(), files.documents().last().map(trees_of)),
+        Ok(files) => (
+            [files.warnings(), &files.trees().check()].concat(),
+            files.documents().last().map(trees_of),
+        ),
         Err(error) => {
             (error.diagnostics().to_vec(), Document::load(&args.file).ok().as_ref().map(trees_of))
         }

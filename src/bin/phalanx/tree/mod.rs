@@ -7,7 +7,7 @@ mod trace;
 
 use std::path::Path;
 
-use phalanx::behavior::describe::{Diagnostic, Severity, TreeError};
+use phalanx::behavior::{Diagnostic, Severity, TreeError};
 use phalanx::formats::TreeFiles;
 
 use crate::failure::Failure;

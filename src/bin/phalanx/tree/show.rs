@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use phalanx::behavior::describe::{Node, NodeRef};
+use phalanx::behavior::{Node, NodeRef};
 use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
