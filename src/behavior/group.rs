@@ -45,12 +45,26 @@ impl Masks {
         even | odd != 0
     }
 
+    /// From the first masks of a slice, which may have too few.
+    #[inline]
+    pub fn from_blocks(masks: &[u64]) -> Self {
+        match masks.first_chunk::<GROUP>() {
+            Some(&whole) => bytemuck::cast(whole),
+            None => Self::from_fn(|block| masks.get(block).copied().unwrap_or(0)),
+        }
+    }
+
     /// The agents of one block.
     #[inline]
     pub fn of_block(block: usize, mask: u64) -> Self {
         let mut masks = Self::NONE;
         masks[block] = mask;
         masks
+    }
+
+    #[inline]
+    pub fn blocks_mut(&mut self) -> &mut [u64; GROUP] {
+        bytemuck::cast_mut(self)
     }
 
     #[inline]
@@ -183,21 +197,6 @@ impl Outcomes {
         let of = |status| Outcome::new(status, self[status][block]);
         of(Status::Success) | of(Status::Failure) | of(Status::Running) | of(Status::Skipped)
     }
-
-    /// Takes a user's answer, which may have an agent in no mask or in several.
-    #[inline(always)]
-    pub fn set_block(&mut self, block: usize, mut agents: u64, outcome: Outcome, may_run: bool) {
-        let running = if may_run { outcome.mask(Status::Running) } else { 0 };
-        for (status, mask) in [
-            (Status::Success, outcome.mask(Status::Success)),
-            (Status::Running, running),
-            (Status::Skipped, outcome.mask(Status::Skipped)),
-            (Status::Failure, !0),
-        ] {
-            self[status][block] = agents & mask;
-            agents &= !mask;
-        }
-    }
 }
 
 impl Index<Status> for Outcomes {
@@ -236,12 +235,46 @@ impl State<'_> {
     }
 
     /// Notes a node's answers to `agents`. Those with none are idle.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, step: &Step, agents: Masks, outcomes: &Outcomes) {
         let planes = &mut self.0[step.planes.start as usize..][..STATUS_PLANES];
         planes[0].assign(agents, outcomes[Status::Running]);
         planes[1].assign(agents, outcomes[Status::Success] | outcomes[Status::Skipped]);
         planes[2].assign(agents, outcomes[Status::Failure] | outcomes[Status::Skipped]);
+    }
+
+    /// As [`State::record`], for one block and a user's answer, which may have an agent in no mask
+    /// or in several. Returns it with each of `agents` in exactly one.
+    #[inline(always)]
+    pub fn record_block(
+        &mut self,
+        step: &Step,
+        block: usize,
+        agents: u64,
+        answer: Outcome,
+        may_run: bool,
+    ) -> Outcome {
+        let success = agents & answer.mask(Status::Success);
+        let running = agents & !success & if may_run { answer.mask(Status::Running) } else { 0 };
+        let skipped = agents & !(success | running) & answer.mask(Status::Skipped);
+        let failure = agents & !(success | running | skipped);
+        let planes = &mut self.0[step.planes.start as usize..][..STATUS_PLANES];
+        for (plane, bits) in planes.iter_mut().zip([running, success | skipped, failure | skipped])
+        {
+            plane[block] = plane[block] & !agents | bits;
+        }
+        Outcome::new(Status::Success, success)
+            | Outcome::new(Status::Failure, failure)
+            | Outcome::new(Status::Running, running)
+            | Outcome::new(Status::Skipped, skipped)
+    }
+
+    /// A node's latest answers to `agents`.
+    #[inline(always)]
+    pub fn recorded(&self, step: &Step, agents: Masks) -> Outcomes {
+        let planes = &self.0[step.planes.start as usize..][..STATUS_PLANES];
+        let (success, failure) = (planes[1] & agents, planes[2] & agents);
+        Outcomes([success & !failure, failure & !success, planes[0] & agents, success & failure])
     }
 
     /// One of the planes of a node's op.

@@ -5,7 +5,7 @@
 //!
 #![doc = include_str!("../../docs/behavior-trees.md")]
 
-pub mod describe;
+pub(crate) mod describe;
 
 mod agents;
 mod block;

@@ -43,6 +43,11 @@ impl Slot {
     }
 
     #[inline(always)]
+    pub fn can_be_unset(&self) -> bool {
+        self.present.is_some()
+    }
+
+    #[inline(always)]
     pub(super) fn is_set(&self, table: Reader<'_>, row: usize) -> bool {
         self.present.is_none_or(|present| *table.cell(present, row))
     }

@@ -108,7 +108,13 @@ impl<'a> View<'a> {
         self.own.reader().block(slot.values, block)
     }
 
-    /// The same, to write the rows of `agents`, which then count as written.
+    /// The view's blocks from `first` on, of a variable of the agents' own.
+    #[inline(always)]
+    pub fn blocks<T: Data>(&self, variable: Variable, first: usize) -> &[[T; BLOCK]] {
+        self.own.reader().blocks(self.slot(variable).values, first)
+    }
+
+    /// A block, to write the rows of `agents`, which then count as written.
     #[inline(always)]
     pub fn block_mut<T: Data>(
         &mut self,

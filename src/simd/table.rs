@@ -195,6 +195,14 @@ impl<'a> Reader<'a> {
         unsafe { self.locate(column, block).as_ref() }
     }
 
+    /// The blocks from `first` to the reader's last.
+    #[inline(always)]
+    pub fn blocks<T: 'static>(self, column: usize, first: usize) -> &'a [[T; BLOCK]] {
+        self.assert_has(first);
+        // SAFETY: a reader borrows a table, or a stripe that has these blocks, for `'a`.
+        unsafe { self.columns[column].blocks(first..self.first + self.count).as_ref() }
+    }
+
     #[inline(always)]
     pub fn cell<T: 'static>(self, column: usize, row: usize) -> &'a T {
         &self.block(column, row / BLOCK)[row % BLOCK]

@@ -58,6 +58,12 @@ pub(in crate::behavior) struct Schedule {
 impl Schedule {
     pub const LONGEST_INTERVAL: usize = 1024;
 
+    /// Whether nobody has ever been paused or slowed.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.timings.is_empty()
+    }
+
     /// Those of a block's living agents that think in this tick.
     #[inline]
     pub fn thinking(&self, block: usize, alive: u64) -> u64 {

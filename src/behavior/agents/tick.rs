@@ -131,10 +131,16 @@ impl<N> Agents<N> {
         executor.for_each(tasks, |(state, worker, mut view, mut columns)| {
             for state in state.chunks_exact_mut(tree.code.planes) {
                 let (first_row, first_block) = (columns.first_row(), columns.first_row() / BLOCK);
-                let alive =
-                    |block| rows.alive_mask().get(first_block + block).copied().unwrap_or(0);
-                let awake =
-                    Masks::from_fn(|block| alive(block) & !schedule.paused(first_block + block));
+                let alive = Masks::from_blocks(&rows.alive_mask()[first_block..]);
+                let (mut awake, mut thinking) = (alive, alive);
+                if !schedule.is_plain() {
+                    awake = Masks::from_fn(|block| {
+                        alive[block] & !schedule.paused(first_block + block)
+                    });
+                    thinking = Masks::from_fn(|block| {
+                        schedule.thinking(first_block + block, alive[block])
+                    });
+                }
                 let group = Group {
                     frame: &at_rest,
                     state: State(state),
@@ -157,9 +163,7 @@ impl<N> Agents<N> {
                 }
                 if think {
                     walk.group.frame = &in_tick;
-                    walk.think(Masks::from_fn(|block| {
-                        schedule.thinking(first_block + block, awake[block])
-                    }));
+                    walk.think(thinking);
                 }
                 if let Some(hook) = hook {
                     walk.group.frame = &in_phase;

@@ -17,7 +17,7 @@ impl Group<'_> {
         failing(self.effect(script, agents), agents)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn condition_leaf(&mut self, script: ScriptId, agents: Masks) -> Outcomes {
         failing(agents & !self.condition(script, agents).0, agents)
     }

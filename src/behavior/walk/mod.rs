@@ -99,20 +99,23 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
         }
     }
 
-    /// Ticks a node, with its pre- and post-conditions, and records its answers.
+    /// Ticks a node, with its pre- and post-conditions.
+    ///
+    /// Answers travel through the node's status planes, which have to be written anyway, and the
+    /// caller computes only those that it uses.
+    #[inline(always)]
     fn tick(&mut self, step: &Step, agents: Masks) -> Outcomes {
-        if !agents.any() {
-            return Outcomes::NONE;
+        if agents.any() {
+            match &step.guards {
+                None => self.body(step, &agents),
+                Some(guards) => self.guarded(step, guards, &agents),
+            }
         }
-        let outcomes = match &step.guards {
-            None => self.body(step, agents),
-            Some(guards) => self.guarded(step, guards, agents),
-        };
-        self.group.state.record(step, agents, &outcomes);
-        outcomes
+        self.group.state.recorded(step, agents)
     }
 
     /// Ticks the first child of a node, or succeeds if it has none.
+    #[inline(never)]
     fn tick_child(&mut self, step: &Step, agents: Masks) -> Outcomes {
         match self.code.child(step, 0) {
             Some(child) => self.tick(child, agents),
@@ -121,7 +124,7 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
     }
 
     #[inline(never)]
-    fn guarded(&mut self, step: &Step, guards: &Guards, agents: Masks) -> Outcomes {
+    fn guarded(&mut self, step: &Step, guards: &Guards, &agents: &Masks) {
         let running = self.group.state.running(step);
         let (mut outcomes, mut going) = (Outcomes::NONE, agents);
         for &(script, answer) in &guards.answers {
@@ -138,7 +141,8 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             going = holds;
         }
         if going.any() {
-            outcomes.add(&self.body(step, going));
+            self.body(step, &going);
+            outcomes.add(&self.group.state.recorded(step, going));
         }
         let mut run = |script: Option<ScriptId>, agents| {
             script.map_or(Masks::NONE, |script| self.group.effect(script, agents))
@@ -147,28 +151,55 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             | run(guards.on_failure, outcomes[Status::Failure]);
         failed |= run(guards.post, outcomes.ended() & !failed);
         outcomes[Status::Success] &= !failed;
-        outcomes.and(Status::Failure, failed)
+        self.group.state.record(step, agents, &outcomes.and(Status::Failure, failed));
     }
 
-    /// `agents` is not empty.
-    #[inline]
-    fn body(&mut self, step: &Step, agents: Masks) -> Outcomes {
+    /// Ticks a node and records its answers. `agents` is not empty.
+    #[inline(never)]
+    fn body(&mut self, step: &Step, agents: &Masks) {
+        // The commonest nodes have functions of their own, with small stack frames.
         match step.op {
+            Op::Condition(script) => {
+                self.record(step, agents, |walk, agents| walk.group.condition_leaf(script, agents))
+            }
+            Op::Sequence(ref how) => self.record(step, agents, |walk, agents| {
+                walk.sequence(step, how, step.children.len(), agents)
+            }),
+            Op::Reactive { go_on: Status::Success } => self
+                .record(step, agents, |walk, agents| walk.reactive(step, Status::Success, agents)),
+            Op::Reactive { .. } => self
+                .record(step, agents, |walk, agents| walk.reactive(step, Status::Failure, agents)),
+            Op::User { index, kind: NodeKind::Action } => self.user_leaf(step, index, true, agents),
+            Op::User { index, kind: NodeKind::Condition } => {
+                self.user_leaf(step, index, false, agents)
+            }
+            Op::User { index, .. } => self.user_branch(step, index, *agents),
+            _ => self.record(step, agents, |walk, agents| walk.other_body(step, agents)),
+        }
+    }
+
+    #[inline(never)]
+    fn record(
+        &mut self,
+        step: &Step,
+        &agents: &Masks,
+        tick: impl FnOnce(&mut Self, Masks) -> Outcomes,
+    ) {
+        let outcomes = tick(self, agents);
+        self.group.state.record(step, agents, &outcomes);
+    }
+
+    fn other_body(&mut self, step: &Step, agents: Masks) -> Outcomes {
+        match step.op {
+            Op::Condition(_) | Op::Sequence(_) | Op::Reactive { .. } | Op::User { .. } => {
+                unreachable!("`body` has ticked it")
+            }
             Op::Always(status) => Outcomes::new(status, agents),
             Op::Script(script) => self.group.script_leaf(script, agents),
-            Op::Condition(script) => self.group.condition_leaf(script, agents),
             Op::Unset(variable) => self.group.unset(variable, agents),
             Op::Wait { least, most } => self.group.wait(step, least, most, agents),
             Op::Emit { ref event, value } => self.group.emit(step, event, value, agents),
             Op::Log { ref message, value } => self.group.log(step, message, value, agents),
-            Op::User { index, kind: kind @ (NodeKind::Action | NodeKind::Condition) } => {
-                self.user_leaf(step, index, kind == NodeKind::Action, agents)
-            }
-            Op::User { index, .. } => self.user_branch(step, index, agents),
-            Op::Sequence(ref sequence) => {
-                self.sequence(step, sequence, step.children.len(), agents)
-            }
-            Op::Reactive { go_on } => self.reactive(step, go_on, agents),
             Op::TryCatch { ref sequence, .. } => self.try_catch(step, sequence, agents),
             Op::Parallel { successes, failures } => {
                 self.parallel(step, [successes, failures], agents)

@@ -70,15 +70,22 @@ enum Wanted {
 
 impl Group<'_> {
     /// The agents for whom a condition holds, and those for whom it faults.
-    #[inline]
+    #[inline(always)]
     pub(super) fn condition(&mut self, script: ScriptId, agents: Masks) -> (Masks, Masks) {
         let (program, _) = &self.frame.code.scripts[script as usize];
-        let (view, first_block) = (&self.view, self.first_row / BLOCK);
-        let run =
-            |test| self.frame.executor.run(TestGroup { test, view, first_block, agents: &agents });
-        match program.as_test().and_then(run) {
-            Some(holds) => (holds, Masks::NONE),
-            None => self.run(script, agents, Wanted::Truths),
+        let (view, first_block, mut holds) = (&self.view, self.first_row / BLOCK, agents);
+        match program.as_test() {
+            Some(test)
+                if self.frame.executor.run(TestGroup {
+                    test,
+                    view,
+                    first_block,
+                    agents: &mut holds,
+                }) =>
+            {
+                (holds, Masks::NONE)
+            }
+            _ => self.run(script, agents, Wanted::Truths),
         }
     }
 
@@ -198,29 +205,29 @@ struct TestGroup<'a, 'v> {
     test: &'a Test,
     view: &'a View<'v>,
     first_block: usize,
-    agents: &'a Masks,
+    /// Narrowed to those for whom it holds.
+    agents: &'a mut Masks,
 }
 
 impl Kernel for TestGroup<'_, '_> {
-    type Output = Option<Masks>;
+    /// Whether it got an answer.
+    type Output = bool;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Option<Masks> {
+    fn run<L: Lanes>(self) -> bool {
         let Self { test, view, first_block, agents } = self;
-        let slots = test.variables().map(|variable| view.slot(variable));
-        let mut holds = Masks::NONE;
-        for block in 0..GROUP {
-            if agents[block] == 0 {
-                continue;
+        for variable in test.variables() {
+            let slot = view.slot(variable);
+            let unset = |block| {
+                agents[block] != 0
+                    && view.unset_among(slot, first_block + block, agents[block]) != 0
+            };
+            if slot.can_be_unset() && (0..GROUP).any(unset) {
+                return false;
             }
-            let unset =
-                |side: usize| view.unset_among(slots[side], first_block + block, agents[block]);
-            if unset(0) | unset(1) != 0 {
-                return None;
-            }
-            holds[block] = agents[block] & run_test::<L>(test, view, first_block + block);
         }
-        Some(holds)
+        run_test::<L>(test, view, first_block, agents.blocks_mut());
+        true
     }
 }
 

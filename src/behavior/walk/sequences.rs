@@ -19,6 +19,7 @@ pub(super) fn past_the_end(
 }
 
 impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
+    #[inline(always)]
     pub(super) fn reactive(&mut self, step: &Step, go_on: Status, agents: Masks) -> Outcomes {
         let stop = opposite(go_on);
         // Those whose running child is still ahead, and those that go on to the next child.

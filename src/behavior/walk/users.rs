@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::Walk;
-use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, NEWBORN_PLANE, Outcomes};
+use super::{Group, Walk};
+use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, NEWBORN_PLANE};
 use crate::behavior::op::Op;
 use crate::behavior::tree::Step;
 use crate::behavior::user::sealed::Sealed;
 use crate::behavior::{
     Block, Branch, Columns, ContactPhase, Hook, Outcome, Signal, Status, UserNode,
 };
+use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes};
 
 /// A user node's plane of the agents that it was ticked for in their latest tick.
@@ -40,25 +41,41 @@ struct LeafTick<'w, 'a, N, C, X> {
 }
 
 impl<N: UserNode<C, X>, C: Columns, X> Kernel for LeafTick<'_, '_, N, C, X> {
-    type Output = Outcomes;
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Outcomes {
+    fn run<L: Lanes>(self) {
         let Self { walk, step, node, may_run, agents } = self;
-        let (fresh, mut outcomes) = (walk.fresh(step, *agents), Outcomes::NONE);
-        for index in 0..GROUP {
-            if agents[index] == 0 {
-                continue;
-            }
-            let (mut block, columns) = walk.block(step, index, fresh[index]);
+        let Walk {
+            group: Group { frame, state, view, worker, first_row }, context, columns, ..
+        } = walk;
+        let first_block = *first_row / BLOCK;
+        let mut block = Block {
+            frame,
+            context: *context,
+            view: view.reborrow(),
+            worker,
+            node: step.index,
+            index: 0,
+            mask: 0,
+        };
+        for (index, columns) in
+            columns.iter_mut().enumerate().filter(|&(index, _)| agents[index] != 0)
+        {
+            block.index = first_block + index;
+            block.mask = agents[index] & !state.0[step.planes.start as usize][index];
             if block.mask != 0 {
                 node.on(Hook::Start, &mut block, columns);
             }
             block.mask = agents[index];
-            outcomes.set_block(index, agents[index], node.tick(&mut block, columns), may_run);
-            tell_ends(node, outcomes.block(index), &mut block, columns);
+            let answers = node.tick(&mut block, columns);
+            tell_ends(
+                node,
+                state.record_block(step, index, agents[index], answers, may_run),
+                &mut block,
+                columns,
+            );
         }
-        outcomes
     }
 }
 
@@ -123,33 +140,29 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         (block, &mut self.columns[index])
     }
 
-    pub(super) fn user_leaf(
-        &mut self,
-        step: &Step,
-        index: u32,
-        may_run: bool,
-        agents: Masks,
-    ) -> Outcomes {
-        self.note_who_ran(step, index, agents);
+    #[inline(never)]
+    pub(super) fn user_leaf(&mut self, step: &Step, index: u32, may_run: bool, agents: &Masks) {
+        self.note_who_ran(step, index, *agents);
         let node = &self.user_nodes[index as usize];
-        self.group.frame.executor.run(LeafTick { walk: self, step, node, may_run, agents: &agents })
+        self.group.frame.executor.run(LeafTick { walk: self, step, node, may_run, agents });
     }
 
-    pub(super) fn user_branch(&mut self, step: &Step, index: u32, agents: Masks) -> Outcomes {
+    #[inline(never)]
+    pub(super) fn user_branch(&mut self, step: &Step, index: u32, agents: Masks) {
         self.note_who_ran(step, index, agents);
         self.tell_all(step, &[Hook::Start], self.fresh(step, agents));
-        let (node, mut outcomes) = (&self.user_nodes[index as usize], Outcomes::NONE);
+        let node = &self.user_nodes[index as usize];
         for block in (0..GROUP).filter(|&block| agents[block] != 0) {
             let answers =
                 node.steer(&mut Steering { walk: self, step, block, mask: agents[block] });
-            outcomes.set_block(block, agents[block], answers, true);
+            let _ = self.group.state.record_block(step, block, agents[block], answers, true);
         }
+        let outcomes = self.group.state.recorded(step, agents);
         self.halt_children(step, agents & !outcomes[Status::Running]);
         for index in (0..GROUP).filter(|&block| agents[block] != 0) {
             let (mut block, columns) = self.block(step, index, 0);
             tell_ends(node, outcomes.block(index), &mut block, columns);
         }
-        outcomes
     }
 
     /// Gives a node some hooks in turn, if it is one of the user's.
@@ -196,8 +209,10 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     #[inline]
     pub fn greet(&mut self, agents: Masks) {
         let newborn = self.group.state.0[NEWBORN_PLANE] & agents;
-        self.group.state.0[NEWBORN_PLANE] &= !agents;
-        self.tell(Hook::Spawn, 0..u32::MAX, newborn);
+        if newborn.any() {
+            self.group.state.0[NEWBORN_PLANE] &= !agents;
+            self.tell(Hook::Spawn, 0..u32::MAX, newborn);
+        }
     }
 
     #[inline]
@@ -210,14 +225,14 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     /// Visits only the nodes that somebody has run, so that idle ones cost nothing.
     pub(super) fn forget_who_ran(&mut self, agents: Masks) {
         let (code, state) = (self.code, &mut self.group.state);
-        for (page, users) in code.user_steps.chunks(GROUP_ROWS).enumerate() {
-            state.0[code.ran_index + page] = state.0[code.ran_index + page].filter(|user| {
-                users.get(user).is_some_and(|&node| {
-                    let ran = state.plane(&code.steps[node as usize], RAN);
-                    *ran &= !agents;
-                    ran.any()
-                })
-            });
+        for (word, users) in code.user_steps.chunks(BLOCK).enumerate() {
+            let (page, block) = (code.ran_index + word / GROUP, word % GROUP);
+            for user in Bits(state.0[page][block]).take_while(|&user| user < users.len()) {
+                let ran = state.plane(&code.steps[users[user] as usize], RAN);
+                *ran &= !agents;
+                let idle = !ran.any();
+                state.0[page][block] &= !(u64::from(idle) << user);
+            }
         }
     }
 }

@@ -24,34 +24,49 @@ impl Test {
     }
 }
 
-/// The agents of a block for whom a test holds, whether or not its variables are set.
+/// Narrows the masks of some blocks to the agents for whom a test holds, whether or not its
+/// variables are set.
 #[inline(always)]
-pub(crate) fn run_test<L: Lanes>(test: &Test, view: &View<'_>, block: usize) -> u64 {
-    match *test {
-        Test::Flag(variable) => masks::pack(view.block(view.slot(variable), block)),
-        Test::Below { low, high, or_equal } => {
-            let column = |variable| view.block::<f32>(view.slot(variable), block);
-            match (low, high) {
-                (Float::Column(low), Float::Column(high)) => {
-                    masks::below::<L>(column(low), column(high), or_equal)
-                }
-                (Float::Column(low), Float::Constant(high)) => {
-                    masks::below::<L>(column(low), high, or_equal)
-                }
-                (Float::Constant(low), Float::Column(high)) => {
-                    masks::below::<L>(low, column(high), or_equal)
-                }
-                _ => unreachable!("two constants are folded"),
+pub(crate) fn run_test<L: Lanes>(
+    test: &Test,
+    view: &View<'_>,
+    first_block: usize,
+    agents: &mut [u64],
+) {
+    macro_rules! narrow {
+        ($($column:ident: $ty:ty),+ => $holds:expr) => {{
+            $(let $column = view.blocks::<$ty>($column, first_block);)+
+            for (block, agents) in agents.iter_mut().enumerate().filter(|(_, agents)| **agents != 0) {
+                $(let $column = &$column[block];)+
+                *agents &= $holds;
             }
-        }
-        Test::Within { variable, low, high, negated } => {
-            let slot = view.slot(variable);
-            let inside = match slot.ty {
-                Type::U8 => within(view.block(slot, block), low, high, (u8::MIN, u8::MAX)),
-                Type::I32 => within(view.block(slot, block), low, high, (i32::MIN, i32::MAX)),
-                _ => within(view.block(slot, block), low, high, (i64::MIN, i64::MAX)),
-            };
-            if negated { !inside } else { inside }
+        }};
+    }
+    match *test {
+        Test::Flag(flags) => narrow!(flags: bool => masks::pack(flags)),
+        Test::Below { low, high, or_equal } => match (low, high) {
+            (Float::Column(low), Float::Column(high)) => {
+                narrow!(low: f32, high: f32 => masks::below::<L>(low, high, or_equal))
+            }
+            (Float::Column(low), Float::Constant(high)) => {
+                narrow!(low: f32 => masks::below::<L>(low, high, or_equal))
+            }
+            (Float::Constant(low), Float::Column(high)) => {
+                narrow!(high: f32 => masks::below::<L>(low, high, or_equal))
+            }
+            _ => unreachable!("two constants are folded"),
+        },
+        Test::Within { variable: values, low, high, negated } => {
+            let flip = if negated { !0 } else { 0 };
+            match view.slot(values).ty {
+                Type::U8 => {
+                    narrow!(values: u8 => within(values, low, high, (u8::MIN, u8::MAX)) ^ flip)
+                }
+                Type::I32 => {
+                    narrow!(values: i32 => within(values, low, high, (i32::MIN, i32::MAX)) ^ flip)
+                }
+                _ => narrow!(values: i64 => within(values, low, high, (i64::MIN, i64::MAX)) ^ flip),
+            }
         }
     }
 }
@@ -109,8 +124,9 @@ impl<const N: usize> Machine<'_, '_, N> {
         for side in [leftmost, 1 - leftmost] {
             self.require_value(self.view.slot(variables[side]), spans[side]);
         }
-        *self.registers.mask(into) =
-            run_test::<L>(test, self.view, self.first_row / BLOCK) >> self.shift();
+        let mut holds = [self.active << self.shift()];
+        run_test::<L>(test, self.view, self.first_row / BLOCK, &mut holds);
+        *self.registers.mask(into) = holds[0] >> self.shift();
     }
 
     #[inline(always)]
