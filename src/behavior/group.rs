@@ -192,6 +192,23 @@ impl Outcomes {
         self[Status::Success] | self[Status::Failure]
     }
 
+    /// Takes a user's answer as it is. [`Outcomes::settled`] makes sense of it.
+    #[inline(always)]
+    pub fn set_block(&mut self, block: usize, answer: Outcome) {
+        for status in [Status::Success, Status::Running, Status::Skipped] {
+            self[status][block] = answer.mask(status);
+        }
+    }
+
+    /// With each of `agents`, and no other, in exactly one mask.
+    #[inline(always)]
+    pub fn settled(&self, agents: Masks, may_run: bool) -> Self {
+        let success = agents & self[Status::Success];
+        let running = if may_run { agents & !success & self[Status::Running] } else { Masks::NONE };
+        let skipped = agents & !(success | running) & self[Status::Skipped];
+        Self([success, agents & !(success | running | skipped), running, skipped])
+    }
+
     #[inline]
     pub fn block(&self, block: usize) -> Outcome {
         let of = |status| Outcome::new(status, self[status][block]);
@@ -241,32 +258,6 @@ impl State<'_> {
         planes[0].assign(agents, outcomes[Status::Running]);
         planes[1].assign(agents, outcomes[Status::Success] | outcomes[Status::Skipped]);
         planes[2].assign(agents, outcomes[Status::Failure] | outcomes[Status::Skipped]);
-    }
-
-    /// As [`State::record`], for one block and a user's answer, which may have an agent in no mask
-    /// or in several. Returns it with each of `agents` in exactly one.
-    #[inline(always)]
-    pub fn record_block(
-        &mut self,
-        step: &Step,
-        block: usize,
-        agents: u64,
-        answer: Outcome,
-        may_run: bool,
-    ) -> Outcome {
-        let success = agents & answer.mask(Status::Success);
-        let running = agents & !success & if may_run { answer.mask(Status::Running) } else { 0 };
-        let skipped = agents & !(success | running) & answer.mask(Status::Skipped);
-        let failure = agents & !(success | running | skipped);
-        let planes = &mut self.0[step.planes.start as usize..][..STATUS_PLANES];
-        for (plane, bits) in planes.iter_mut().zip([running, success | skipped, failure | skipped])
-        {
-            plane[block] = plane[block] & !agents | bits;
-        }
-        Outcome::new(Status::Success, success)
-            | Outcome::new(Status::Failure, failure)
-            | Outcome::new(Status::Running, running)
-            | Outcome::new(Status::Skipped, skipped)
     }
 
     /// A node's latest answers to `agents`.

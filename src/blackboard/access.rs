@@ -39,6 +39,7 @@ impl Blackboard {
     }
 
     /// Returns the variable's slot, and how many rows it has.
+    #[inline(always)]
     fn mark_all_written(&mut self, variable: Variable) -> (Slot, usize) {
         let slot = self.slots[variable.index()];
         let rows = self.row_count(slot.scope);

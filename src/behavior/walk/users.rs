@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Group, Walk};
-use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, NEWBORN_PLANE};
+use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, NEWBORN_PLANE, Outcomes};
 use crate::behavior::op::Op;
 use crate::behavior::tree::Step;
 use crate::behavior::user::sealed::Sealed;
@@ -59,22 +59,21 @@ impl<N: UserNode<C, X>, C: Columns, X> Kernel for LeafTick<'_, '_, N, C, X> {
             index: 0,
             mask: 0,
         };
-        for (index, columns) in
-            columns.iter_mut().enumerate().filter(|&(index, _)| agents[index] != 0)
-        {
-            block.index = first_block + index;
-            block.mask = agents[index] & !state.0[step.planes.start as usize][index];
+        let (agents, mut answers) = (*agents, Outcomes::NONE);
+        let fresh = agents & !state.running(step);
+        for index in (0..GROUP).filter(|&index| agents[index] != 0) {
+            (block.index, block.mask) = (first_block + index, fresh[index]);
             if block.mask != 0 {
-                node.on(Hook::Start, &mut block, columns);
+                node.on(Hook::Start, &mut block, &mut columns[index]);
             }
             block.mask = agents[index];
-            let answers = node.tick(&mut block, columns);
-            tell_ends(
-                node,
-                state.record_block(step, index, agents[index], answers, may_run),
-                &mut block,
-                columns,
-            );
+            answers.set_block(index, node.tick(&mut block, &mut columns[index]));
+        }
+        let outcomes = answers.settled(agents, may_run);
+        state.record(step, agents, &outcomes);
+        for index in 0..GROUP {
+            block.index = first_block + index;
+            tell_ends(node, outcomes.block(index), &mut block, &mut columns[index]);
         }
     }
 }
@@ -151,13 +150,15 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     pub(super) fn user_branch(&mut self, step: &Step, index: u32, agents: Masks) {
         self.note_who_ran(step, index, agents);
         self.tell_all(step, &[Hook::Start], self.fresh(step, agents));
-        let node = &self.user_nodes[index as usize];
+        let (node, mut answers) = (&self.user_nodes[index as usize], Outcomes::NONE);
         for block in (0..GROUP).filter(|&block| agents[block] != 0) {
-            let answers =
-                node.steer(&mut Steering { walk: self, step, block, mask: agents[block] });
-            let _ = self.group.state.record_block(step, block, agents[block], answers, true);
+            answers.set_block(
+                block,
+                node.steer(&mut Steering { walk: self, step, block, mask: agents[block] }),
+            );
         }
-        let outcomes = self.group.state.recorded(step, agents);
+        let outcomes = answers.settled(agents, true);
+        self.group.state.record(step, agents, &outcomes);
         self.halt_children(step, agents & !outcomes[Status::Running]);
         for index in (0..GROUP).filter(|&block| agents[block] != 0) {
             let (mut block, columns) = self.block(step, index, 0);
