@@ -181,6 +181,14 @@ pub(super) enum Op {
         into: Place,
         span: Span,
     },
+    /// Loads an agent's own `f32` and, in the same pass, gives `variable op constant`.
+    LoadWith {
+        variable: Variable,
+        op: Binary,
+        constant: f64,
+        into: Register,
+        span: Span,
+    },
     Store {
         variable: Variable,
         from: Place,

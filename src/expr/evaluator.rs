@@ -3,7 +3,6 @@
 use super::machine::{Workspace, split_origin};
 use super::{Fault, Program};
 use crate::blackboard::{Blackboard, Type, Value, View};
-use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes, Portable};
 use crate::{Executor, Handle, LengthError, StaleHandle};
 
@@ -219,14 +218,9 @@ impl Kernel for Task<'_> {
             match &mut output {
                 Output::Nothing => {}
                 Output::Truths(truths) => truths[block] = done & machine.truths(program),
-                Output::Reals(reals) if done == !0 => {
-                    reals[block * BLOCK..][..BLOCK].copy_from_slice(&machine.reals(program));
+                Output::Reals(reals) => {
+                    machine.store_reals(program, done, &mut reals[block * BLOCK..])
                 }
-                Output::Reals(reals) if done != 0 => {
-                    let values = machine.reals(program);
-                    Bits(done).for_each(|lane| reals[block * BLOCK + lane] = values[lane]);
-                }
-                Output::Reals(_) => {}
             }
         }
     }

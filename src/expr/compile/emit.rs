@@ -1,6 +1,8 @@
 //! The instructions so far, and the registers that are in use.
 
-use crate::blackboard::{Blackboard, Type, Value};
+use std::collections::BTreeSet;
+
+use crate::blackboard::{Blackboard, Type, Value, Variable};
 use crate::expr::Span;
 use crate::expr::bytecode::{
     Bank, Binary, Op, Place, Real, Register, RegisterCounts, Unary, Vector,
@@ -47,6 +49,8 @@ impl Operand {
 pub(super) struct Emitter {
     pub ops: Vec<Op>,
     pub counts: RegisterCounts,
+    /// The variables loaded so far that are `f32`s of the agent's own.
+    pub own_floats: BTreeSet<Variable>,
     free: [Vec<Register>; 4],
     /// No instruction from here on touches the blackboard, or is known to fault.
     pure_from: usize,
@@ -210,6 +214,15 @@ impl Emitter {
             }
             _ => (op, left, right),
         };
+        if let (&Operand::Place(Place::Real(target)), &Operand::Constant(Value::Real(constant))) =
+            (&left, &right)
+            && let Some(last @ &mut Op::Load { variable, into, span }) = self.ops.last_mut()
+            && into == Place::Real(target)
+            && self.own_floats.contains(&variable)
+        {
+            *last = Op::LoadWith { variable, op, constant, into: target, span };
+            return left;
+        }
         let left = self.place(left);
         let right = if right.ty() == Type::F64 { right } else { self.place(right).into() };
         for (index, target) in self.components(left.into()).into_iter().enumerate() {

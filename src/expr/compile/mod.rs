@@ -122,9 +122,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn load(&mut self, variable: Variable, span: Span) -> Operand {
-        let into = self.code.allocate(self.names.board.ty(variable));
+        let (ty, scope) = (self.names.board.ty(variable), self.names.board.scope(variable));
+        if (ty, scope) == (Type::F32, Scope::Agent) {
+            self.code.own_floats.insert(variable);
+        }
+        let into = self.code.allocate(ty);
         self.code.push(match into {
-            Place::Bool(into) if self.names.board.scope(variable) == Scope::Agent => {
+            Place::Bool(into) if scope == Scope::Agent => {
                 Op::Test { test: Test::Flag(variable), into, spans: [span; 2] }
             }
             _ => Op::Load { variable, into, span },

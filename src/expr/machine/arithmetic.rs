@@ -17,27 +17,31 @@ fn map<const N: usize>(target: &mut [f64; N], op: impl Fn(usize, f64) -> f64) {
     }
 }
 
+/// `target = left op right`, where `left` is also given what the lane held.
 #[inline(always)]
-fn combine<const N: usize>(
+pub(super) fn combine<const N: usize>(
     op: Binary,
     target: &mut [f64; N],
-    other: impl Fn(usize) -> f64,
+    left: impl Fn(usize, f64) -> f64,
+    right: impl Fn(usize) -> f64,
     active: u64,
 ) {
+    let pick = |lane, x, later_wins: fn(f64, f64) -> bool| {
+        if later_wins(right(lane), left(lane, x)) { right(lane) } else { left(lane, x) }
+    };
     match op {
-        Binary::Add => map(target, |lane, x| x + other(lane)),
-        Binary::Subtract => map(target, |lane, x| x - other(lane)),
-        Binary::SubtractFrom => map(target, |lane, x| other(lane) - x),
-        Binary::Multiply => map(target, |lane, x| x * other(lane)),
-        Binary::Divide => map(target, |lane, x| x / other(lane)),
+        Binary::Add => map(target, |lane, x| left(lane, x) + right(lane)),
+        Binary::Subtract => map(target, |lane, x| left(lane, x) - right(lane)),
+        Binary::SubtractFrom => map(target, |lane, x| right(lane) - left(lane, x)),
+        Binary::Multiply => map(target, |lane, x| left(lane, x) * right(lane)),
+        Binary::Divide => map(target, |lane, x| left(lane, x) / right(lane)),
         // Not `f64::min`, which may give either zero.
-        Binary::Min => map(target, |lane, x| if other(lane) < x { other(lane) } else { x }),
-        Binary::Max => map(target, |lane, x| if other(lane) > x { other(lane) } else { x }),
-        Binary::Pow => {
-            Bits(active).for_each(|lane| target[lane] = libm::pow(target[lane], other(lane)))
-        }
-        Binary::Atan2 => {
-            Bits(active).for_each(|lane| target[lane] = libm::atan2(target[lane], other(lane)))
+        Binary::Min => map(target, |lane, x| pick(lane, x, |later, first| later < first)),
+        Binary::Max => map(target, |lane, x| pick(lane, x, |later, first| later > first)),
+        Binary::Pow | Binary::Atan2 => {
+            let function = if op == Binary::Pow { libm::pow } else { libm::atan2 };
+            Bits(active)
+                .for_each(|lane| target[lane] = function(left(lane, target[lane]), right(lane)));
         }
     }
 }
@@ -96,10 +100,10 @@ impl<const N: usize> Registers<'_, N> {
     #[inline(always)]
     pub fn binary(&mut self, op: Binary, target: Register, other: Real, active: u64) {
         match other {
-            Real::Constant(other) => combine(op, self.real(target), |_| other, active),
+            Real::Constant(other) => combine(op, self.real(target), |_, x| x, |_| other, active),
             Real::Register(other) => {
                 let (target, other) = pair(self.reals, target, other);
-                combine(op, target, |lane| other[lane], active);
+                combine(op, target, |_, x| x, |lane| other[lane], active);
             }
         }
     }

@@ -1,9 +1,10 @@
 //! Instructions that read and write the blackboard.
 
+use super::arithmetic::combine;
 use super::registers::blend;
 use super::{Machine, lanes_that};
 use crate::blackboard::{Change, Data, Scope, Slot, Type, Variable, View};
-use crate::expr::bytecode::{Float, Place, Register, Storing, Test};
+use crate::expr::bytecode::{Binary, Float, Place, Register, Storing, Test};
 use crate::expr::{FaultKind, Span};
 use crate::math::{Vec2, Vec3};
 use crate::rows::Bits;
@@ -167,6 +168,27 @@ impl<const N: usize> Machine<'_, '_, N> {
             }
             _ => self.load_each(slot, into, span),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_with(
+        &mut self,
+        variable: Variable,
+        op: Binary,
+        constant: f64,
+        into: Register,
+        span: Span,
+    ) {
+        let slot = self.view.slot(variable);
+        self.require_value(slot, span);
+        let floats = cells::<f32, N>(self.view, slot, self.first_row);
+        combine(
+            op,
+            self.registers.real(into),
+            |lane, _| floats[lane].into(),
+            |_| constant,
+            self.active,
+        );
     }
 
     #[inline(never)]

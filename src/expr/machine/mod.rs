@@ -109,10 +109,14 @@ impl<const N: usize> Machine<'_, '_, N> {
         self.registers.truths(program.result)
     }
 
-    /// Each lane's result, which is a number.
+    /// Stores the result, which is a number, of some lanes.
     #[inline(always)]
-    pub fn reals(&self, program: &Program) -> [f64; N] {
-        self.registers.reals(program.result)
+    pub fn store_reals(&self, program: &Program, lanes: u64, out: &mut [f64]) {
+        if let (Place::Real(result), u64::MAX) = (program.result, lanes) {
+            return out[..N].copy_from_slice(&self.registers.reals[usize::from(result)]);
+        }
+        let reals = self.registers.reals(program.result);
+        Bits(lanes).for_each(|lane| out[lane] = reals[lane]);
     }
 
     #[inline(always)]
@@ -125,6 +129,9 @@ impl<const N: usize> Machine<'_, '_, N> {
             match *op {
                 Op::Constant { ref value, into } => registers.fill(into, value),
                 Op::Load { variable, into, span } => self.load(variable, into, span),
+                Op::LoadWith { variable, op, constant, into, span } => {
+                    self.load_with(variable, op, constant, into, span)
+                }
                 Op::Store { variable, from, storing, span } => {
                     self.store(variable, from, storing, span)
                 }
