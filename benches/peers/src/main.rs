@@ -4,6 +4,7 @@ mod contest;
 mod expr;
 mod report;
 mod timer;
+mod tree;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -17,7 +18,8 @@ use contest::Comparison;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Group = fn() -> Result<Vec<Comparison>>;
 
-const GROUPS: &[(&str, Group)] = &[("expr", expr::compare), ("timer", timer::compare)];
+const GROUPS: &[(&str, Group)] =
+    &[("expr", expr::compare), ("timer", timer::compare), ("tree", tree::compare)];
 
 /// Times phalanx against other libraries on the same work, on one thread.
 #[derive(Parser)]
