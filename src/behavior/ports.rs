@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::ops::Deref;
 
 use super::compile::{Bound, Lowering, PortRequest};
+use super::tree::Literal;
 use super::{Direction, NodeRef};
 use crate::blackboard::{
-    Blackboard, Builtin, Data, Key, Type, Value, Variable, VariableOptions, with_builtin,
+    Blackboard, Builtin, Data, Key, Type, Value, Variable, VariableOptions, from_bytes,
+    with_builtin,
 };
 
 /// A value that a node reads through its [`Block`](super::Block): a variable's, or a constant.
@@ -64,7 +66,7 @@ pub struct Ports<'a, 'b> {
     pub(super) used: Vec<String>,
 }
 
-impl Ports<'_, '_> {
+impl<'b> Ports<'_, 'b> {
     /// An input that is `default` when it has no attribute and no variable, or that is unset.
     pub fn input<T: Data>(&mut self, name: &str, default: T) -> Input<T> {
         self.bind(name, Direction::Input, false, default)
@@ -92,13 +94,13 @@ impl Ports<'_, '_> {
     }
 
     /// An attribute's text, for a setting that is no value of a variable.
-    pub fn text(&mut self, name: &str) -> Option<&str> {
+    pub fn text(&mut self, name: &str) -> Option<&'b str> {
         self.used.push(name.to_owned());
         self.node().attribute(name)
     }
 
     /// The node as it is described.
-    pub fn node(&self) -> NodeRef<'_> {
+    pub fn node(&self) -> NodeRef<'b> {
         self.lowering.node()
     }
 
@@ -125,7 +127,10 @@ impl Ports<'_, '_> {
                     (Source::Variable(variable), None)
                 }
                 Bound::Variable(variable, _) => (Source::Converted(variable, ty), None),
-                Bound::Constant(value) => (Source::Constant, from_value(ty, &value)),
+                Bound::Constant(Literal::Value(value)) => {
+                    (Source::Constant, from_value(ty, &value))
+                }
+                Bound::Constant(Literal::Bytes(bytes)) => (Source::Constant, from_bytes(&bytes)),
                 Bound::Nothing => (Source::Constant, None),
             };
         Input { source, fallback: constant.unwrap_or(default) }

@@ -4,24 +4,29 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Either, NodeKind, Ports};
-use crate::blackboard::Value;
+use crate::blackboard::{Data, Type, Value, to_bytes};
 use crate::expr::Constants;
 
 type Build<N> = Box<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
 
+/// Each makes a value's bytes from text, and is filed under the name of the value's type.
+pub(super) type Parsers = BTreeMap<&'static str, Box<Parse>>;
+type Parse = dyn Fn(&str) -> Option<Box<[u8]>> + Send + Sync;
+
 /// The names of your nodes and constants.
 ///
-/// Each name has a closure that binds the node's ports and makes it. That is called twice for each
-/// place that the node has in a tree, first to learn its ports' types, so it should do nothing else.
+/// Each name has a closure that binds the node's ports and makes it. That is called several times
+/// for each place of the node in a tree, first to learn its ports' types, so it should do nothing else.
 /// A name may be that of a game node, which it then replaces.
 pub struct Registry<N> {
     pub(super) nodes: BTreeMap<String, (NodeKind, Build<N>)>,
     pub(super) constants: Constants,
+    pub(super) parsers: Parsers,
 }
 
 impl<N> Default for Registry<N> {
     fn default() -> Self {
-        Self { nodes: BTreeMap::new(), constants: Constants::new() }
+        Self { nodes: BTreeMap::new(), constants: Constants::new(), parsers: Parsers::new() }
     }
 }
 
@@ -78,6 +83,17 @@ impl<N: 'static> Registry<N> {
         self
     }
 
+    /// Says how to read a type of yours from an attribute: a port's constant, a subtree's, or the
+    /// `value` of a `SetBlackboard`. Built-in types are always read in their own way.
+    pub fn parser<T: Data>(
+        &mut self,
+        parse: impl Fn(&str) -> Option<T> + Send + Sync + 'static,
+    ) -> &mut Self {
+        let parse = move |text: &str| parse(text).as_ref().map(to_bytes);
+        self.parsers.insert(Type::of::<T>().name(), Box::new(parse));
+        self
+    }
+
     /// The names of both. Where they share one, this registry's wins.
     pub fn join<M: 'static>(self, other: Registry<M>) -> Registry<Either<N, M>> {
         let mut joined = Registry::new();
@@ -90,6 +106,7 @@ impl<N: 'static> Registry<N> {
         for (id, (kind, build)) in other.nodes {
             self.add(&id, kind, Box::new(move |ports| wrap(build(ports))));
         }
+        self.parsers.extend(other.parsers);
         for name in other.constants.names() {
             self.constant(name, other.constants.get(name).expect("it is one of them").clone());
         }

@@ -68,6 +68,9 @@ pub(super) struct Code {
     pub claims: Vec<Vec<u32>>,
     /// The variables that are nodes' own state, each with its node.
     pub state_variables: Vec<(Variable, u32)>,
+    /// Those, and the variables of subtrees, by their node and the last part of their name. The
+    /// rest of the name changes when a like node is put before that one.
+    pub locals: BTreeMap<(u32, String), Variable>,
     /// What the blackboard must be set up with.
     pub defaults: Vec<FirstValue>,
     pub tracked: Vec<Variable>,
@@ -80,10 +83,18 @@ pub(super) struct Code {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What an attribute's text stands for.
+#[derive(Clone, Debug)]
+pub(super) enum Literal {
+    Value(Value),
+    /// Of a type of the user's.
+    Bytes(Box<[u8]>),
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct FirstValue {
     pub variable: Variable,
-    pub value: Value,
+    pub value: Literal,
     /// The `SubTree` whose port it is, if it is one.
     pub node: Option<u32>,
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::schema::UserType;
 use super::{Queue, Refusal, Scope, Slot, Variable, View};
 use crate::math::Random;
 use crate::simd::Table;
@@ -28,6 +29,10 @@ pub struct Blackboard {
     pub(super) by_name: BTreeMap<String, Variable>,
     /// For each variable, a hash of its name, type and scope, and of those before it.
     pub(super) fingerprints: Vec<u64>,
+    /// By name.
+    pub(super) user_types: BTreeMap<&'static str, UserType>,
+    /// Empty except while a changed tree is compiled.
+    pub(super) released: BTreeMap<String, Variable>,
 }
 
 impl Default for Blackboard {
@@ -52,6 +57,8 @@ impl Blackboard {
             names: Vec::new(),
             by_name: BTreeMap::new(),
             fingerprints: Vec::new(),
+            user_types: BTreeMap::new(),
+            released: BTreeMap::new(),
         }
     }
 

@@ -42,6 +42,15 @@ impl sealed::Bytes for Text {
     }
 }
 
+/// A value of any type, for code that cannot name it.
+pub(crate) fn to_bytes<T: Data>(value: &T) -> Box<[u8]> {
+    value.to_bytes().into()
+}
+
+pub(crate) fn from_bytes<T: Data>(bytes: &[u8]) -> Option<T> {
+    T::from_bytes(bytes)
+}
+
 /// An `A` as a `B`, for code that knows only at run time that they are one type.
 #[inline]
 pub(crate) fn same_type<A: Data, B: Data>(value: &A) -> Option<B> {

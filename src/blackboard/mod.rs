@@ -7,6 +7,7 @@ mod board;
 mod data;
 mod error;
 mod queue;
+mod revision;
 mod schema;
 mod slot;
 mod text;
@@ -21,7 +22,7 @@ pub use text::{Text, TextTooLong};
 pub use value::Value;
 pub use variable::{Key, Scope, Stamp, Variable, VariableOptions};
 
-pub(crate) use data::{same_type, with_builtin};
+pub(crate) use data::{from_bytes, same_type, to_bytes, with_builtin};
 pub(crate) use queue::{Change, Combine, Queue};
 pub(crate) use schema::Schema;
 pub(crate) use slot::{Refusal, Slot};

@@ -2,10 +2,30 @@
 
 use super::{
     Blackboard, BlackboardError, Builtin, Data, Key, Scope, Slot, Stamp, Type, Value, Variable,
-    VariableOptions, with_builtin,
+    VariableOptions, from_bytes, to_bytes, with_builtin,
 };
 use crate::simd::Table;
 use crate::{StateHasher, Suggestion};
+
+/// How to add another variable of a type of the user's.
+#[derive(Clone)]
+pub(super) struct UserType {
+    /// Any value of it.
+    sample: Box<[u8]>,
+    add_unset: fn(&mut Blackboard, &str, &[u8]) -> Result<Variable, BlackboardError>,
+}
+
+impl UserType {
+    fn new<T: Data>(sample: &T) -> Self {
+        Self {
+            sample: to_bytes(sample),
+            add_unset: |board, name, sample| {
+                let sample: T = from_bytes(sample).expect("they were a `T`'s bytes");
+                Ok(board.add_with(name, sample, VariableOptions::default().unset())?.into())
+            },
+        }
+    }
+}
 
 impl Blackboard {
     /// The most variables.
@@ -26,11 +46,18 @@ impl Blackboard {
         if self.by_name.contains_key(name) {
             return Err(BlackboardError::Duplicate { name: name.to_owned() });
         }
+        if let Type::Other(ty) = Type::of::<T>() {
+            self.user_types.entry(ty).or_insert_with(|| UserType::new(&default));
+        }
+        if let Some(variable) = self.revive(name, &default, options) {
+            return Ok(Key::new(variable));
+        }
         if self.slots.len() == Self::MAX_VARIABLES {
             return Err(BlackboardError::TooMany { limit: Self::MAX_VARIABLES });
         }
         let table = self.table_mut(options.scope);
         let mut slot = Slot::new::<T>(options.scope, table.add(default));
+        slot.starts_unset = options.unset;
         slot.present = options.unset.then(|| table.add(false));
         slot.stamps = options.tracked.then(|| table.add(Stamp::default()));
 
@@ -67,6 +94,14 @@ impl Blackboard {
             },
             _ => Err(BlackboardError::NoValue { name: name.to_owned(), ty })
         )
+    }
+
+    /// Adds an unset variable of each agent's, of a built-in type or of one that another has.
+    pub(crate) fn add_unset(&mut self, name: &str, ty: Type) -> Result<Variable, BlackboardError> {
+        match self.user_types.get(ty.name()).filter(|_| matches!(ty, Type::Other(_))).cloned() {
+            Some(UserType { sample, add_unset }) => add_unset(self, name, &sample),
+            None => self.add_dynamic(name, ty, None, VariableOptions::default().unset()),
+        }
     }
 
     /// The variable of this name.
@@ -135,18 +170,25 @@ impl Blackboard {
         }
     }
 
+    /// The same, from the bytes of a value of the variable's type.
+    pub(crate) fn set_default_bytes(&mut self, variable: Variable, bytes: &[u8]) {
+        let slot = self.slots[variable.index()];
+        let table = self.table_mut(slot.scope);
+        (slot.set_default_bytes)(&slot, table, bytes);
+        slot.present.into_iter().for_each(|present| table.set_default(present, true));
+    }
+
     /// Gives every agent the default of a variable of its own.
     pub(crate) fn reset_column(&mut self, variable: Variable) {
         let (slot, rows) = (self.slots[variable.index()], self.rows.row_count());
-        let mut table = self.table_mut(Scope::Agent).stripe();
-        for column in
-            [slot.values].into_iter().chain(slot.present).filter(|_| slot.scope == Scope::Agent)
-        {
-            (0..rows).for_each(|row| table.reset(column, row));
+        if slot.scope == Scope::Agent {
+            let mut table = self.table_mut(Scope::Agent).stripe();
+            (0..rows).for_each(|row| slot.reset(&mut table, row));
         }
     }
 
-    /// Runs `change`, and if it fails, takes back the variables and columns that it added.
+    /// Runs `change`, and if it fails, takes back the variables that it added. It must leave the
+    /// other variables as they are.
     pub(crate) fn transaction<T, E>(
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<T, E>,
@@ -158,10 +200,6 @@ impl Blackboard {
             self.fingerprints.truncate(variables);
             for name in self.names.drain(variables..) {
                 self.by_name.remove(&name);
-            }
-            for slot in &mut self.slots {
-                slot.present.take_if(|column| *column >= columns[slot.scope as usize]);
-                slot.stamps.take_if(|column| *column >= columns[slot.scope as usize]);
             }
             self.tables.iter_mut().zip(columns).for_each(|(table, count)| table.truncate(count));
         })

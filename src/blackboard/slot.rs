@@ -2,7 +2,7 @@
 
 use super::{Builtin, Data, Scope, Stamp, Type, Value, with_builtin};
 use crate::rows::Bits;
-use crate::simd::{Reader, Stripe, masks};
+use crate::simd::{Reader, Stripe, Table, masks};
 
 /// A value could not be read or stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +22,13 @@ pub(crate) struct Slot {
     pub(super) present: Option<usize>,
     /// A [`Stamp`] for each row, which counts its writes.
     pub(super) stamps: Option<usize>,
+    pub(super) starts_unset: bool,
+    /// A tree added it, and not the host.
+    pub(super) of_tree: bool,
     /// A value as bytes, for code that cannot name a type of the user's.
     pub(super) bytes: for<'a> fn(&Self, Reader<'a>, usize) -> &'a [u8],
     pub(super) write_bytes: fn(&Self, &mut Stripe<'_>, usize, &[u8]),
+    pub(super) set_default_bytes: fn(&Self, &mut Table, &[u8]),
 }
 
 impl Slot {
@@ -35,6 +39,14 @@ impl Slot {
             values,
             present: None,
             stamps: None,
+            starts_unset: false,
+            of_tree: false,
+            set_default_bytes: |slot, table, bytes| {
+                table.set_default(
+                    slot.values,
+                    T::from_bytes(bytes).expect("they were a `T`'s bytes"),
+                );
+            },
             bytes: |slot, table, row| table.cell::<T>(slot.values, row).to_bytes(),
             write_bytes: |slot, table, row, bytes| {
                 slot.write(table, row, T::from_bytes(bytes).expect("they were a `T`'s bytes"));
@@ -88,6 +100,11 @@ impl Slot {
             // Zero stays for "never written".
             Bits(rows).for_each(|row| stamps[row].0 = stamps[row].0.checked_add(1).unwrap_or(1));
         }
+    }
+
+    /// Returns a row to its default, which may be to be unset.
+    pub(super) fn reset(&self, table: &mut Stripe<'_>, row: usize) {
+        [self.values].into_iter().chain(self.present).for_each(|column| table.reset(column, row));
     }
 
     /// Does nothing unless the variable can be unset.

@@ -143,6 +143,36 @@ impl<'a> View<'a> {
         Ok(())
     }
 
+    /// As [`View::change`], for the bytes of a value of the variable's own type.
+    pub fn set_bytes(&mut self, queue: &mut Queue, variable: Variable, row: usize, bytes: &[u8]) {
+        let start = queue.bytes.len();
+        queue.bytes.extend_from_slice(bytes);
+        self.set_from_queue(queue, variable, row, start);
+    }
+
+    /// Stores an agent's value of one variable in another of the same type. Says whether it has one.
+    pub fn copy(&mut self, queue: &mut Queue, from: Variable, to: Variable, row: usize) -> bool {
+        let (slot, start) = (self.slot(from), queue.bytes.len());
+        let (table, at) = self.locate(slot, row);
+        let is_set = slot.is_set(table, at);
+        if is_set {
+            queue.bytes.extend_from_slice((slot.bytes)(slot, table, at));
+            self.set_from_queue(queue, to, row, start);
+        }
+        is_set
+    }
+
+    /// The value is the queue's bytes from `start` on.
+    fn set_from_queue(&mut self, queue: &mut Queue, variable: Variable, row: usize, start: usize) {
+        let slot = self.slot(variable);
+        if slot.scope == Scope::Agent {
+            (slot.write_bytes)(slot, &mut self.own, row, &queue.bytes[start..]);
+            return queue.bytes.truncate(start);
+        }
+        let change = Change::SetBytes(start..queue.bytes.len());
+        queue.writes.push(Write { row, sequence: queue.writes.len(), variable, change, origin: 0 });
+    }
+
     /// As [`View::change`], for a value of the variable's own type.
     #[inline(always)]
     pub fn set<T: Data>(&mut self, queue: &mut Queue, variable: Variable, row: usize, value: T) {
@@ -150,9 +180,6 @@ impl<'a> View<'a> {
         if slot.scope == Scope::Agent {
             return slot.write(&mut self.own, row, value);
         }
-        let start = queue.bytes.len();
-        queue.bytes.extend_from_slice(value.to_bytes());
-        let change = Change::SetBytes(start..queue.bytes.len());
-        queue.writes.push(Write { row, sequence: queue.writes.len(), variable, change, origin: 0 });
+        self.set_bytes(queue, variable, row, value.to_bytes());
     }
 }

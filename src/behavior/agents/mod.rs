@@ -2,6 +2,7 @@
 
 mod claims;
 mod lifecycle;
+mod matching;
 mod reload;
 mod schedule;
 mod tick;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::group::{self, GROUP_ROWS, Masks, NEWBORN_PLANE};
-use super::tree::Code;
+use super::tree::{Code, Literal};
 use super::walk::Worker;
 use super::{Event, NodeId, Registry, Signal, Status, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
@@ -206,7 +207,10 @@ fn prepare_board(code: &Code, board: &mut Blackboard, new: impl Fn(u32) -> bool)
     code.tracked.iter().for_each(|&variable| board.track(variable));
     code.unsettable.iter().for_each(|&variable| board.allow_unset(variable));
     for first in &code.defaults {
-        board.set_default(first.variable, &first.value);
+        match &first.value {
+            Literal::Value(value) => board.set_default(first.variable, value),
+            Literal::Bytes(bytes) => board.set_default_bytes(first.variable, bytes),
+        }
         if first.node.is_some_and(&new) {
             board.reset_column(first.variable);
         }

@@ -1,18 +1,18 @@
 //! Swapping a changed tree under living agents.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::matching::Matching;
 use super::{Agents, AgentsError, prepare_board};
+use crate::Executor;
 use crate::behavior::columns::Remaining;
-use crate::behavior::group::{CELL_PLANES, GROUP, GROUP_ROWS, Masks, STATUS_PLANES, State};
-use crate::behavior::op::Op;
-use crate::behavior::op::sequence_planes::{MARKS, PLACED};
-use crate::behavior::tree::{Code, Step};
+use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
+use crate::behavior::tree::Code;
 use crate::behavior::walk::{Frame, Group, Walk, Worker};
 use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode};
-use crate::{Executor, StateHasher};
+use crate::blackboard::{Blackboard, Variable};
 
 impl<N> Agents<N> {
     /// Compiles a changed set of trees and runs it from now on. If that fails, the old tree stays.
@@ -21,6 +21,9 @@ impl<N> Agents<N> {
     /// unchanged and its parent is kept. An agent that is running only in kept nodes goes on; any
     /// other is halted, and starts from the root. Your nodes that go get the despawn hook, and
     /// those that come get the spawn hook.
+    ///
+    /// A variable that the tree added, and now gives another type or scope, is replaced by a new
+    /// one with the values that fit. Keys of the old one no longer reach the tree.
     pub fn reload<C: Columns, X>(
         &mut self,
         set: &TreeSet,
@@ -33,7 +36,10 @@ impl<N> Agents<N> {
     {
         self.check_board()?;
         let mut columns = Remaining::new(columns, self.rows.row_count())?;
-        let new = Arc::new(Tree::compile(set, registry, &mut self.board)?);
+        let mut revised = self.board.begin_revision();
+        let new = Arc::new(Tree::compile(set, registry, &mut revised)?);
+        let replaced = revised.end_revision();
+        self.board = revised;
         let old = std::mem::replace(&mut self.tree, new.clone());
         let matching = Matching::new(&old.code, &new.code);
 
@@ -68,7 +74,7 @@ impl<N> Agents<N> {
             walk.greet(alive(group));
             let displaced = matching.displaced(&mut walk.group.state);
             walk.halt(&old.code.steps[0], displaced);
-            for &node in old.code.user_steps.iter().filter(|&&node| !matching.kept[node as usize]) {
+            for &node in old.code.user_steps.iter().filter(|&&node| !matching.is_kept(node)) {
                 walk.tell(Hook::Despawn, node..node + 1, alive(group));
             }
             parts.push(walk.into_columns());
@@ -76,11 +82,7 @@ impl<N> Agents<N> {
         }
         worker.finish(&old.code, &mut self.board, &mut self.events);
 
-        let is_new = |node: u32| matching.origins[node as usize].is_none();
-        prepare_board(&new.code, &mut self.board, is_new);
-        for &(variable, _) in new.code.state_variables.iter().filter(|(_, node)| is_new(*node)) {
-            self.board.reset_column(variable);
-        }
+        move_variables(&mut self.board, &new.code, &matching, replaced);
         let (_, mut view) = self.board.view();
         for ((group, planes), columns) in
             state.chunks_exact_mut(new.code.planes).enumerate().zip(parts)
@@ -94,7 +96,7 @@ impl<N> Agents<N> {
                 first_row,
             };
             let mut walk = Walk::with_columns(&new, walked, columns, context);
-            for &node in new.code.user_steps.iter().filter(|&&node| is_new(node)) {
+            for &node in new.code.user_steps.iter().filter(|&&node| matching.is_new(node)) {
                 walk.tell(Hook::Spawn, node..node + 1, alive(group));
             }
         }
@@ -104,141 +106,25 @@ impl<N> Agents<N> {
     }
 }
 
-/// Which nodes of an old tree live on in a new one.
-struct Matching<'a> {
-    old: &'a Code,
-    new: &'a Code,
-    /// For each new node, the old one that it continues.
-    origins: Vec<Option<&'a Step>>,
-    /// For each old node, whether one does.
-    kept: Vec<bool>,
-}
+/// Takes values from the old tree's variables to the new one's, and resets what new nodes own.
+/// `moves` has the variables that were replaced, each with its successor.
+fn move_variables(
+    board: &mut Blackboard,
+    new: &Code,
+    matching: &Matching<'_>,
+    mut moves: Vec<(Variable, Variable)>,
+) {
+    let continued = matching.locals().filter_map(|(from, to)| Some((from?, to)));
+    moves.extend(continued.filter(|(from, to)| from != to));
+    prepare_board(new, board, |_| false);
+    board.copy_variables(&moves);
 
-impl<'a> Matching<'a> {
-    fn new(old: &'a Code, new: &'a Code) -> Self {
-        let (old_shapes, new_shapes) = (shapes(old), shapes(new));
-        let mut matching = Self {
-            old,
-            new,
-            origins: vec![None; new.steps.len()],
-            kept: vec![false; old.steps.len()],
-        };
-        matching.link(&old.steps[0], &new.steps[0]);
-        // A parent comes before its children, so it has been linked by the time that it is reached.
-        for parent in &new.steps {
-            let Some(before) = matching.origins[parent.index as usize] else { continue };
-            if !may_rearrange(parent) {
-                old.children(before)
-                    .zip(new.children(parent))
-                    .for_each(|(before, after)| matching.link(before, after));
-                continue;
-            }
-            // Whole branches that are unchanged pair off first, wherever they have moved.
-            matching.pair_off(
-                before,
-                parent,
-                |step| old_shapes[step.index as usize],
-                |step| new_shapes[step.index as usize],
-            );
-            matching.pair_off(before, parent, |step| step.signature, |step| step.signature);
-        }
-        matching
+    // A new subtree may have the name of one that has moved, but not its values.
+    let vacated: BTreeSet<_> = moves.iter().map(|&(from, _)| from).collect();
+    let inherited = matching.locals().filter(|(from, to)| from.is_none() && vacated.contains(to));
+    let fresh = new.state_variables.iter().filter(|&&(_, node)| matching.is_new(node));
+    for variable in inherited.map(|(_, to)| to).chain(fresh.map(|&(variable, _)| variable)) {
+        board.reset_column(variable);
     }
-
-    fn link(&mut self, before: &'a Step, after: &Step) {
-        if before.signature == after.signature
-            && (may_rearrange(after) || before.children.len() == after.children.len())
-        {
-            self.origins[after.index as usize] = Some(before);
-            self.kept[before.index as usize] = true;
-        }
-    }
-
-    /// Links, in order, the children that are still single and have equal keys.
-    fn pair_off(
-        &mut self,
-        before: &Step,
-        after: &Step,
-        old_key: impl Fn(&Step) -> u64,
-        new_key: impl Fn(&Step) -> u64,
-    ) {
-        let (old, new) = (self.old, self.new);
-        let mut single: BTreeMap<u64, VecDeque<&Step>> = BTreeMap::new();
-        for child in old.children(before).filter(|child| !self.kept[child.index as usize]) {
-            single.entry(old_key(child)).or_default().push_back(child);
-        }
-        for child in new.children(after) {
-            if self.origins[child.index as usize].is_none()
-                && let Some(partner) = single.get_mut(&new_key(child)).and_then(VecDeque::pop_front)
-            {
-                self.link(partner, child);
-            }
-        }
-    }
-
-    /// The agents that are running in a node that goes, or are about to.
-    fn displaced(&self, state: &mut State<'_>) -> Masks {
-        let mut displaced = Masks::NONE;
-        for step in &self.old.steps {
-            let running = state.running(step);
-            if !self.kept[step.index as usize] {
-                displaced |= running;
-            } else if let Op::Sequence(_) = step.op {
-                for (position, _) in self
-                    .old
-                    .children(step)
-                    .enumerate()
-                    .filter(|(_, child)| !self.kept[child.index as usize])
-                {
-                    displaced |= running & *state.plane(step, MARKS + position);
-                }
-            }
-        }
-        displaced
-    }
-
-    /// Copies one group's state of the kept nodes.
-    fn carry_over(&self, from: &[Masks], into: &mut [Masks]) {
-        into[self.new.ran_index..].fill(Masks::ALL);
-        for (after, before) in self.new.steps.iter().zip(&self.origins) {
-            let Some(before) = before else { continue };
-            let (source, target) = (before.planes.start as usize, after.planes.start as usize);
-            let Op::Sequence(_) = after.op else {
-                let count = after.planes.len() + after.cells as usize * CELL_PLANES;
-                into[target..][..count].copy_from_slice(&from[source..][..count]);
-                continue;
-            };
-            let marks = STATUS_PLANES + MARKS;
-            into[target..][..marks].copy_from_slice(&from[source..][..marks]);
-            let old_children =
-                &self.old.children[before.children.start as usize..before.children.end as usize];
-            let mut placed = Masks::NONE;
-            for (position, child) in self.new.children(after).enumerate() {
-                if let Some(was_at) = self.origins[child.index as usize]
-                    .and_then(|child| old_children.binary_search(&child.index).ok())
-                {
-                    into[target + marks + position] = from[source + marks + was_at];
-                    placed |= from[source + marks + was_at];
-                }
-            }
-            into[target + STATUS_PLANES + PLACED] = placed;
-        }
-    }
-}
-
-/// Whether a node's state still means something when its children are added to, removed or moved.
-fn may_rearrange(step: &Step) -> bool {
-    matches!(step.op, Op::Sequence(_) | Op::Reactive { .. })
-}
-
-/// For each node, a hash of it and all that are below it.
-fn shapes(code: &Code) -> Vec<u64> {
-    let mut shapes = vec![0; code.steps.len()];
-    for step in code.steps.iter().rev() {
-        let mut hasher = StateHasher::new();
-        hasher.integer(step.signature);
-        code.children(step).for_each(|child| _ = hasher.integer(shapes[child.index as usize]));
-        shapes[step.index as usize] = hasher.finish();
-    }
-    shapes
+    prepare_board(new, board, |node| matching.is_new(node));
 }

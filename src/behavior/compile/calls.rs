@@ -1,12 +1,19 @@
 //! Which trees of a set call which, and how large each becomes.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use crate::Suggestion;
-use crate::behavior::{Diagnostic, MAX_DEPTH, MAX_NODES, NodeModel, NodeRef, Severity, TreeSet};
+use crate::behavior::{
+    Diagnostic, MAX_DEPTH, MAX_NODES, NodeModel, NodeRef, PortModel, Severity, TreeSet,
+};
+use crate::expr::excerpt;
 
 /// The most bytes of attributes in a tree, with its subtrees in place.
 const MAX_TEXT: usize = 16 << 20;
+
+/// Once this many names have been compared, errors come without a suggestion.
+const MOST_COMPARISONS: usize = 50_000;
 
 /// A tree with its subtrees in place.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +40,9 @@ pub(super) struct Calls<'a> {
     /// When each was done. A call to one that was done later, or to itself, closes a cycle.
     order: Vec<usize>,
     called: Vec<bool>,
+    /// The bytes of each one's ports in its model, which every call of it may take on.
+    port_text: Vec<usize>,
+    comparisons: Cell<usize>,
 }
 
 fn error(node: NodeRef<'_>, cause: impl std::fmt::Display) -> Diagnostic {
@@ -58,7 +68,16 @@ impl<'a> Calls<'a> {
             progress: vec![Progress::New; count],
             order: vec![0; count],
             called: vec![false; count],
+            port_text: vec![0; count],
+            comparisons: Cell::new(0),
         };
+        for (id, &tree) in &calls.by_id {
+            let ports = calls.model(id).map_or(&[][..], |model| &model.ports);
+            let bytes = |port: &PortModel| {
+                port.name.len() + port.default.as_ref().map_or(0, String::len) + 1
+            };
+            calls.port_text[tree] = ports.iter().map(bytes).sum();
+        }
         let too_deep: Vec<_> = set.trees().map(|(_, root)| root.is_too_deep()).collect();
         let mut done = 0;
         (0..count).for_each(|tree| calls.search(tree, &too_deep, &mut done, diagnostics));
@@ -89,7 +108,7 @@ impl<'a> Calls<'a> {
             let id = call.attribute("ID").unwrap_or_default();
             match self.by_id.get(id).map(|&callee| (callee, self.progress[callee])) {
                 None => {
-                    let nearest = Suggestion::among(id, self.by_id.keys().copied());
+                    let nearest = self.suggest(id, self.by_id.keys().copied());
                     diagnostics.push(error(call, format_args!("there is no tree `{id}`{nearest}")));
                 }
                 Some((callee, Progress::Open)) => {
@@ -97,11 +116,14 @@ impl<'a> Calls<'a> {
                     let members = path.iter().rev().take(MOST_LISTED).map(|(member, _)| *member);
                     let mut members: Vec<_> = members
                         .take_while(|&member| member != callee)
-                        .map(|member| self.trees[member].0)
+                        .map(|member| excerpt(self.trees[member].0))
                         .collect();
-                    members.extend((members.len() == MOST_LISTED).then_some("..."));
-                    let cycle: Vec<_> =
-                        [id].into_iter().chain(members.into_iter().rev()).chain([id]).collect();
+                    members.extend((members.len() == MOST_LISTED).then(|| "...".to_owned()));
+                    let cycle: Vec<_> = [excerpt(id)]
+                        .into_iter()
+                        .chain(members.into_iter().rev())
+                        .chain([excerpt(id)])
+                        .collect();
                     diagnostics.push(error(
                         call,
                         format_args!("tree `{id}` calls itself: {}", cycle.join(" -> ")),
@@ -136,17 +158,9 @@ impl<'a> Calls<'a> {
                 Some(Progress::Done(below)) => below?,
                 _ => Extent::default(),
             };
-            let defaults = callee
-                .and_then(|&callee| self.model(self.trees[callee].0))
-                .map_or(&[][..], |model| &model.ports);
-            let defaults = defaults
-                .iter()
-                .map(|port| (port.name.as_str(), port.default.as_deref().unwrap_or_default()));
-            let text: usize = node
-                .attributes()
-                .chain(defaults)
-                .map(|(name, value)| name.len() + value.len() + 1)
-                .sum();
+            let attributes = node.attributes().map(|(name, value)| name.len() + value.len() + 1);
+            let text =
+                attributes.sum::<usize>() + callee.map_or(0, |&callee| self.port_text[callee]);
             extent.nodes += 1 + below.nodes;
             extent.text = extent.text.saturating_add(node.id().len() + text + below.text);
             extent.depth = extent.depth.max(depth + below.depth);
@@ -172,13 +186,24 @@ impl<'a> Calls<'a> {
         None
     }
 
+    /// The nearest of `known`, until so many names are wrong that this would take quadratic time.
+    pub fn suggest<'k>(&self, wrong: &str, known: impl Iterator<Item = &'k str>) -> Suggestion {
+        if self.comparisons.get() >= MOST_COMPARISONS {
+            return Suggestion::default();
+        }
+        Suggestion::among(
+            wrong,
+            known.inspect(|_| self.comparisons.set(self.comparisons.get() + 1)),
+        )
+    }
+
     fn extent(&self, tree: usize) -> Option<Extent> {
         if let Progress::Done(extent) = self.progress[tree] { extent } else { None }
     }
 
     /// What compiling a tree costs, in nodes with short attributes.
     pub fn work(&self, tree: usize) -> usize {
-        self.extent(tree).map_or(0, |extent| extent.nodes + extent.text / 256)
+        self.extent(tree).map_or(0, |extent| extent.nodes + extent.text / 64)
     }
 
     pub fn root(&self, tree: usize) -> NodeRef<'a> {
@@ -221,7 +246,7 @@ impl<'a> Calls<'a> {
         };
         let file = self
             .trees
-            .first()
+            .last()
             .and_then(|(_, root)| root.location())
             .map(|at| crate::behavior::Location::new(at.file(), 0));
         diagnostics.push(Diagnostic::new(Severity::Error, file.as_ref(), cause));

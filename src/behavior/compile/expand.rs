@@ -29,7 +29,7 @@ pub(super) struct Scope<'a> {
     /// What the names of its own variables start with on the blackboard.
     pub prefix: String,
     /// The caller's names of its remapped ports.
-    remapped: BTreeMap<&'a str, &'a str>,
+    pub remapped: BTreeMap<&'a str, &'a str>,
     /// Its ports that are given as text.
     pub literals: BTreeMap<&'a str, &'a str>,
     autoremap: bool,
@@ -43,6 +43,9 @@ pub(super) struct Expansion<'a> {
 }
 
 const ROOT_SCOPE: usize = 0;
+
+/// The most bytes in a name that a subtree's port is remapped to. Every use of the port copies it.
+const LONGEST_NAME: usize = 1024;
 
 impl<'a> Expansion<'a> {
     /// `tree` is within the limits, which bound the recursion.
@@ -114,6 +117,13 @@ impl<'a> Expansion<'a> {
         }
         for (port, text) in ports {
             match pointer(text, port) {
+                Some(outer) if outer.len() > LONGEST_NAME => {
+                    let cause = format_args!(
+                        "`SubTree`: a variable's name has more than {LONGEST_NAME} bytes, which is the limit"
+                    );
+                    diagnostics.push(Diagnostic::new(Severity::Error, node.location(), cause));
+                    None
+                }
                 Some(outer) => scope.remapped.insert(port, outer),
                 None => scope.literals.insert(port, text),
             };

@@ -5,15 +5,16 @@ use std::fmt::Display;
 
 use super::Strictness;
 use super::calls::Calls;
+use super::declare::declare;
 use super::expand::Expansion;
-use super::variables::declare;
 use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES};
 use crate::behavior::group::{CELL_PLANES, GROUP_ROWS, NEWBORN_PLANE, STATUS_PLANES};
 use crate::behavior::op::{Guards, Op};
+use crate::behavior::registry::Parsers;
 use crate::behavior::tree::{Code, Step};
 use crate::behavior::{Diagnostic, NodeInfo, NodeKind, NodeRef, Ports, Registry, Severity, Status};
 use crate::blackboard::Blackboard;
-use crate::expr::{CompileError, Constants, Inference, Usage};
+use crate::expr::{Constants, Inference, Usage, excerpt};
 use crate::{StateHasher, Suggestion};
 
 pub(super) enum Pass {
@@ -26,6 +27,7 @@ pub(in crate::behavior) struct Lowering<'a> {
     calls: &'a Calls<'a>,
     pub(super) expansion: &'a Expansion<'a>,
     pub(super) constants: &'a Constants,
+    pub(super) parsers: &'a Parsers,
     pub(super) board: &'a mut Blackboard,
     strictness: Strictness,
     diagnostics: &'a mut Vec<Diagnostic>,
@@ -42,10 +44,10 @@ pub(in crate::behavior) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(
+    pub(super) fn new<N>(
         calls: &'a Calls<'a>,
         expansion: &'a Expansion<'a>,
-        constants: &'a Constants,
+        registry: &'a Registry<N>,
         board: &'a mut Blackboard,
         strictness: Strictness,
         diagnostics: &'a mut Vec<Diagnostic>,
@@ -55,7 +57,8 @@ impl<'a> Lowering<'a> {
         Self {
             calls,
             expansion,
-            constants,
+            constants: &registry.constants,
+            parsers: &registry.parsers,
             board,
             strictness,
             diagnostics,
@@ -77,7 +80,7 @@ impl<'a> Lowering<'a> {
             let node = self.node();
             // A tree built in code has no lines, so its node is named by its path.
             let name = if node.location().is_some() {
-                node.id().to_owned()
+                excerpt(node.id())
             } else {
                 self.expansion.path(self.site)
             };
@@ -109,17 +112,21 @@ impl<'a> Lowering<'a> {
         self.incomplete(format_args!("port `{port}` is missing or empty"));
     }
 
-    pub(super) fn unknown_variable(
-        &mut self,
-        port: &str,
-        name: &str,
-        in_script: Option<&CompileError>,
-    ) {
-        match in_script.filter(|_| self.strictness == Strictness::Compile) {
-            Some(error) => self.error(format_args!("in `{port}`, {error}")),
-            None => self.incomplete(format_args!(
-                "in `{port}`, the type of `{name}` is not known: nothing here declares or writes it"
-            )),
+    /// `name` is the blackboard's.
+    pub(super) fn unknown_variable(&mut self, port: &str, name: &str) {
+        let known = self.board.variables().map(|variable| self.board.name(variable));
+        let known = known.chain(self.constants.names()).chain(["true", "false"]);
+        let nearest = self.suggest(name, known.filter(|&known| known != name));
+        self.incomplete(format_args!(
+            "in `{port}`, the type of `{}` is not known: nothing declares or writes it{nearest}",
+            excerpt(name)
+        ));
+    }
+
+    fn suggest<'k>(&self, wrong: &str, known: impl Iterator<Item = &'k str>) -> Suggestion {
+        match self.pass {
+            Pass::Link => self.calls.suggest(wrong, known),
+            Pass::Survey(_) => Suggestion::default(),
         }
     }
 
@@ -213,11 +220,7 @@ impl<'a> Lowering<'a> {
                     .map(|builtin| builtin.id)
                     .chain(registered)
                     .filter(|&known| known != id);
-                let nearest = if let Pass::Link = self.pass {
-                    Suggestion::among(id, known)
-                } else {
-                    Suggestion::default()
-                };
+                let nearest = self.suggest(id, known);
                 let nor =
                     if self.strictness == Strictness::Check { "declared" } else { "registered" };
                 self.incomplete(format_args!("no node of this name is built in or {nor}{nearest}"));
@@ -244,7 +247,7 @@ impl<'a> Lowering<'a> {
         }
         let known: BTreeSet<_> = ports.chain(COMMON_ATTRIBUTES).collect();
         for (name, _) in self.node().attributes().filter(|(name, _)| !known.contains(name)) {
-            let nearest = Suggestion::among(name, known.iter().copied());
+            let nearest = self.suggest(name, known.iter().copied());
             self.warn(format_args!("it has no port `{name}`{nearest}"));
         }
         if self.node().attribute("_abort").is_some() && !Self::has_memory(self.node().id()) {
@@ -296,7 +299,7 @@ impl<'a> Lowering<'a> {
     fn push(&mut self, op: Op, guards: Option<Box<Guards>>) {
         let Pass::Link = self.pass else { return };
         let (site, node, signature) =
-            (&self.expansion.sites[self.site], self.node(), self.signature());
+            (&self.expansion.sites[self.site], self.node(), self.signature(&op));
         let (planes, cells) = op.state_size(site.children.len());
         let code = &mut self.code;
         let planes = code.planes as u32..(code.planes + STATUS_PLANES + planes) as u32;
@@ -333,19 +336,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// Equal for nodes that do the same, with the same variables.
-    fn signature(&self) -> u64 {
+    fn signature(&self, op: &Op) -> u64 {
         let (site, mut hasher) = (&self.expansion.sites[self.site], StateHasher::new());
         let mut add = |text: &str| _ = hasher.integer(text.len() as u64).bytes(text.as_bytes());
         add(site.node.id());
-        add(if self.builtin.is_some() { "built in" } else { "" });
+        add(&if let Op::User { kind, .. } = op { format!("{kind:?}") } else { String::new() });
         let meant = |(name, _): &(&str, &str)| {
             !matches!(*name, "name" | "_description" | "_uid" | "_fullPath")
         };
         let attributes: BTreeSet<_> = site.node.attributes().filter(meant).collect();
         attributes.into_iter().flat_map(<[&str; 2]>::from).for_each(&mut add);
         if let Some(scope) = site.inner_scope.map(|scope| &self.expansion.scopes[scope]) {
-            add(&scope.prefix);
-            scope.literals.iter().flat_map(|(port, text)| [*port, *text]).for_each(&mut add);
+            let ports = scope.literals.iter().chain(&scope.remapped);
+            ports.flat_map(|(port, text)| [*port, *text]).for_each(&mut add);
         }
         let state = self
             .code
@@ -353,7 +356,7 @@ impl<'a> Lowering<'a> {
             .iter()
             .rev()
             .take_while(|(_, owner)| *owner as usize == self.site);
-        state.for_each(|(variable, _)| add(self.board.name(*variable)));
+        state.for_each(|(variable, _)| add(self.board.ty(*variable).name()));
         hasher.finish()
     }
 
@@ -363,6 +366,11 @@ impl<'a> Lowering<'a> {
             ran_index: planes,
             planes: planes + user_steps.len().div_ceil(GROUP_ROWS),
             schema: self.board.schema(),
+            locals: if self.strictness == Strictness::Compile {
+                self.locals()
+            } else {
+                Default::default()
+            },
             ..self.code
         }
     }

@@ -7,6 +7,7 @@
 
 mod builtins;
 mod calls;
+mod declare;
 mod expand;
 mod literal;
 mod lowering;
@@ -40,11 +41,13 @@ impl<N> Tree<N> {
         let calls = Calls::new(set, &mut diagnostics);
         let main = calls.main(&mut diagnostics);
         board.transaction(|board| {
+            let hosts = board.variables().len();
             let tree = main.map(|main| {
                 lower(&calls, main, registry, board, Strictness::Compile, &mut diagnostics)
             });
             let warnings = TreeError::check(tidy(diagnostics))?;
             let tree = tree.expect("having no main tree is an error");
+            board.attribute_to_tree(hosts);
             Ok(Self { code: Code { warnings, ..tree.code }, ..tree })
         })
     }
@@ -62,7 +65,7 @@ impl TreeSet {
             calls.main(&mut diagnostics);
         }
         let mut board = Blackboard::new();
-        variables::declare(self.variables(), &mut board, &registry.constants, &mut diagnostics);
+        declare::declare(self.variables(), &mut board, &registry.constants, &mut diagnostics);
         let mut nodes = 0;
         for root in calls.roots() {
             nodes += calls.work(root);
@@ -102,10 +105,8 @@ fn lower<N>(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Tree<N> {
     let expansion = Expansion::new(calls, root, diagnostics);
-    let mut lowering =
-        Lowering::new(calls, &expansion, &registry.constants, board, strictness, diagnostics);
-    lowering.lower_all(registry);
-    lowering.declare_inferred();
+    let mut lowering = Lowering::new(calls, &expansion, registry, board, strictness, diagnostics);
+    lowering.declare_inferred(registry);
     let user_nodes = lowering.lower_all(registry);
     Tree { code: lowering.finish(), user_nodes }
 }

@@ -1,17 +1,13 @@
 //! Binding ports and scripts to the blackboard's variables.
 
-use std::cell::Cell;
-
 use super::literal::{self, guess_type, parse_constant, pointer};
 use super::lowering::{Lowering, Pass};
+use crate::behavior::Direction;
 use crate::behavior::op::{Number, Operand, ScriptId};
-use crate::behavior::tree::FirstValue;
-use crate::behavior::{Diagnostic, Direction, Severity, VariableDef};
-use crate::blackboard::{
-    Blackboard, BlackboardError, Text, Type, Value, Variable, VariableOptions,
-};
+use crate::behavior::tree::{FirstValue, Literal};
+use crate::blackboard::{Blackboard, BlackboardError, Text, Type, Value, Variable};
 use crate::expr::syntax::Script;
-use crate::expr::{Constants, Names, Program, Usage};
+use crate::expr::{Constants, Inference, Names, Program, Usage, excerpt};
 
 /// Adds a variable of a type that only the caller can name.
 type Add<'a> = &'a dyn Fn(&mut Blackboard, &str) -> Result<Variable, BlackboardError>;
@@ -28,50 +24,8 @@ pub(in crate::behavior) struct PortRequest<'a> {
 pub(in crate::behavior) enum Bound {
     /// With its type, which is the port's or another type of number.
     Variable(Variable, Type),
-    Constant(Value),
+    Constant(Literal),
     Nothing,
-}
-
-/// Adds the declared variables that a blackboard lacks, and returns the first values of all.
-pub(super) fn declare(
-    declared: &[VariableDef],
-    board: &mut Blackboard,
-    constants: &Constants,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<FirstValue> {
-    let mut add = |VariableDef { name, ty, scope, default, .. }: &VariableDef| {
-        let parse = |text: &String| {
-            parse_constant(text, *ty, constants)
-                .ok_or_else(|| format!("`{text}` is no {ty}, as the default of `{name}` must be"))
-        };
-        let value = default.as_ref().map(parse).transpose()?;
-        let variable = match board
-            .lookup(name)
-            .map(|variable| (variable, board.ty(variable), board.scope(variable)))
-        {
-            Some((variable, found, of)) if (found, of) == (*ty, *scope) => variable,
-            Some((_, found, of)) => {
-                return Err(format!(
-                    "`{name}` is already a variable of type {found} and scope {of:?}"
-                ));
-            }
-            None => {
-                let options = VariableOptions::default().with_scope(*scope);
-                let options = if value.is_none() { options.unset() } else { options };
-                board
-                    .add_dynamic(name, *ty, value.as_ref(), options)
-                    .map_err(|error| error.to_string())?
-            }
-        };
-        Ok(value.map(|value| FirstValue { variable, value, node: None }))
-    };
-    let report = |def| {
-        add(def).unwrap_or_else(|cause| {
-            diagnostics.push(Diagnostic::new(Severity::Error, def.location.as_ref(), cause));
-            None
-        })
-    };
-    declared.iter().filter_map(report).collect()
 }
 
 impl Lowering<'_> {
@@ -79,22 +33,27 @@ impl Lowering<'_> {
         self.expansion.resolve(self.expansion.sites[self.site].scope, name)
     }
 
-    /// Declares, unset, the variables whose types the first pass has found.
-    pub(super) fn declare_inferred(&mut self) {
-        let Pass::Survey(inference) = std::mem::replace(&mut self.pass, Pass::Link) else { return };
-        self.site = 0;
-        for inferred in inference.solve() {
-            if let Some(ty) = inferred.ty.filter(|ty| !matches!(ty, Type::Other(_)))
-                && self.board.lookup(&inferred.name).is_none()
-                && let Err(error) = self.board.add_dynamic(
-                    &inferred.name,
-                    ty,
-                    None,
-                    VariableOptions::default().unset(),
-                )
-            {
-                return self.error(error);
-            }
+    /// An attribute's text as a value of any type. If it is none, that is reported.
+    pub(super) fn literal(&mut self, port: &str, text: &str, ty: Type) -> Option<Literal> {
+        let (literal, advice) = match (ty, self.parsers.get(ty.name())) {
+            (Type::Other(_), Some(parse)) => (parse(text).map(Literal::Bytes), ""),
+            (Type::Other(_), None) => (None, "; `Registry::parser` says how to read one"),
+            _ => (parse_constant(text, ty, self.constants).map(Literal::Value), ""),
+        };
+        if literal.is_none() {
+            let (port, text) = (excerpt(port), excerpt(text));
+            self.error(format_args!(
+                "port `{port}` takes {ty} or a {{variable}}, which `{text}` is not{advice}"
+            ));
+        }
+        literal
+    }
+
+    /// The variable that an input names in braces. As in scripts, a constant wins over one.
+    fn input_pointer<'t>(&self, text: &'t str, port: &'t str) -> Result<&'t str, &'t str> {
+        match pointer(text, port) {
+            Some(name) if self.constants.get(name).is_none() => Ok(name),
+            constant => Err(constant.unwrap_or(text)),
         }
     }
 
@@ -133,9 +92,12 @@ impl Lowering<'_> {
             self.missing(port);
             return Operand::Missing;
         };
-        if let Some(name) = pointer(text, port) {
-            return self.optional_variable(name).map_or(Operand::Missing, Operand::Variable);
-        }
+        let text = match self.input_pointer(text, port) {
+            Ok(name) => {
+                return self.optional_variable(name).map_or(Operand::Missing, Operand::Variable);
+            }
+            Err(text) => text,
+        };
         match self.constants.get(text.trim()) {
             Some(constant) => Operand::Constant(constant.clone()),
             None => Operand::Constant(Value::Text(self.bounded(port, text))),
@@ -164,9 +126,9 @@ impl Lowering<'_> {
 
     /// An attribute that is a `{variable}` or a script.
     pub(super) fn expression(&mut self, port: &str, text: &str, usage: Usage) -> ScriptId {
-        match pointer(text, port) {
-            Some(name) => self.script_with(port, "value", usage, &[("value", name)], None),
-            None => self.script_with(port, text, usage, &[], None),
+        match self.input_pointer(text, port) {
+            Ok(name) => self.script_with(port, "value", usage, &[("value", name)], None),
+            Err(text) => self.script_with(port, text, usage, &[], None),
         }
     }
 
@@ -190,14 +152,12 @@ impl Lowering<'_> {
         };
         let own =
             constant.into_iter().fold(Constants::new(), |own, value| own.with("constant", value));
-        let (expansion, board, unknown) = (self.expansion, &*self.board, Cell::new(None));
+        let (expansion, board) = (self.expansion, &*self.board);
         let scope = expansion.sites[self.site].scope;
         let resolve = |name: &str| {
             let name =
                 aliases.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
-            let resolved = expansion.resolve(scope, name);
-            unknown.set(board.lookup(&resolved).is_none().then(|| name.to_owned()));
-            resolved
+            expansion.resolve(scope, name)
         };
         let names = Names {
             board,
@@ -208,18 +168,24 @@ impl Lowering<'_> {
             inference.add_script(&script, names);
             return id;
         }
-        match (Program::link(&script, names, usage), unknown.take()) {
-            (Ok(program), _) => {
+        let mut named = Inference::default();
+        named.add_script(&script, names);
+        let unknown: Vec<_> = named.solve().collect();
+        if !unknown.is_empty() {
+            // What it stores in has no type only because what it reads has none.
+            let reads_one = unknown.iter().any(|variable| !variable.defined);
+            for variable in unknown.iter().filter(|variable| !(reads_one && variable.defined)) {
+                self.unknown_variable(port, &variable.name);
+            }
+            return id;
+        }
+        match Program::link(&script, names, usage) {
+            Ok(program) => {
                 self.code.registers = self.code.registers.max(program.registers);
                 self.code.scripts.push((program, self.site as u32));
             }
-            (Err(error), Some(name)) => {
-                self.unknown_variable(port, &name, aliases.is_empty().then_some(&error))
-            }
-            (Err(error), None) if aliases.is_empty() => {
-                self.error(format_args!("in `{port}`, {error}"))
-            }
-            (Err(error), None) => self.error(format_args!("in `{port}`: {}", error.message())),
+            Err(error) if aliases.is_empty() => self.error(format_args!("in `{port}`, {error}")),
+            Err(error) => self.error(format_args!("in `{port}`: {}", error.message())),
         }
         id
     }
@@ -237,16 +203,9 @@ impl Lowering<'_> {
             ) else {
                 continue;
             };
-            let ty = self.board.ty(variable);
-            match parse_constant(text, ty, self.constants) {
-                Some(value) => self.code.defaults.push(FirstValue {
-                    variable,
-                    value,
-                    node: Some(self.site as u32),
-                }),
-                None => {
-                    self.error(format_args!("port `{port}` is used as {ty}, which `{text}` is not"))
-                }
+            if let Some(value) = self.literal(port, text, self.board.ty(variable)) {
+                let node = Some(self.site as u32);
+                self.code.defaults.push(FirstValue { variable, value, node });
             }
         }
     }
@@ -256,28 +215,26 @@ impl Lowering<'_> {
         let text = self.node().attribute(port).filter(|text| {
             !text.trim().is_empty() || ty == Type::Text && direction == Direction::Input
         });
-        let name = match text.map(|text| (text, pointer(text, port))) {
-            Some((_, Some(name))) => name,
-            Some((text, None)) if direction == Direction::Output => text.trim(),
-            Some((text, None)) => {
-                let constant = parse_constant(text, ty, self.constants);
-                if constant.is_none() {
-                    self.error(format_args!(
-                        "port `{port}` takes {ty} or a {{variable}}, which `{text}` is not"
-                    ));
-                }
-                return constant.map_or(Bound::Nothing, Bound::Constant);
-            }
+        let name = match text {
             None => port,
+            Some(text) if direction == Direction::Output => {
+                pointer(text, port).unwrap_or(text.trim())
+            }
+            Some(text) => match self.input_pointer(text, port) {
+                Ok(name) => name,
+                Err(text) => {
+                    return self.literal(port, text, ty).map_or(Bound::Nothing, Bound::Constant);
+                }
+            },
         };
         let (resolved, named) =
             (self.resolve(name), text.is_some() || direction == Direction::Output);
-        if named
-            && matches!(ty, Type::Other(_))
-            && self.board.lookup(&resolved).is_none()
-            && let Err(error) = add(self.board, &resolved)
-        {
-            self.error(error);
+        if named && matches!(ty, Type::Other(_)) && self.board.lookup(&resolved).is_none() {
+            // Its type is noted too, for the variables that earlier nodes copy it to.
+            self.typed_board_variable(&resolved, ty, false);
+            if let Err(error) = add(self.board, &resolved) {
+                self.error(error);
+            }
         }
         let found = if named {
             self.typed_board_variable(&resolved, ty, false)
@@ -291,8 +248,11 @@ impl Lowering<'_> {
             Some((_, found)) if named || required => self.error(format_args!(
                 "port `{port}` is of type {ty}, but `{name}` is of type {found}"
             )),
+            Some((_, found)) => self.warn(format_args!(
+                "port `{port}` is of type {ty}, so it is not bound to the {found} of that name"
+            )),
             None if required => self.missing(port),
-            _ => {}
+            None => {}
         }
         Bound::Nothing
     }

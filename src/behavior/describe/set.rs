@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Builtin, Location, Node, NodeKind, NodeModel};
+use super::{Builtin, COMMON_ATTRIBUTES, Location, Node, NodeKind, NodeModel, NodeRef};
 use crate::blackboard::{Scope, Type};
 
 /// A variable that trees declare. The host's blackboard may have it already.
@@ -84,14 +84,18 @@ impl TreeSet {
     }
 
     /// The types of node that its trees use and a host must register, by name. The kind of one that
-    /// is not declared is guessed from its children.
+    /// is not declared is guessed from its children. One with a game node's name is among them if
+    /// it is declared, or if it lacks a port that the game node needs and has one that it has not.
     pub fn host_nodes(&self) -> Vec<NodeModel> {
         let declared = self.models.iter().filter(|model| model.kind != NodeKind::SubTree);
         let declared: BTreeMap<_, _> = declared.map(|model| (model.id.as_str(), model)).collect();
         let mut used = BTreeMap::new();
         for node in self.trees.iter().flat_map(|(_, root)| root.as_ref().descendants()) {
             let (id, model) = (node.id(), declared.get(node.id()).copied());
-            if Builtin::find(id).is_none_or(|builtin| builtin.replaceable && model.is_some()) {
+            let replaces = |builtin: &Builtin| {
+                builtin.replaceable && (model.is_some() || is_unlike(node, builtin))
+            };
+            if Builtin::find(id).is_none_or(replaces) {
                 let kind = if node.children().next().is_some() {
                     NodeKind::Composite
                 } else {
@@ -103,6 +107,13 @@ impl TreeSet {
         }
         used.into_values().collect()
     }
+}
+
+fn is_unlike(node: NodeRef<'_>, builtin: &Builtin) -> bool {
+    let is_known =
+        |name| COMMON_ATTRIBUTES.contains(&name) || builtin.ports().any(|port| port.0 == name);
+    builtin.ports().any(|(name, _, default)| default.is_none() && node.attribute(name).is_none())
+        && node.attributes().any(|(name, _)| !is_known(name))
 }
 
 impl From<Node> for TreeSet {

@@ -9,7 +9,7 @@ use phalanx::behavior::{
     Agents, Block, EventKind, Hook, NodeKind, Outcome, Output, Ports, Registry, Status, Tree,
     TreeSet, UserNode,
 };
-use phalanx::blackboard::{Blackboard, Text, Value};
+use phalanx::blackboard::{Blackboard, Text, Value, VariableOptions};
 use phalanx::{Handle, Suggestion};
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ use crate::output::{self, Report, Table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A BehaviorTree.CPP file
+    /// A BehaviorTree.CPP file. A node of the host's that has children answers as its first does
     file: PathBuf,
     /// What each leaf answers, tick after tick and over again, such as '{"Walk":"RRS","Near":"FS"}'.
     /// The letters are Success, Failure, Running and sKipped. Leaves that are left out succeed
@@ -41,6 +41,20 @@ pub struct Args {
     /// The tree to tick [default: the file's main tree]
     #[arg(long, value_name = "ID")]
     tree: Option<String>,
+    /// Give every agent a variable that the host would: a number, true, false or any other text
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
+    set: Vec<(String, Value)>,
+}
+
+fn parse_setting(setting: &str) -> Result<(String, Value), String> {
+    let (name, text) = setting.split_once('=').ok_or("expected NAME=VALUE")?;
+    let unquoted = text.strip_prefix('\'').and_then(|text| text.strip_suffix('\''));
+    let value = match (text.parse::<bool>(), text.parse::<f64>()) {
+        (Ok(flag), _) => flag.into(),
+        (_, Ok(number)) if number.is_finite() => number.into(),
+        _ => Text::new(unquoted.unwrap_or(text)).map_err(|error| error.to_string())?.into(),
+    };
+    Ok((name.trim().trim_start_matches('@').to_owned(), value))
 }
 
 const LETTERS: [(char, Status); 4] = [
@@ -116,10 +130,21 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         trees.set_main(id);
     }
     let mut board = Blackboard::new();
+    let settings: BTreeMap<_, _> = args.set.iter().cloned().collect();
+    for (name, value) in &settings {
+        if trees.variables().iter().all(|declared| declared.name != *name) {
+            board.add_dynamic(name, value.ty(), None, VariableOptions::default())?;
+        }
+    }
     let tree = Tree::compile(&trees, &registry(&trees, scripts), &mut board)
         .map_err(|error| super::failure(&error))?;
     let mut agents = Agents::new(tree, board)?;
-    let watched = (0..args.agents).map(|_| agents.spawn()).collect::<Vec<_>>()[args.watch];
+    let spawned: Vec<_> = (0..args.agents).map(|_| agents.spawn()).collect();
+    let (watched, board) = (spawned[args.watch], agents.blackboard_mut());
+    for (name, value) in &settings {
+        let variable = board.find(name)?;
+        spawned.iter().try_for_each(|&agent| board.set_value(variable, agent, value.clone()))?;
+    }
 
     let mut ticks = Vec::new();
     for _ in 0..args.ticks {
@@ -166,10 +191,9 @@ fn registry(trees: &TreeSet, mut scripts: BTreeMap<String, Vec<Status>>) -> Regi
     for model in &hosts {
         let (id, script) =
             (model.id.clone(), scripts.remove(&model.id).unwrap_or(vec![Status::Success]));
-        let build = move |ports: &mut Ports| Scripted {
-            id: id.clone(),
-            script: script.clone(),
-            ticks: ports.state(0),
+        let build = move |ports: &mut Ports| {
+            ports.node().attributes().for_each(|(port, _)| _ = ports.text(port));
+            Scripted { id: id.clone(), script: script.clone(), ticks: ports.state(0) }
         };
         match model.kind {
             NodeKind::Condition => registry.condition(&model.id, build),

@@ -1,0 +1,106 @@
+//! Adding a tree's variables to the blackboard: the declared ones, and those whose type is inferred.
+
+use std::collections::BTreeMap;
+
+use super::literal::parse_constant;
+use super::lowering::{Lowering, Pass};
+use crate::behavior::tree::{FirstValue, Literal};
+use crate::behavior::{Diagnostic, Registry, Severity, VariableDef};
+use crate::blackboard::{Blackboard, Type, Variable, VariableOptions};
+use crate::expr::{Constants, Inference};
+
+/// Adds the declared variables that a blackboard lacks, and returns the first values of all.
+pub(super) fn declare(
+    declared: &[VariableDef],
+    board: &mut Blackboard,
+    constants: &Constants,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<FirstValue> {
+    let mut add = |VariableDef { name, ty, scope, default, .. }: &VariableDef| {
+        let parse = |text: &String| {
+            parse_constant(text, *ty, constants)
+                .ok_or_else(|| format!("`{text}` is no {ty}, as the default of `{name}` must be"))
+        };
+        let value = default.as_ref().map(parse).transpose()?;
+        let variable = match board
+            .lookup(name)
+            .map(|variable| (variable, board.ty(variable), board.scope(variable)))
+        {
+            Some((variable, found, of)) if (found, of) == (*ty, *scope) => variable,
+            Some((_, found, of)) => {
+                return Err(format!(
+                    "`{name}` is already a variable of type {found} and scope {of:?}"
+                ));
+            }
+            None => {
+                let options = VariableOptions::default().with_scope(*scope);
+                let options = if value.is_none() { options.unset() } else { options };
+                board
+                    .add_dynamic(name, *ty, value.as_ref(), options)
+                    .map_err(|error| error.to_string())?
+            }
+        };
+        Ok(value.map(|value| FirstValue { variable, value: Literal::Value(value), node: None }))
+    };
+    let report = |def| {
+        add(def).unwrap_or_else(|cause| {
+            diagnostics.push(Diagnostic::new(Severity::Error, def.location.as_ref(), cause));
+            None
+        })
+    };
+    declared.iter().filter_map(report).collect()
+}
+
+impl Lowering<'_> {
+    /// Goes over the nodes to learn the types of undeclared variables, and adds those, unset.
+    pub(super) fn declare_inferred<N>(&mut self, registry: &Registry<N>) {
+        let mut inferred = self.survey(registry, Inference::default());
+        // In a reload, numbers only widen, so that the values that agents have still fit.
+        let (mut former, mut differs) = (Inference::default(), false);
+        for (name, ty) in inferred.iter().filter(|(_, ty)| ty.is_number()) {
+            if let Some(old) = self.board.released_type(name).filter(|old| old.is_number()) {
+                former.add_type(name, old, false);
+                differs |= old != *ty;
+            }
+        }
+        if differs {
+            inferred = self.survey(registry, former);
+        }
+        self.site = 0;
+        for (name, ty) in inferred {
+            if self.board.lookup(&name).is_none()
+                && let Err(error) = self.board.add_unset(&name, ty)
+            {
+                return self.error(error);
+            }
+        }
+    }
+
+    fn survey<N>(&mut self, registry: &Registry<N>, known: Inference) -> Vec<(String, Type)> {
+        self.pass = Pass::Survey(known);
+        self.lower_all(registry);
+        let Pass::Survey(inference) = std::mem::replace(&mut self.pass, Pass::Link) else {
+            unreachable!("a pass does not change its kind")
+        };
+        inference.solve().filter_map(|variable| Some((variable.name, variable.ty?))).collect()
+    }
+
+    /// See [`Code::locals`](crate::behavior::tree::Code::locals).
+    pub(super) fn locals(&self) -> BTreeMap<(u32, String), Variable> {
+        let Self { expansion, board, code, .. } = self;
+        let subtrees: BTreeMap<_, _> = (expansion.sites.iter().zip(0..))
+            .filter_map(|(site, node)| Some((&*expansion.scopes[site.inner_scope?].prefix, node)))
+            .collect();
+        let split = |variable| {
+            let name = board.name(variable);
+            name.split_at(name.rfind('/').map_or(0, |slash| slash + 1))
+        };
+        let of_subtrees = board.variables().filter_map(|variable| {
+            let node = *subtrees.get(split(variable).0)?;
+            (board.lookup(board.name(variable)) == Some(variable)).then_some((variable, node))
+        });
+        (of_subtrees.chain(code.state_variables.iter().copied()))
+            .map(|(variable, node)| ((node, split(variable).1.to_owned()), variable))
+            .collect()
+    }
+}

@@ -1,0 +1,116 @@
+//! Compiling a changed tree against the blackboard of the old one.
+//!
+//! The variables that trees added are released: they lose their names until the new tree adds them
+//! again. One that comes back with its type and scope is the same variable, so keys stay valid.
+
+use super::{Blackboard, Data, Scope, Type, Variable, VariableOptions};
+
+impl Blackboard {
+    /// Notes that a tree added all variables from the `first`th on.
+    pub(crate) fn attribute_to_tree(&mut self, first: usize) {
+        self.slots[first..].iter_mut().for_each(|slot| slot.of_tree = true);
+    }
+
+    /// A copy in which the variables of trees are released.
+    pub(crate) fn begin_revision(&self) -> Self {
+        let mut board = self.clone();
+        (board.released, board.by_name) = std::mem::take(&mut board.by_name)
+            .into_iter()
+            .partition(|(_, variable)| self.slots[variable.index()].of_tree);
+        board
+    }
+
+    /// The type of a released variable.
+    pub(crate) fn released_type(&self, name: &str) -> Option<Type> {
+        self.released.get(name).map(|&variable| self.ty(variable))
+    }
+
+    /// Gives a released variable its name back, with a new default, if it is of this kind.
+    pub(super) fn revive<T: Data>(
+        &mut self,
+        name: &str,
+        default: &T,
+        options: VariableOptions,
+    ) -> Option<Variable> {
+        let variable = *self.released.get(name)?;
+        let slot = self.slots[variable.index()];
+        if slot.scope != options.scope || !self.table(slot.scope).holds::<T>(slot.values) {
+            return None;
+        }
+        self.by_name.insert(name.to_owned(), variable);
+        self.table_mut(slot.scope).set_default(slot.values, default.clone());
+        if options.unset {
+            self.allow_unset(variable);
+        }
+        if let Some(present) = self.slots[variable.index()].present {
+            self.table_mut(slot.scope).set_default(present, !options.unset);
+        }
+        if slot.starts_unset && !options.unset {
+            let rows = self.row_count(slot.scope);
+            let mut table = self.table_mut(slot.scope).stripe();
+            for row in 0..rows {
+                if !slot.is_set(table.reader(), row) {
+                    slot.reset(&mut table, row);
+                }
+            }
+        }
+        self.slots[variable.index()].starts_unset = options.unset;
+        Some(variable)
+    }
+
+    /// Gives the variables that are still released their names back. Returns those whose name has
+    /// gone to a new variable, each with that one.
+    pub(crate) fn end_revision(&mut self) -> Vec<(Variable, Variable)> {
+        let mut replaced = Vec::new();
+        for (name, old) in std::mem::take(&mut self.released) {
+            let new = *self.by_name.entry(name).or_insert(old);
+            if new != old {
+                self.names[old.index()] += "/#replaced";
+                replaced.push((old, new));
+            }
+        }
+        replaced
+    }
+
+    /// Copies the first variable of each pair to the second, all at once. Where a value does not
+    /// fit, or an agent's own would become shared, the second keeps what it has.
+    pub(crate) fn copy_variables(&mut self, pairs: &[(Variable, Variable)]) {
+        if pairs.is_empty() {
+            return;
+        }
+        let before = self.clone();
+        for &(from, to) in pairs {
+            let source = self.slots[from.index()];
+            let alike = (source.ty, source.scope) == (self.ty(to), self.scope(to));
+            if alike && source.present.is_some() {
+                self.allow_unset(to);
+            }
+            let target = self.slots[to.index()];
+            if target.scope != source.scope && target.scope != Scope::Agent {
+                continue;
+            }
+            let (values, mut table) =
+                (before.table(source.scope).reader(), self.table_mut(target.scope).stripe());
+            for row in 0..before.row_count(target.scope) {
+                let at = if source.scope == target.scope {
+                    row
+                } else {
+                    before.row_in(source.scope, row)
+                };
+                if !source.is_set(values, at) {
+                    if alike {
+                        target.unset(&mut table, row);
+                    }
+                } else if source.ty == target.ty {
+                    let bytes = (source.bytes)(&source, values, at);
+                    (target.write_bytes)(&target, &mut table, row, bytes);
+                } else if let Ok(value) = source.read_value(values, at) {
+                    let _ = target.write_value(&mut table, row, &value);
+                }
+                if let (Some(stamp), Some(stamps)) = (source.stamp(values, at), target.stamps) {
+                    *table.cell_mut(stamps, row) = stamp;
+                }
+            }
+        }
+    }
+}
