@@ -74,6 +74,16 @@ pub(super) enum Op {
     Script(ScriptId),
     Condition(ScriptId),
     Unset(Option<Variable>),
+    /// Between variables of one type of the user's.
+    Copy {
+        source: Variable,
+        target: Variable,
+    },
+    /// A constant of a type of the user's.
+    Store {
+        bytes: Box<[u8]>,
+        target: Variable,
+    },
     Wait {
         least: Time,
         most: Option<Time>,

@@ -101,7 +101,9 @@ impl Lowering<'_> {
             "AlwaysFailure" => Op::Always(Failure),
             "Script" => Op::Script(self.script("code", Usage::Effect)),
             "ScriptCondition" => Op::Condition(self.script("code", Usage::Condition)),
-            "SetBlackboard" => Op::Script(self.set_blackboard().unwrap_or(NO_SCRIPT)),
+            "SetBlackboard" => self
+                .set_user_type()
+                .unwrap_or_else(|| Op::Script(self.set_blackboard().unwrap_or(NO_SCRIPT))),
             "UnsetBlackboard" => {
                 let variable =
                     self.variable_name("key").and_then(|name| self.optional_variable(&name));

@@ -7,6 +7,7 @@
 
 mod builtins;
 mod calls;
+mod copy;
 mod declare;
 mod expand;
 mod literal;

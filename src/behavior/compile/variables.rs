@@ -29,7 +29,7 @@ pub(in crate::behavior) enum Bound {
 }
 
 impl Lowering<'_> {
-    fn resolve(&self, name: &str) -> String {
+    pub(super) fn resolve(&self, name: &str) -> String {
         self.expansion.resolve(self.expansion.sites[self.site].scope, name)
     }
 

@@ -31,6 +31,26 @@ impl Group<'_> {
         failing(refused, agents)
     }
 
+    pub(super) fn copy(
+        &mut self,
+        step: &Step,
+        source: Variable,
+        target: Variable,
+        agents: Masks,
+    ) -> Outcomes {
+        let queue = &mut self.worker.workspace.queue;
+        let unset =
+            agents.filter(|agent| !self.view.copy(queue, source, target, self.first_row + agent));
+        unset.for_each(|agent| self.fault(step, agent, FaultKind::Unset));
+        failing(unset, agents)
+    }
+
+    pub(super) fn store(&mut self, bytes: &[u8], target: Variable, agents: Masks) -> Outcomes {
+        let queue = &mut self.worker.workspace.queue;
+        agents.for_each(|agent| self.view.set_bytes(queue, target, self.first_row + agent, bytes));
+        Outcomes::new(Status::Success, agents)
+    }
+
     pub(super) fn emit(
         &mut self,
         step: &Step,

@@ -196,6 +196,8 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             }
             Op::Always(status) => Outcomes::new(status, agents),
             Op::Script(script) => self.group.script_leaf(script, agents),
+            Op::Copy { source, target } => self.group.copy(step, source, target, agents),
+            Op::Store { ref bytes, target } => self.group.store(bytes, target, agents),
             Op::Unset(variable) => self.group.unset(variable, agents),
             Op::Wait { least, most } => self.group.wait(step, least, most, agents),
             Op::Emit { ref event, value } => self.group.emit(step, event, value, agents),
