@@ -164,6 +164,7 @@ impl Blackboard {
 
     /// Adds all that can change to a hash: who is alive, their teams and random numbers, and every
     /// value. Strings count by their text.
+    #[allow(clippy::should_implement_trait, reason = "`Hash` differs between platforms")]
     pub fn hash(&self, hasher: &mut StateHasher) {
         let agents = self.table(Scope::Agent).reader();
         for agent in self.rows.handles() {

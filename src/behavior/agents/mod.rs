@@ -173,6 +173,7 @@ impl<N> Agents<N> {
     }
 
     /// Adds the blackboard, the time and every node's status for every agent to a hash.
+    #[allow(clippy::should_implement_trait, reason = "`Hash` differs between platforms")]
     pub fn hash(&self, hasher: &mut StateHasher) {
         self.board.hash(hasher);
         hasher.integer(self.now);

@@ -83,14 +83,8 @@ impl TreeSet {
             }
             // Each is checked with the declared variables alone.
             let _ = board.transaction(|board| {
-                Err::<(), _>(lower(
-                    &calls,
-                    root,
-                    &registry,
-                    board,
-                    Strictness::Check,
-                    &mut diagnostics,
-                ))
+                lower(&calls, root, &registry, board, Strictness::Check, &mut diagnostics);
+                Err::<(), ()>(())
             });
         }
         tidy(diagnostics)
