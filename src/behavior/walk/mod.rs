@@ -102,8 +102,9 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
     /// Ticks a node, with its pre- and post-conditions.
     ///
     /// Answers travel through the node's status planes, which have to be written anyway, and the
-    /// caller computes only those that it uses.
-    #[inline(always)]
+    /// caller computes only those that it uses. Unoptimised, inlining would only add to every
+    /// frame of the recursion.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tick(&mut self, step: &Step, agents: Masks) -> Outcomes {
         if agents.any() {
             match &step.guards {
@@ -124,7 +125,17 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
     }
 
     #[inline(never)]
-    fn guarded(&mut self, step: &Step, guards: &Guards, &agents: &Masks) {
+    fn guarded(&mut self, step: &Step, guards: &Guards, agents: &Masks) {
+        let going = self.pre_conditions(step, guards, agents);
+        if going.any() {
+            self.body(step, &going);
+        }
+        self.post_conditions(step, guards, agents);
+    }
+
+    /// Records the answers that they give in the node's place, and returns the other agents.
+    #[inline(never)]
+    fn pre_conditions(&mut self, step: &Step, guards: &Guards, &agents: &Masks) -> Masks {
         let running = self.group.state.running(step);
         let (mut outcomes, mut going) = (Outcomes::NONE, agents);
         for &(script, answer) in &guards.answers {
@@ -140,24 +151,26 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
                 .and(Status::Failure, failed);
             going = holds;
         }
-        if going.any() {
-            self.body(step, &going);
-            outcomes.add(&self.group.state.recorded(step, going));
-        }
+        self.group.state.record(step, agents & !going, &outcomes);
+        going
+    }
+
+    #[inline(never)]
+    fn post_conditions(&mut self, step: &Step, guards: &Guards, &agents: &Masks) {
+        let outcomes = self.group.state.recorded(step, agents);
         let mut run = |script: Option<ScriptId>, agents| {
             script.map_or(Masks::NONE, |script| self.group.effect(script, agents))
         };
         let mut failed = run(guards.on_success, outcomes[Status::Success])
             | run(guards.on_failure, outcomes[Status::Failure]);
         failed |= run(guards.post, outcomes.ended() & !failed);
-        outcomes[Status::Success] &= !failed;
-        self.group.state.record(step, agents, &outcomes.and(Status::Failure, failed));
+        self.group.state.record(step, failed, &Outcomes::new(Status::Failure, failed));
     }
 
     /// Ticks a node and records its answers. `agents` is not empty.
     #[inline(never)]
     fn body(&mut self, step: &Step, agents: &Masks) {
-        // The commonest nodes have functions of their own, with small stack frames.
+        // The commonest nodes, and those that need the most stack, bypass `other_body` and its frame.
         match step.op {
             Op::Condition(script) => {
                 self.record(step, agents, |walk, agents| walk.group.condition_leaf(script, agents))
@@ -165,6 +178,9 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             Op::Sequence(ref how) => self.record(step, agents, |walk, agents| {
                 walk.sequence(step, how, step.children.len(), agents)
             }),
+            Op::TryCatch { ref sequence, .. } => {
+                self.record(step, agents, |walk, agents| walk.try_catch(step, sequence, agents))
+            }
             Op::Reactive { go_on: Status::Success } => self
                 .record(step, agents, |walk, agents| walk.reactive(step, Status::Success, agents)),
             Op::Reactive { .. } => self
@@ -191,7 +207,11 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
 
     fn other_body(&mut self, step: &Step, agents: Masks) -> Outcomes {
         match step.op {
-            Op::Condition(_) | Op::Sequence(_) | Op::Reactive { .. } | Op::User { .. } => {
+            Op::Condition(_)
+            | Op::Sequence(_)
+            | Op::TryCatch { .. }
+            | Op::Reactive { .. }
+            | Op::User { .. } => {
                 unreachable!("`body` has ticked it")
             }
             Op::Always(status) => Outcomes::new(status, agents),
@@ -202,7 +222,6 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             Op::Wait { least, most } => self.group.wait(step, least, most, agents),
             Op::Emit { ref event, value } => self.group.emit(step, event, value, agents),
             Op::Log { ref message, value } => self.group.log(step, message, value, agents),
-            Op::TryCatch { ref sequence, .. } => self.try_catch(step, sequence, agents),
             Op::Parallel { successes, failures } => {
                 self.parallel(step, [successes, failures], agents)
             }
