@@ -68,6 +68,14 @@ pub(super) struct Ranking {
     pub reactive: bool,
 }
 
+/// Where a loop's items come from.
+#[derive(Clone, Debug)]
+pub(super) struct Queue {
+    pub source: Operand,
+    /// Holds a variable's text for the length of a run, which a write to it must not disturb.
+    pub copy: Option<Variable>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Op {
     Always(Status),
@@ -151,7 +159,7 @@ pub(super) enum Op {
     Cooldown(Time),
     Loop {
         item: Type,
-        queue: Operand,
+        queue: Queue,
         value: Option<Variable>,
         if_empty: Status,
     },

@@ -88,18 +88,8 @@ impl<N> Agents<N> {
         self.visit_chosen(columns, context, |walk, agents| {
             walk.tell(Hook::Resume, 0..u32::MAX, agents)
         })?;
-        let (code, mut lengths) = (&self.tree.code, [0; GROUP_ROWS]);
         for &(group, agents) in &self.chosen {
-            agents.for_each(|agent| {
-                lengths[agent] = self.schedule.resume(group * GROUP_ROWS + agent, self.now)
-            });
-            let mut state = State(&mut self.state[group * code.planes..]);
-            for step in code.steps.iter().filter(|step| step.op.is_timed()) {
-                let deadlines = state.cells(step, 0);
-                agents.for_each(|agent| {
-                    deadlines[agent] = deadlines[agent].saturating_add(lengths[agent])
-                });
-            }
+            agents.for_each(|agent| self.schedule.resume(group * GROUP_ROWS + agent));
         }
         Ok(())
     }
@@ -213,6 +203,30 @@ impl<N> Agents<N> {
         Ok(())
     }
 
+    /// Moves the deadlines of the chosen who are paused by the time that has passed them by. A halt
+    /// can tick nodes, so this comes before any visit, and not only before they resume.
+    fn postpone_deadlines(&mut self) {
+        let code = &self.tree.code;
+        for &(group, agents) in &self.chosen {
+            let paused =
+                agents & Masks::from_fn(|block| self.schedule.paused(group * GROUP + block));
+            if !paused.any() {
+                continue;
+            }
+            let mut missed = [0; GROUP_ROWS];
+            paused.for_each(|agent| {
+                missed[agent] = self.schedule.catch_up(group * GROUP_ROWS + agent, self.now)
+            });
+            let mut state = State(&mut self.state[group * code.planes..]);
+            for step in code.steps.iter().filter(|step| step.op.is_timed()) {
+                let deadlines = state.cells(step, 0);
+                paused.for_each(|agent| {
+                    deadlines[agent] = deadlines[agent].saturating_add(missed[agent])
+                });
+            }
+        }
+    }
+
     /// Calls `visit` for each group of `chosen`, then applies what the nodes queued.
     fn visit_chosen<C: Columns, X>(
         &mut self,
@@ -225,6 +239,7 @@ impl<N> Agents<N> {
     {
         self.check_board()?;
         let mut columns = Remaining::new(columns, self.rows.row_count())?;
+        self.postpone_deadlines();
         let (tree, executor) = (&*self.tree, &Executor::serial());
         let frame = &Frame {
             code: &tree.code,

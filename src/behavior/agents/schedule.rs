@@ -135,13 +135,17 @@ impl Schedule {
         grown(&mut self.timings, row).paused_at = now;
     }
 
-    /// The agent is paused. Returns for how long it has been.
-    pub fn resume(&mut self, row: usize, now: u64) -> u64 {
-        self.paused.set(row, false);
+    /// Makes it as if a paused agent had been paused just now. Returns the time that it has missed.
+    pub fn catch_up(&mut self, row: usize, now: u64) -> u64 {
         let timing = &mut self.timings[row];
-        let length = now - timing.paused_at;
-        timing.last_thought = timing.last_thought.saturating_add(length);
-        length
+        let missed = now - std::mem::replace(&mut timing.paused_at, now);
+        timing.last_thought = timing.last_thought.saturating_add(missed);
+        missed
+    }
+
+    /// The agent has caught up.
+    pub fn resume(&mut self, row: usize) {
+        self.paused.set(row, false);
     }
 
     pub fn remove(&mut self, row: usize) {

@@ -3,8 +3,10 @@
 use super::literal::{parse_bool, parse_constant, parse_item, parse_status, pointer};
 use super::lowering::Lowering;
 use crate::behavior::Status::{self, Failure, Running, Skipped, Success};
-use crate::behavior::op::{Number, Op, Operand, Pace, Ranking, ScriptId, Sequence, Time, Watch};
-use crate::blackboard::{Type, Value};
+use crate::behavior::op::{
+    Number, Op, Operand, Pace, Queue, Ranking, ScriptId, Sequence, Time, Watch,
+};
+use crate::blackboard::{Blackboard, Text, Type, Value, Variable};
 use crate::expr::Usage;
 
 const MILLISECOND: f64 = 1e6;
@@ -289,6 +291,11 @@ impl Lowering<'_> {
         {
             self.error(format_args!("its items are of type {item}, but `value` is of type {ty}"));
         }
+        let add = |board: &mut Blackboard, name: &str| {
+            board.add(name, Text::default()).map(Variable::from)
+        };
+        let copy = matches!(queue, Operand::Variable(_)).then(|| self.state(Type::Text, &add));
+        let queue = Queue { source: queue, copy: copy.flatten() };
         Op::Loop { item, queue, value, if_empty: self.status("if_empty") }
     }
 

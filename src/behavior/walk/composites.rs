@@ -179,15 +179,29 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
 
     /// Plane `i` has the agents whose latest run went to child `i`.
     pub(super) fn round_robin(&mut self, step: &Step, agents: Masks) -> Outcomes {
-        let (fresh, last) = (self.fresh(step, agents), step.children.len() - 1);
-        let mut wrapping = fresh;
-        for position in (0..last).rev() {
-            let moving = *self.group.state.plane(step, position) & fresh;
-            self.group.state.plane(step, position + 1).assign(fresh, moving);
+        let (mut moving, mut going, mut outcomes) =
+            (self.fresh(step, agents), agents, Outcomes::NONE);
+        for _ in 0..step.children.len() {
+            self.mark_next(step, moving);
+            outcomes.add(&self.tick_marked(step, going));
+            going = std::mem::replace(&mut outcomes[Status::Skipped], Masks::NONE);
+            moving = going;
+            if !going.any() {
+                break;
+            }
+        }
+        outcomes.and(Status::Skipped, going)
+    }
+
+    /// Moves marks on by one child. After the last, or with no mark, comes the first.
+    fn mark_next(&mut self, step: &Step, agents: Masks) {
+        let mut wrapping = agents;
+        for position in (1..step.children.len()).rev() {
+            let moving = *self.group.state.plane(step, position - 1) & agents;
+            self.group.state.plane(step, position).assign(agents, moving);
             wrapping &= !moving;
         }
-        self.group.state.plane(step, 0).assign(fresh, wrapping);
-        self.tick_marked(step, agents)
+        self.group.state.plane(step, 0).assign(agents, wrapping);
     }
 
     /// Plane `i` has the agents that are at child `i`, and the last those for whom a child was not

@@ -4,14 +4,15 @@ use super::{Walk, Worker, opposite};
 use crate::behavior::compile::{loosely_equal, parse_item};
 use crate::behavior::group::{Masks, Outcomes};
 use crate::behavior::op::claim_state::{ASKING, HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
-use crate::behavior::op::{Number, Operand, ScriptId};
+use crate::behavior::op::{Number, Operand, Queue, ScriptId};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 use crate::blackboard::{Change, Type, Value, Variable};
 use crate::expr::FaultKind;
+use crate::simd::BLOCK;
 
 /// A loop's type of item, its queue, and where each item goes.
-type Items<'a> = (Type, &'a Operand, Option<Variable>);
+type Items<'a> = (Type, &'a Queue, Option<Variable>);
 
 impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     /// `answers` are for the child's success, failure and skip.
@@ -142,7 +143,9 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         let (asked, group) = (self.child_is_idle(step, agents), &mut self.group);
         let stale = asked.filter(|agent| {
             let stamp = variable.and_then(|variable| {
-                group.view.stamp(group.view.slot(variable), group.first_row + agent)
+                let (slot, row) = (group.view.slot(variable), group.first_row + agent);
+                let unset = group.view.unset_among(slot, row / BLOCK, 1 << (row % BLOCK));
+                group.view.stamp(slot, row).filter(|_| unset == 0)
             });
             stamp.is_none_or(|stamp| {
                 std::mem::replace(&mut group.state.cells(step, 0)[agent], stamp) == stamp
@@ -171,7 +174,8 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
             }
         });
         failed |= self.tick_child(step, agents & !(empty | failed))[Status::Failure];
-        self.group.state.forget(step, empty | failed);
+        let ended = if if_empty == Status::Running { failed } else { empty | failed };
+        self.group.state.forget(step, ended);
         Outcomes::new(Status::Running, agents & !(empty | failed))
             .and(if_empty, empty)
             .and(Status::Failure, failed)
@@ -185,19 +189,27 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         agent: usize,
     ) -> Result<bool, FaultKind> {
         let group = &mut self.group;
-        let Some(Value::Text(queue)) = group.operand(queue, agent) else { return Ok(false) };
+        let (row, origin) = (group.first_row + agent, Worker::origin_of_node(step.index));
+        let starting = group.state.cells(step, 0)[agent] == 0;
+        let text = match queue.copy {
+            Some(copy) if !starting => group.operand(&Operand::Variable(copy), agent),
+            _ => group.operand(&queue.source, agent),
+        };
+        let Some(Value::Text(text)) = text else { return Ok(false) };
+        let writes = &mut group.worker.workspace.queue;
+        if let Some(copy) = queue.copy.filter(|_| starting) {
+            group.view.set(writes, copy, row, text.clone());
+        }
         let at = &mut group.state.cells(step, 0)[agent];
         let Some(item) =
-            queue.get(*at as usize..).and_then(|rest| rest.split_terminator(';').next())
+            text.get(*at as usize..).and_then(|rest| rest.split_terminator(';').next())
         else {
             return Ok(false);
         };
         *at += item.len() as u64 + 1;
         let change = Change::Set(parse_item(item, ty).ok_or(FaultKind::NotANumber)?);
         if let Some(target) = target {
-            let (queue, origin) =
-                (&mut group.worker.workspace.queue, Worker::origin_of_node(step.index));
-            group.view.change(queue, target, group.first_row + agent, change, origin)?;
+            group.view.change(writes, target, row, change, origin)?;
         }
         Ok(true)
     }

@@ -55,7 +55,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         let (go_on, stop, fresh) = (how.go_on, opposite(how.go_on), self.fresh(step, agents));
         let mut outcomes = Outcomes::NONE;
         if !how.watches.is_empty() {
-            outcomes[stop] = self.check_aborts(step, how, agents & !fresh);
+            outcomes[stop] = self.check_aborts(step, how, agents);
         }
         let entering = agents & !outcomes[stop];
         let mut resuming = *self.group.state.plane(step, PLACED) & entering;
@@ -98,9 +98,9 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
 
     /// Asks the conditions before each agent's place again. Returns the agents that one of its own
     /// stops, and moves those back for whom an earlier branch has become worth ticking.
-    fn check_aborts(&mut self, step: &Step, how: &Sequence, running: Masks) -> Masks {
+    fn check_aborts(&mut self, step: &Step, how: &Sequence, agents: Masks) -> Masks {
         let (mut beyond, mut stopped, mut passed) =
-            (running & *self.group.state.plane(step, PLACED), Masks::NONE, 0);
+            (agents & *self.group.state.plane(step, PLACED), Masks::NONE, 0);
         for &(position, watch) in &how.watches {
             for earlier in passed..=position {
                 beyond &= !*self.group.state.plane(step, MARKS + earlier);

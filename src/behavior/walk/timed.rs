@@ -53,9 +53,7 @@ impl Group<'_> {
                 self.each_number(most.amount, fresh & !failed, |state, view, agent, amount| {
                     let deadline = &mut state.cells(step, 0)[agent];
                     let range = most.after(now, amount).saturating_sub(*deadline);
-                    *deadline += ((u128::from(view.random(first_row + agent).bits())
-                        * u128::from(range))
-                        >> 64) as u64;
+                    *deadline += (view.random(first_row + agent).fraction() * range as f64) as u64;
                 });
         }
         let waiting = self.waiting(step, agents & !failed, fresh);
