@@ -8,6 +8,7 @@ pub mod demo;
 pub mod expr;
 pub mod formats;
 pub mod math;
+pub mod scene;
 pub mod timer;
 
 mod error;

@@ -4,6 +4,7 @@
 
 mod expr;
 mod pose;
+mod scene;
 mod skin;
 mod timer;
 mod tree;
@@ -12,6 +13,7 @@ mod workloads;
 
 use expr::expr_group;
 use pose::pose_group;
+use scene::scene_group;
 use skin::skin_group;
 use timer::timer_group;
 use tree::tree_group;
@@ -19,6 +21,7 @@ use tree::tree_group;
 iai_callgrind::main!(
     library_benchmark_groups = expr_group,
     pose_group,
+    scene_group,
     skin_group,
     timer_group,
     tree_group

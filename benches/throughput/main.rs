@@ -4,6 +4,7 @@
 
 mod expr;
 mod pose;
+mod scene;
 mod skin;
 mod timer;
 mod tree;
@@ -14,6 +15,7 @@ criterion::criterion_group!(
     benches,
     expr::bench,
     pose::bench,
+    scene::bench,
     skin::bench,
     timer::bench,
     tree::bench

@@ -2,6 +2,7 @@
 
 pub mod expr;
 pub mod pose;
+pub mod scene;
 pub mod skin;
 pub mod timer;
 pub mod tree;

@@ -193,7 +193,7 @@ impl Skeleton {
         Ok(())
     }
 
-    pub(super) fn local_matrix(&self, joint: usize, transform: &Transform) -> Affine {
+    pub(crate) fn local_matrix(&self, joint: usize, transform: &Transform) -> Affine {
         let mut rows = *transform.to_affine().rows();
         if let Some(shear) = self.shear(joint) {
             formula::shear_columns(&mut rows, shear.rows());

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::budget::Budget;
 use super::{LoadError, LoadOptions, Primitive, file, text};
 use crate::animation::{Clip, Skeleton};
+use crate::scene::{Local, Prefab};
 
 /// A glTF 2.0 or BVH file, ready to play. The format is told from the content, not the suffix.
 ///
@@ -74,6 +75,17 @@ impl Model {
     /// node's.
     pub fn skeleton(&self) -> &Arc<Skeleton> {
         &self.skeleton
+    }
+
+    /// Its nodes at rest, for a scene, in the order of the skeleton's joints.
+    pub fn prefab(&self) -> Prefab {
+        let (skeleton, mut prefab) = (&self.skeleton, Prefab::new());
+        for (joint, (name, rest)) in skeleton.names().iter().zip(skeleton.rest_pose()).enumerate() {
+            let sheared = skeleton.shear(joint).map(|_| skeleton.local_matrix(joint, rest));
+            let local = sheared.map_or((*rest).into(), Local::from);
+            prefab.add(skeleton.parent(joint), name, local).expect("parents come first");
+        }
+        prefab
     }
 
     /// The clips, in the file's order and on its clock.

@@ -36,6 +36,11 @@ impl Transform {
         Self { translation, ..Self::IDENTITY }
     }
 
+    /// For 2D: a place in the XY plane, and an anticlockwise angle in radians.
+    pub fn from_2d(x: f32, y: f32, angle: f32) -> Self {
+        Self::from_xyz(x, y, 0.0).with_rotation(Quat::from_rotation_z(angle))
+    }
+
     /// A rotation alone.
     pub fn from_rotation(rotation: Quat) -> Self {
         Self { rotation, ..Self::IDENTITY }

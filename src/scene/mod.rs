@@ -1,0 +1,122 @@
+//! A hierarchy of transforms, updated in batch passes.
+//!
+#![doc = include_str!("../../docs/scene.md")]
+
+mod edit;
+mod kernel;
+mod links;
+mod local;
+mod prefab;
+mod query;
+mod slots;
+mod transforms;
+mod update;
+
+pub use edit::Keep;
+pub use local::Local;
+pub use prefab::Prefab;
+pub use query::Traversal;
+
+use std::fmt;
+
+use crate::{Handle, LengthError, Rows};
+use links::Links;
+use slots::Slots;
+
+/// Names a node of a [`Scene`], wherever the scene moves it.
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable,
+)]
+#[repr(transparent)]
+pub struct SceneNode(Handle);
+
+impl SceneNode {
+    /// A number below [`Scene::index_count`] that no other living node has, and that never changes:
+    /// a place for the node in arrays of your own, such as an instance buffer.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.row()
+    }
+}
+
+impl fmt::Debug for SceneNode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A scene or a prefab refused a call, and changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum SceneError {
+    #[error("node {node:?} is not in the scene")]
+    Stale { node: SceneNode },
+    #[error("node {node:?} cannot go under {parent:?}, which is itself or below it")]
+    Cycle { node: SceneNode, parent: SceneNode },
+    #[error(
+        "node {node:?} cannot keep its world transform under {parent:?}, whose own has no inverse"
+    )]
+    SingularParent { node: SceneNode, parent: SceneNode },
+    #[error("a prefab's node cannot have parent {parent}, with only {count} nodes before it")]
+    UnknownParent { parent: usize, count: usize },
+    #[error(transparent)]
+    Length(#[from] LengthError),
+}
+
+/// Nodes with transforms, names and children.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    rows: Rows,
+    /// What is known by a node's index, which never changes.
+    links: Links,
+    names: Vec<Option<std::sync::Arc<str>>>,
+    hidden: Vec<bool>,
+    /// What an update reads and writes, in topological order.
+    slots: Slots,
+    /// Nodes that were put under a parent in a later slot.
+    misplaced: Vec<SceneNode>,
+    pass: update::Pass,
+}
+
+impl Scene {
+    /// No nodes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many nodes there are.
+    pub fn len(&self) -> usize {
+        self.rows.alive_count()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// One more than the greatest [`SceneNode::index`] so far.
+    pub fn index_count(&self) -> usize {
+        self.rows.row_count()
+    }
+
+    /// Whether a node is in the scene.
+    pub fn contains(&self, node: SceneNode) -> bool {
+        self.rows.contains(node.0)
+    }
+
+    #[inline]
+    fn index(&self, node: SceneNode) -> Result<usize, SceneError> {
+        self.rows.row(node.0).map_err(|_| SceneError::Stale { node })
+    }
+
+    #[inline]
+    fn slot(&self, node: SceneNode) -> Result<usize, SceneError> {
+        Ok(self.slots.of(self.index(node)?))
+    }
+
+    #[inline]
+    fn node(&self, index: usize) -> SceneNode {
+        self.slots.nodes[self.slots.of(index)]
+    }
+}

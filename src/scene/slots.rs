@@ -1,0 +1,153 @@
+//! The columns that an update works on, in an order where every parent precedes its children.
+//!
+//! A new node goes at the end, and so does a subtree that has been put under a later parent. Each
+//! leaves no more than holes behind, which are squeezed out once they outnumber the nodes.
+
+use super::{Local, SceneNode};
+use crate::math::{Affine, Transform, Vec3};
+use crate::rows::put;
+use crate::simd::Quad;
+
+/// The parent of a root, or of a hole.
+pub(super) const NO_PARENT: u32 = u32::MAX;
+
+/// The local transforms. A matrix keeps its three rows where the three parts would be.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Locals {
+    pub rotations: Vec<Quad>,
+    pub translations: Vec<Quad>,
+    pub scales: Vec<Quad>,
+    pub is_matrix: Vec<bool>,
+}
+
+#[inline]
+pub(super) fn padded(vector: Vec3) -> Quad {
+    [vector.x, vector.y, vector.z, 0.0]
+}
+
+impl Locals {
+    #[inline]
+    pub fn rows(&self, slot: usize) -> [Quad; 3] {
+        [self.rotations[slot], self.translations[slot], self.scales[slot]]
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> Local {
+        let rows @ [rotation, translation, scale] = self.rows(slot);
+        if self.is_matrix[slot] {
+            return Affine::from_rows(rows).into();
+        }
+        let vector = |[x, y, z, _]: Quad| Vec3::new(x, y, z);
+        Transform {
+            translation: vector(translation),
+            rotation: rotation.into(),
+            scale: vector(scale),
+        }
+        .into()
+    }
+
+    /// `slot` may be one past the last.
+    #[inline]
+    pub fn set(&mut self, slot: usize, local: Local) {
+        let [first, second, third] = match local {
+            Local::Transform(parts) => {
+                [parts.rotation.to_array(), padded(parts.translation), padded(parts.scale)]
+            }
+            Local::Matrix(matrix) => *matrix.rows(),
+        };
+        put(&mut self.rotations, slot, first);
+        put(&mut self.translations, slot, second);
+        put(&mut self.scales, slot, third);
+        put(&mut self.is_matrix, slot, matches!(local, Local::Matrix(_)));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Slots {
+    /// By a node's index.
+    slot_of: Vec<u32>,
+    pub nodes: Vec<SceneNode>,
+    pub parents: Vec<u32>,
+    pub locals: Locals,
+    pub worlds: Vec<Affine>,
+    /// A bit for each slot whose local transform or parent has changed since the last update.
+    pub dirty: Vec<u64>,
+    /// How many bits that is.
+    pub dirty_count: usize,
+    /// Goes up whenever `parents` changes.
+    pub version: u64,
+}
+
+impl Slots {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub fn of(&self, index: usize) -> usize {
+        self.slot_of[index] as usize
+    }
+
+    /// Puts a node in a new last slot, as dirty. `parent` is an index.
+    pub fn push(&mut self, node: SceneNode, parent: Option<usize>, local: Local) {
+        let slot = self.len();
+        put(&mut self.slot_of, node.index(), slot as u32);
+        self.nodes.push(node);
+        self.parents.push(NO_PARENT);
+        self.locals.set(slot, local);
+        self.worlds.push(Affine::IDENTITY);
+        self.dirty.resize(slot / 64 + 1, 0);
+        self.set_parent(slot, parent);
+    }
+
+    pub fn set_parent(&mut self, slot: usize, parent: Option<usize>) {
+        self.parents[slot] = parent.map_or(NO_PARENT, |parent| self.slot_of[parent]);
+        self.version += 1;
+        self.set_dirty(slot, true);
+    }
+
+    /// Leaves a hole.
+    pub fn vacate(&mut self, slot: usize) {
+        self.set_parent(slot, None);
+        self.set_dirty(slot, false);
+    }
+
+    /// Moves a node to a new last slot, as dirty. Its children must follow.
+    pub fn move_to_end(&mut self, index: usize, parent: Option<usize>) {
+        let slot = self.of(index);
+        self.push(self.nodes[slot], parent, self.locals.get(slot));
+        self.vacate(slot);
+    }
+
+    /// Becomes `old` without its holes, in the order of `nodes`: each one's index and its parent's.
+    pub fn refill(&mut self, old: &Self, nodes: impl Iterator<Item = (usize, Option<usize>)>) {
+        let Self { slot_of, nodes: handles, parents, locals, worlds, dirty, .. } = self;
+        let Locals { rotations, translations, scales, is_matrix } = locals;
+        [rotations, translations, scales].into_iter().for_each(Vec::clear);
+        is_matrix.clear();
+        handles.clear();
+        parents.clear();
+        worlds.clear();
+        dirty.clear();
+        slot_of.clone_from(&old.slot_of);
+        (self.dirty_count, self.version) = (0, old.version + 1);
+        for (slot, (index, parent)) in nodes.enumerate() {
+            let was = old.of(index);
+            self.push(old.nodes[was], parent, old.locals.get(was));
+            self.worlds[slot] = old.worlds[was];
+            self.set_dirty(slot, old.is_dirty(was));
+        }
+    }
+
+    #[inline]
+    pub fn is_dirty(&self, slot: usize) -> bool {
+        self.dirty[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn set_dirty(&mut self, slot: usize, dirty: bool) {
+        self.dirty_count = self.dirty_count + usize::from(dirty) - usize::from(self.is_dirty(slot));
+        self.dirty[slot / 64] =
+            self.dirty[slot / 64] & !(1 << (slot % 64)) | u64::from(dirty) << (slot % 64);
+    }
+}

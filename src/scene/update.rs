@@ -1,0 +1,214 @@
+//! Bringing world matrices up to date.
+//!
+//! Few changes are followed down the links, at a cost in proportion to what they move. Many are
+//! found by one scan of the slots, which threads share out in runs.
+
+use super::kernel::Propagate;
+use super::slots::{NO_PARENT, Slots};
+use super::{Scene, SceneNode};
+use crate::Executor;
+use crate::math::Affine;
+use crate::rows::Bits;
+
+/// Once this part of the slots has changed, scanning them all is cheaper than following links.
+const SCAN_FROM_PART: usize = 8;
+
+/// The slots of one thread's run: about 50 microseconds of work.
+const RUN: usize = 8192;
+
+/// What updates keep from one to the next.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pass {
+    changed: Vec<SceneNode>,
+    list: Vec<u32>,
+    /// The columns before the last squeeze, for the next to fill.
+    spare: Slots,
+    shared: Shared,
+}
+
+/// The nodes that have a descendant in a later run than their own. They are computed first, on one
+/// thread, so that no run waits for another.
+#[derive(Clone, Debug, Default)]
+struct Shared {
+    /// Of the slots that this was worked out for.
+    version: Option<u64>,
+    slots: Vec<u32>,
+    /// For each slot that is among `slots`, its position there.
+    positions: Vec<u32>,
+    /// For each of `slots`, whether it changes and its world matrix.
+    worlds: Vec<(bool, Affine)>,
+}
+
+impl Scene {
+    /// Recomputes the world matrices of the nodes that have been changed and of those below them,
+    /// and returns those nodes, parents first.
+    ///
+    /// With no change it takes constant time. It allocates only while the scene grows.
+    pub fn update(&mut self, executor: &Executor) -> &[SceneNode] {
+        self.pass.changed.clear();
+        self.restore_order();
+        if self.slots.dirty_count == 0 {
+            return &self.pass.changed;
+        }
+        if self.list_few_changes() {
+            let Slots { locals, parents, worlds, nodes, dirty, .. } = &mut self.slots;
+            let (slots, earlier) =
+                (&self.pass.list[..], |_| unreachable!("no slot is before the first"));
+            executor.run(Propagate { slots, locals, parents, worlds, first: 0, earlier });
+            self.pass.changed.extend(slots.iter().map(|&slot| nodes[slot as usize]));
+            slots.iter().for_each(|&slot| dirty[slot as usize / 64] = 0);
+        } else {
+            self.scan(executor);
+        }
+        self.slots.dirty_count = 0;
+        &self.pass.changed
+    }
+
+    /// What the latest [`Scene::update`] returned. Some may have been removed since.
+    pub fn changed(&self) -> &[SceneNode] {
+        &self.pass.changed
+    }
+
+    /// Puts every parent before its children again.
+    fn restore_order(&mut self) {
+        let most_slots = 2 * self.len() + 64;
+        while let Some(node) = self.misplaced.pop().filter(|_| self.slots.len() <= most_slots) {
+            let Ok(index) = self.index(node) else { continue };
+            if self
+                .links
+                .parent(index)
+                .is_some_and(|parent| self.slots.of(parent) > self.slots.of(index))
+            {
+                self.links
+                    .subtree(Some(index))
+                    .for_each(|moved| self.slots.move_to_end(moved, self.links.parent(moved)));
+            }
+        }
+        if self.slots.len() > most_slots {
+            self.misplaced.clear();
+            std::mem::swap(&mut self.slots, &mut self.pass.spare);
+            let depth_first =
+                self.links.subtree(None).map(|index| (index, self.links.parent(index)));
+            self.slots.refill(&self.pass.spare, depth_first);
+        }
+    }
+
+    /// Lists the dirty subtrees, unless they prove to be many.
+    fn list_few_changes(&mut self) -> bool {
+        let (slots, list) = (&mut self.slots, &mut self.pass.list);
+        let most = slots.len() / SCAN_FROM_PART;
+        if slots.dirty_count > most {
+            return false;
+        }
+        list.clear();
+        for word in 0..slots.dirty.len() {
+            // A dirty node below another loses its bit when that one's subtree is listed.
+            for slot in Bits(slots.dirty[word]).map(|bit| word * 64 + bit) {
+                if !slots.is_dirty(slot) {
+                    continue;
+                }
+                list.push(slot as u32);
+                for below in self.links.subtree(Some(slots.nodes[slot].index())).skip(1) {
+                    if list.len() > most {
+                        return false;
+                    }
+                    list.push(slots.of(below) as u32);
+                    slots.set_dirty(slots.of(below), false);
+                }
+            }
+        }
+        true
+    }
+
+    fn scan(&mut self, executor: &Executor) {
+        let shared = &mut self.pass.shared;
+        let in_runs =
+            self.slots.len() > RUN && executor.threads() > 1 && shared.prepare(&self.slots);
+        let run = if in_runs { RUN } else { self.slots.len().next_multiple_of(64) };
+        let Slots { locals, parents, worlds, nodes, dirty, .. } = &mut self.slots;
+        let (locals, parents) = (&*locals, &parents[..]);
+        let of_earlier = |slot: usize| &shared.worlds[shared.positions[slot] as usize];
+        let runs = worlds.chunks_mut(run).zip(dirty.chunks_mut(run / 64)).enumerate();
+        executor.for_each(runs, |(number, (worlds, dirty))| {
+            let first = number * run;
+            for word in 0..dirty.len() {
+                let start = first + word * 64;
+                let parents_here = &parents[start..parents.len().min(start + 64)];
+                let mut bits = dirty[word];
+                for bit in Bits(!bits).take_while(|&bit| bit < parents_here.len()) {
+                    let inherits = match (
+                        parents_here[bit],
+                        (parents_here[bit] as usize).checked_sub(first),
+                    ) {
+                        (NO_PARENT, _) => false,
+                        (_, Some(at)) => {
+                            (if at / 64 == word { bits } else { dirty[at / 64] }) >> (at % 64) & 1
+                                == 1
+                        }
+                        (parent, None) => of_earlier(parent as usize).0,
+                    };
+                    bits |= u64::from(inherits) << bit;
+                }
+                dirty[word] = bits;
+                let mut list = [0; 64];
+                list.iter_mut()
+                    .zip(Bits(bits))
+                    .for_each(|(slot, bit)| *slot = (start + bit) as u32);
+                let (slots, earlier) =
+                    (&list[..bits.count_ones() as usize], |slot| of_earlier(slot).1);
+                executor.run(Propagate { slots, locals, parents, worlds, first, earlier });
+            }
+        });
+        for (nodes, bits) in nodes.chunks(64).zip(dirty) {
+            match std::mem::take(bits) {
+                u64::MAX => self.pass.changed.extend_from_slice(nodes),
+                bits => self.pass.changed.extend(Bits(bits).map(|bit| nodes[bit])),
+            }
+        }
+    }
+}
+
+impl Shared {
+    /// Computes the shared nodes, unless they are so many that threads would gain nothing.
+    fn prepare(&mut self, all: &Slots) -> bool {
+        if self.version.replace(all.version) != Some(all.version) {
+            self.find(&all.parents);
+        }
+        if self.slots.len() > all.len() / 8 {
+            return false;
+        }
+        self.worlds.clear();
+        for slot in self.slots.iter().map(|&slot| slot as usize) {
+            let parent =
+                self.positions.get(all.parents[slot] as usize).map(|&at| self.worlds[at as usize]);
+            let changes = all.is_dirty(slot) || parent.is_some_and(|(changes, _)| changes);
+            let local = || all.locals.get(slot).to_affine();
+            let world = if changes {
+                parent.map_or_else(local, |(_, parent)| parent * local())
+            } else {
+                all.worlds[slot]
+            };
+            self.worlds.push((changes, world));
+        }
+        true
+    }
+
+    fn find(&mut self, parents: &[u32]) {
+        const NEEDED: u32 = 1;
+        self.positions.clear();
+        self.positions.resize(parents.len(), 0);
+        self.slots.clear();
+        for (slot, &parent) in parents.iter().enumerate().rev() {
+            let needed = self.positions[slot] == NEEDED;
+            self.slots.extend(needed.then_some(slot as u32));
+            if parent != NO_PARENT && (needed || parent as usize / RUN != slot / RUN) {
+                self.positions[parent as usize] = NEEDED;
+            }
+        }
+        self.slots.reverse();
+        self.slots
+            .iter()
+            .zip(0..)
+            .for_each(|(&slot, position)| self.positions[slot as usize] = position);
+    }
+}
