@@ -9,6 +9,7 @@ pub mod expr;
 pub mod formats;
 pub mod math;
 pub mod scene;
+pub mod spatial;
 pub mod timer;
 
 mod error;

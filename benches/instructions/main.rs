@@ -6,6 +6,7 @@ mod expr;
 mod pose;
 mod scene;
 mod skin;
+mod spatial;
 mod timer;
 mod tree;
 #[path = "../workloads/mod.rs"]
@@ -15,6 +16,7 @@ use expr::expr_group;
 use pose::pose_group;
 use scene::scene_group;
 use skin::skin_group;
+use spatial::spatial_group;
 use timer::timer_group;
 use tree::tree_group;
 
@@ -23,6 +25,7 @@ iai_callgrind::main!(
     pose_group,
     scene_group,
     skin_group,
+    spatial_group,
     timer_group,
     tree_group
 );

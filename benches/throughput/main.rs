@@ -6,6 +6,7 @@ mod expr;
 mod pose;
 mod scene;
 mod skin;
+mod spatial;
 mod timer;
 mod tree;
 #[path = "../workloads/mod.rs"]
@@ -17,6 +18,7 @@ criterion::criterion_group!(
     pose::bench,
     scene::bench,
     skin::bench,
+    spatial::bench,
     timer::bench,
     tree::bench
 );

@@ -4,5 +4,6 @@ pub mod expr;
 pub mod pose;
 pub mod scene;
 pub mod skin;
+pub mod spatial;
 pub mod timer;
 pub mod tree;

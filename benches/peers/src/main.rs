@@ -3,6 +3,8 @@
 mod contest;
 mod expr;
 mod report;
+mod scene;
+mod spatial;
 mod timer;
 mod tree;
 
@@ -18,8 +20,13 @@ use contest::Comparison;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Group = fn() -> Result<Vec<Comparison>>;
 
-const GROUPS: &[(&str, Group)] =
-    &[("expr", expr::compare), ("timer", timer::compare), ("tree", tree::compare)];
+const GROUPS: &[(&str, Group)] = &[
+    ("expr", expr::compare),
+    ("scene", scene::compare),
+    ("spatial", spatial::compare),
+    ("timer", timer::compare),
+    ("tree", tree::compare),
+];
 
 /// Times phalanx against other libraries on the same work, on one thread.
 #[derive(Parser)]
