@@ -8,7 +8,7 @@ use super::ports::{Source, from_value, to_value};
 use super::walk::{Frame, Worker};
 use super::{EventKind, Input, Outcome, Output, ScriptFault, Status};
 use crate::Handle;
-use crate::blackboard::{Change, Data, Key, Scope, Text, Type, Value, View};
+use crate::blackboard::{Change, Data, Scope, Text, Type, Value, View};
 use crate::expr::FaultKind;
 use crate::math::Random;
 use crate::rows::Bits;
@@ -180,11 +180,16 @@ impl<X> Block<'_, X> {
         self.agents().for_each(|agent| self.set(port, agent, value.clone()));
     }
 
-    /// Binds a variable of the root blackboard by name, if there is one of this type. It searches,
-    /// so prefer a port wherever the name is known when the tree is compiled.
+    /// Binds a variable of the root blackboard by name, if there is one of this type or both are
+    /// numbers. It searches, so prefer a port wherever the name is known beforehand.
     pub fn bind<T: Data + Default>(&self, name: &str) -> Option<Output<T>> {
         let variable = self.view.lookup(name.strip_prefix('@').unwrap_or(name))?;
-        (self.view.slot(variable).ty == Type::of::<T>()).then(|| Key::new(variable).into())
+        let source = match (self.view.slot(variable).ty, Type::of::<T>()) {
+            (found, ty) if found == ty => Source::Variable(variable),
+            (found, ty) if found.is_number() && ty.is_number() => Source::Converted(variable, ty),
+            _ => return None,
+        };
+        Some(Output(Input { source, fallback: T::default() }))
     }
 }
 

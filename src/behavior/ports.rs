@@ -29,7 +29,7 @@ pub(super) enum Source {
 
 /// A variable that a node writes through its [`Block`](super::Block), and can read as an [`Input`].
 #[derive(Clone, Copy, Debug)]
-pub struct Output<T>(Input<T>);
+pub struct Output<T>(pub(super) Input<T>);
 
 impl<T> Deref for Output<T> {
     type Target = Input<T>;

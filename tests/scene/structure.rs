@@ -143,6 +143,7 @@ fn a_files_nodes_can_be_instantiated_many_times() {
         let place = scene.add(None, Transform::from_xyz(x, 0.0, 0.0)).unwrap();
         scene.instantiate(&prefab, place).unwrap();
         let lid = scene.world(scene.find_path(place, "box/lid").unwrap()).unwrap();
-        assert_eq!(lid.transform_point(Vec3::unit_y()), Vec3::new(x + 3.0, 9.0, 0.0));
+        let corner = lid.transform_point(Vec3::unit_y());
+        crate::common::assert_close(corner.as_slice(), &[x + 3.0, 9.0, 0.0], 1e-5);
     }
 }

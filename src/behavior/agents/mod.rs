@@ -172,19 +172,16 @@ impl<N> Agents<N> {
         &self.events
     }
 
-    /// Adds the blackboard, the time and every node's status for every agent to a hash.
+    /// Adds the blackboard, the time and every node's state for every agent to a hash.
     #[allow(clippy::should_implement_trait, reason = "`Hash` differs between platforms")]
     pub fn hash(&self, hasher: &mut StateHasher) {
         self.board.hash(hasher);
         hasher.integer(self.now);
         let code = &self.tree.code;
         for planes in self.state.chunks(code.planes) {
-            for step in &code.steps {
-                let statuses = &planes[step.planes.start as usize..][..group::STATUS_PLANES];
-                bytemuck::cast_slice::<_, u64>(statuses)
-                    .iter()
-                    .for_each(|&mask| _ = hasher.integer(mask));
-            }
+            bytemuck::cast_slice(&planes[..code.ran_index])
+                .iter()
+                .for_each(|&word| _ = hasher.integer(word));
         }
     }
 

@@ -224,8 +224,8 @@ impl<'a> Calls<'a> {
         (0..self.trees.len()).filter(|&tree| !self.called[tree] && self.extent(tree).is_some())
     }
 
-    /// The tree to compile. If there is none, an error says why.
-    pub fn main(&self, diagnostics: &mut Vec<Diagnostic>) -> Option<usize> {
+    /// The tree to compile. If there is none, a diagnostic says why.
+    pub fn main(&self, severity: Severity, diagnostics: &mut Vec<Diagnostic>) -> Option<usize> {
         let uncalled: Vec<_> = (0..self.trees.len()).filter(|&tree| !self.called[tree]).collect();
         let cause = match (self.set.main(), &uncalled[..]) {
             (None, &[main]) => return self.extent(main).map(|_| main),
@@ -249,7 +249,7 @@ impl<'a> Calls<'a> {
             .last()
             .and_then(|(_, root)| root.location())
             .map(|at| crate::behavior::Location::new(at.file(), 0));
-        diagnostics.push(Diagnostic::new(Severity::Error, file.as_ref(), cause));
+        diagnostics.push(Diagnostic::new(severity, file.as_ref(), cause));
         None
     }
 }

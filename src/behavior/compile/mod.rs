@@ -40,7 +40,7 @@ impl<N> Tree<N> {
     ) -> Result<Self, TreeError> {
         let mut diagnostics = Vec::new();
         let calls = Calls::new(set, &mut diagnostics);
-        let main = calls.main(&mut diagnostics);
+        let main = calls.main(Severity::Error, &mut diagnostics);
         board.transaction(|board| {
             let hosts = board.variables().len();
             let tree = main.map(|main| {
@@ -63,7 +63,8 @@ impl TreeSet {
         let mut diagnostics = Vec::new();
         let (calls, registry) = (Calls::new(self, &mut diagnostics), Registry::<()>::new());
         if self.main().is_some() {
-            calls.main(&mut diagnostics);
+            // A file of subtrees may name a main tree that is in the file which includes it.
+            calls.main(Severity::Warning, &mut diagnostics);
         }
         let mut board = Blackboard::new();
         declare::declare(self.variables(), &mut board, &registry.constants, &mut diagnostics);

@@ -42,18 +42,12 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     let agent = board.spawn();
 
-    let program = Program::compile(&args.expression, &mut board)
-        .unwrap_or_else(|error| exit_with_caret(&error.to_string()));
+    let program =
+        Program::compile(&args.expression, &mut board).map_err(Failure::input_in_lines)?;
     match Evaluator::new().eval(&program, &mut board, agent) {
-        Err(EvalError::Fault(fault)) => exit_with_caret(&program.explain(&fault)),
+        Err(EvalError::Fault(fault)) => Err(Failure::input_in_lines(program.explain(&fault))),
         value => output::print(&Bare::new(value?), context),
     }
-}
-
-/// Ends as [`Failure::input`] does, but keeps the lines apart.
-fn exit_with_caret(explanation: &str) -> ! {
-    format!("error: {explanation}").lines().for_each(output::message);
-    std::process::exit(1)
 }
 
 /// What the text is, if it is one expression.

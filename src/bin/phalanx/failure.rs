@@ -8,23 +8,29 @@ use crate::output;
 
 /// Any error converts to one with `?`, as bad input.
 pub struct Failure {
-    message: String,
+    /// Each is printed with its own control characters escaped.
+    lines: Vec<String>,
     code: u8,
 }
 
 impl Failure {
     /// A file or a value cannot be used.
     pub fn input(message: impl Display) -> Self {
-        Self { message: message.to_string(), code: 1 }
+        Self { lines: vec![format!("error: {message}")], code: 1 }
+    }
+
+    /// The same, for a message whose lines belong apart, such as a script above a caret.
+    pub fn input_in_lines(message: impl Display) -> Self {
+        Self { lines: format!("error: {message}").lines().map(str::to_owned).collect(), code: 1 }
     }
 
     /// The command line cannot be followed.
     pub fn usage(message: impl Display) -> Self {
-        Self { message: message.to_string(), code: 2 }
+        Self { lines: vec![format!("error: {message}")], code: 2 }
     }
 
     pub fn report(self) -> ExitCode {
-        output::message(format_args!("error: {}", self.message));
+        self.lines.iter().for_each(output::message);
         ExitCode::from(self.code)
     }
 }
