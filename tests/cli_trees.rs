@@ -82,6 +82,47 @@ fn check_only_warns_of_unknown_nodes_and_attributes() {
 }
 
 #[test]
+fn check_counts_the_children_of_an_unknown_node_whose_element_gives_its_kind() {
+    for (node, cause) in [
+        ("<Action ID='X'><A/></Action>", "no children, but has 1"),
+        ("<Condition ID='X'><A/></Condition>", "no children, but has 1"),
+        ("<Decorator ID='X'><A/><A/></Decorator>", "one child, but has 2"),
+        ("<Decorator ID='Inverter'/>", "one child, but has 0"),
+        ("<Control ID='X'/>", "one child or more, but has 0"),
+    ] {
+        let checked = tree("check --json", &with_root(node));
+        assert_eq!((checked.code, &checked.json()["errors"]), (1, &json!(1)), "{node}");
+        assert!(checked.err.contains(cause), "{}", checked.err);
+    }
+    let sound = "<Control ID='X'><Decorator ID='Y'><Action ID='Z'/></Decorator></Control>";
+    assert_eq!(tree("check", &with_root(sound)).code, 0);
+}
+
+#[test]
+fn check_finds_a_wrong_call_among_variables_of_unknown_type() {
+    for (code, cause) in [("dist(a, b) > 3", "no function `dist`"), ("abs(a, b)", "1 argument")] {
+        let checked = tree("check", &with_root(&format!("<ScriptCondition code='{code}'/>")));
+        assert!(checked.code == 1 && checked.err.contains(cause), "{}", checked.err);
+    }
+    assert_eq!(tree("check", &with_root("<ScriptCondition code='distance(a, b) > 3'/>")).code, 0);
+}
+
+#[test]
+fn check_only_warns_where_the_type_of_a_variable_was_a_guess() {
+    let after_setting = |code: &str| {
+        let set = "<SetBlackboard output_key='n' value='1'/>";
+        with_root(&format!("<Sequence>{set}<ScriptCondition code='{code}'/></Sequence>"))
+    };
+    for code in ["n", "n + 1 > 3", "m := n; !m"] {
+        let xml = after_setting(code);
+        let checked = tree("check", &xml);
+        assert!(checked.code == 0 && checked.err.contains("taken as a string"), "{}", checked.err);
+        assert_eq!((tree("trace", &xml).code, tree("trace --set n=0", &xml).code), (1, 0));
+    }
+    assert_eq!(tree("check", &after_setting("m := \"a\"; !m")).code, 1);
+}
+
+#[test]
 fn fmt_prints_or_replaces_and_needs_no_includes() {
     let untidy = "<root><include path='lost'/><Odd a='x && y'/></root>";
     let tidy = "<root>\n  <include path='lost'/>\n  <Odd a='x &amp;&amp; y'/>\n</root>\n";

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::compile::wrong_call;
 use super::program::Names;
 use super::syntax::{AssignOp, BinaryOp, Expr, ExprKind, Script, UnaryOp};
+use super::{CompileError, Span};
 use crate::blackboard::{Scope, Type};
 
 /// What happens to a type on its way into a variable.
@@ -33,6 +35,8 @@ pub(crate) struct Inferred {
     pub ty: Option<Type>,
     /// Whether it is the target of a `:=`.
     pub defined: bool,
+    /// Whether its type comes from a weak one.
+    pub guessed: bool,
     /// The variables that it is stored in.
     feeds: Vec<(usize, Flow)>,
 }
@@ -44,6 +48,8 @@ pub(crate) struct Inference {
     by_name: BTreeMap<String, usize>,
     /// Types for the variables that get no other.
     last_resorts: Vec<(usize, Type)>,
+    /// The first call that no types would make right.
+    wrong_call: Option<(Span, String)>,
 }
 
 /// A variable that an expression's value goes into.
@@ -52,6 +58,16 @@ type Target = Option<(usize, Flow)>;
 impl Inference {
     pub fn add_script(&mut self, script: &Script, names: Names<'_>) {
         script.statements().iter().for_each(|statement| self.visit(statement, None, names));
+    }
+
+    /// The variables of one script, or an error that it has whatever their types.
+    pub fn of_script(script: &Script, names: Names<'_>) -> Result<Vec<Inferred>, CompileError> {
+        let mut inference = Self::default();
+        inference.add_script(script, names);
+        match inference.wrong_call.take() {
+            Some((span, cause)) => Err(CompileError::new(script.source(), span, cause)),
+            None => Ok(inference.solve().collect()),
+        }
     }
 
     /// Notes that a port has this type. A `weak` one counts only if the variable gets no other.
@@ -67,11 +83,15 @@ impl Inference {
     /// The variables, in the order that they were first named.
     pub fn solve(mut self) -> impl Iterator<Item = Inferred> {
         self.spread();
+        let certain: Vec<_> = self.variables.iter().map(|variable| variable.ty).collect();
         for &(variable, ty) in &self.last_resorts {
             self.variables[variable].ty.get_or_insert(ty);
         }
         self.spread();
-        self.variables.into_iter()
+        self.variables
+            .into_iter()
+            .zip(certain)
+            .map(|(variable, certain)| Inferred { guessed: variable.ty != certain, ..variable })
     }
 
     fn spread(&mut self) {
@@ -114,7 +134,13 @@ impl Inference {
     fn undeclared(&mut self, name: String) -> usize {
         *self.by_name.entry(name).or_insert_with_key(|name| {
             let name = name.clone();
-            self.variables.push(Inferred { name, ty: None, defined: false, feeds: Vec::new() });
+            self.variables.push(Inferred {
+                name,
+                ty: None,
+                defined: false,
+                guessed: false,
+                feeds: Vec::new(),
+            });
             self.variables.len() - 1
         })
     }
@@ -150,6 +176,10 @@ impl Inference {
                     _ => (Type::F64, None),
                 };
                 operands(ty, passing, &mut arguments.iter());
+                if self.wrong_call.is_none() {
+                    self.wrong_call =
+                        wrong_call(function, arguments.len()).map(|cause| (expr.span(), cause));
+                }
             }
             ExprKind::Unary { op, operand } => {
                 let ty = if *op == UnaryOp::Not { Type::Bool } else { Type::F64 };

@@ -82,7 +82,10 @@ impl Lowering<'_> {
         let Pass::Survey(inference) = std::mem::replace(&mut self.pass, Pass::Link) else {
             unreachable!("a pass does not change its kind")
         };
-        inference.solve().filter_map(|variable| Some((variable.name, variable.ty?))).collect()
+        let variables: Vec<_> = inference.solve().collect();
+        let guessed = variables.iter().filter(|variable| variable.guessed);
+        self.guessed = guessed.map(|variable| variable.name.clone()).collect();
+        variables.into_iter().filter_map(|variable| Some((variable.name, variable.ty?))).collect()
     }
 
     /// See [`Code::locals`](crate::behavior::tree::Code::locals).

@@ -7,7 +7,7 @@ use super::Strictness;
 use super::calls::Calls;
 use super::declare::declare;
 use super::expand::Expansion;
-use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES};
+use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES, wrong_children};
 use crate::behavior::group::{CELL_PLANES, GROUP_ROWS, NEWBORN_PLANE, STATUS_PLANES};
 use crate::behavior::op::{Guards, Op};
 use crate::behavior::registry::Parsers;
@@ -41,6 +41,8 @@ pub(in crate::behavior) struct Lowering<'a> {
     pub(super) resources: std::collections::BTreeMap<String, usize>,
     /// For each site, whether it answers at once and changes nothing.
     pub(super) is_condition: Vec<bool>,
+    /// The undeclared variables whose types rest only on the text of attributes.
+    pub(super) guessed: BTreeSet<String>,
 }
 
 impl<'a> Lowering<'a> {
@@ -68,6 +70,7 @@ impl<'a> Lowering<'a> {
             builtin: None,
             resources,
             is_condition: Vec::new(),
+            guessed: BTreeSet::new(),
         }
     }
 
@@ -101,7 +104,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Something that the host, or further editing, may yet supply.
-    fn incomplete(&mut self, cause: impl Display) {
+    pub(super) fn incomplete(&mut self, cause: impl Display) {
         self.report(
             if self.strictness == Strictness::Check { Severity::Warning } else { Severity::Error },
             cause,
@@ -206,11 +209,6 @@ impl<'a> Lowering<'a> {
 
     fn user<N>(&mut self, registry: &Registry<N>, user_nodes: &mut Vec<N>) -> Op {
         let id = self.node().id();
-        let children = |kind| match kind {
-            NodeKind::Decorator => (1, 1),
-            NodeKind::Composite => (1, usize::MAX),
-            _ => (0, 0),
-        };
         let Some((kind, build)) = registry.nodes.get(id) else {
             let model = self.calls.model(id);
             if model.is_none() || self.strictness == Strictness::Compile {
@@ -227,7 +225,7 @@ impl<'a> Lowering<'a> {
             }
             if let Some(model) = model {
                 self.check_attributes(model.ports.iter().map(|port| port.name.as_str()));
-                self.check_children(children(model.kind));
+                self.check_children(model.kind.children());
             }
             return Op::Always(Status::Failure);
         };
@@ -235,7 +233,7 @@ impl<'a> Lowering<'a> {
         user_nodes.push(build(&mut ports));
         let used = ports.used;
         self.check_attributes(used.iter().map(String::as_str));
-        self.check_children(children(*kind));
+        self.check_children(kind.children());
         self.code.user_steps.push(self.site as u32);
         Op::User { index: user_nodes.len() as u32 - 1, kind: *kind }
     }
@@ -255,18 +253,10 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn check_children(&mut self, (fewest, most): (usize, usize)) {
-        let count = self.node().children().count();
-        let wanted = match (fewest, most) {
-            _ if (fewest..=most).contains(&count) => return,
-            (0, 0) => "no children".to_owned(),
-            (1, 1) => "one child".to_owned(),
-            (1, usize::MAX) => "one child or more".to_owned(),
-            (_, usize::MAX) => format!("{fewest} children or more"),
-            _ if fewest == most => format!("{fewest} children"),
-            _ => format!("{fewest} or {most} children"),
-        };
-        self.error(format_args!("it takes {wanted}, but has {count}"));
+    fn check_children(&mut self, allowed: (usize, usize)) {
+        if let Some(cause) = wrong_children(allowed, self.node().children().count()) {
+            self.error(cause);
+        }
     }
 
     fn guards(&mut self) -> Option<Box<Guards>> {

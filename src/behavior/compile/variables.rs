@@ -1,5 +1,7 @@
 //! Binding ports and scripts to the blackboard's variables.
 
+use std::cell::OnceCell;
+
 use super::literal::{self, guess_type, parse_constant, pointer};
 use super::lowering::{Lowering, Pass};
 use crate::behavior::Direction;
@@ -154,10 +156,15 @@ impl Lowering<'_> {
             constant.into_iter().fold(Constants::new(), |own, value| own.with("constant", value));
         let (expansion, board) = (self.expansion, &*self.board);
         let scope = expansion.sites[self.site].scope;
+        let (guessed, first_guessed) = (&self.guessed, OnceCell::new());
         let resolve = |name: &str| {
             let name =
                 aliases.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
-            expansion.resolve(scope, name)
+            let resolved = expansion.resolve(scope, name);
+            if guessed.contains(&resolved) {
+                first_guessed.get_or_init(|| excerpt(name));
+            }
+            resolved
         };
         let names = Names {
             board,
@@ -168,9 +175,13 @@ impl Lowering<'_> {
             inference.add_script(&script, names);
             return id;
         }
-        let mut named = Inference::default();
-        named.add_script(&script, names);
-        let unknown: Vec<_> = named.solve().collect();
+        let unknown = match Inference::of_script(&script, names) {
+            Ok(unknown) => unknown,
+            Err(error) => {
+                self.error(format_args!("in `{port}`, {error}"));
+                return id;
+            }
+        };
         if !unknown.is_empty() {
             // What it stores in has no type only because what it reads has none.
             let reads_one = unknown.iter().any(|variable| !variable.defined);
@@ -184,8 +195,19 @@ impl Lowering<'_> {
                 self.code.registers = self.code.registers.max(program.registers);
                 self.code.scripts.push((program, self.site as u32));
             }
-            Err(error) if aliases.is_empty() => self.error(format_args!("in `{port}`, {error}")),
-            Err(error) => self.error(format_args!("in `{port}`: {}", error.message())),
+            Err(error) => {
+                let cause = match aliases {
+                    [] => format!("in `{port}`, {error}"),
+                    _ => format!("in `{port}`: {}", error.message()),
+                };
+                match first_guessed.into_inner() {
+                    // The host's blackboard, or a port of one of its nodes, may give another type.
+                    Some(name) => self.incomplete(format_args!(
+                        "`{name}` is taken as a string, since nothing gives it a type; {cause}"
+                    )),
+                    None => self.error(cause),
+                }
+            }
         }
         id
     }

@@ -12,6 +12,7 @@ pub use node::{Abort, Node, NodeRef};
 pub use set::{TreeSet, VariableDef};
 
 pub(crate) use catalog::{Builtin, COMMON_ATTRIBUTES};
+pub(crate) use model::wrong_children;
 
 /// The most nodes on a path from a tree's root to a leaf, with its subtrees in place.
 pub const MAX_DEPTH: usize = 128;

@@ -74,3 +74,28 @@ impl NodeModel {
         Builtin::ALL.iter().map(Builtin::model)
     }
 }
+
+impl NodeKind {
+    /// The fewest and the most children that a user's node of this kind takes.
+    pub(crate) fn children(self) -> (usize, usize) {
+        match self {
+            Self::Decorator => (1, 1),
+            Self::Composite => (1, usize::MAX),
+            _ => (0, 0),
+        }
+    }
+}
+
+/// What is wrong with a node's number of children, if anything.
+pub(crate) fn wrong_children((fewest, most): (usize, usize), count: usize) -> Option<String> {
+    let wanted = match (fewest, most) {
+        _ if (fewest..=most).contains(&count) => return None,
+        (0, 0) => "no children".to_owned(),
+        (1, 1) => "one child".to_owned(),
+        (1, usize::MAX) => "one child or more".to_owned(),
+        (_, usize::MAX) => format!("{fewest} children or more"),
+        _ if fewest == most => format!("{fewest} children"),
+        _ => format!("{fewest} or {most} children"),
+    };
+    Some(format!("it takes {wanted}, but has {count}"))
+}

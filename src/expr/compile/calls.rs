@@ -54,6 +54,29 @@ const FUNCTIONS: [(&str, Function, Arity); 19] = [
     ("random", Function::Random, NoneOrTwo),
 ];
 
+/// The function of a name, if it takes as many arguments as it is given.
+fn find_function(name: &str, given: usize) -> Result<Function, String> {
+    let Some(&(_, function, arity)) = FUNCTIONS.iter().find(|(known, ..)| *known == name) else {
+        let nearest = Suggestion::among(name, FUNCTIONS.map(|(known, ..)| known));
+        return Err(format!("there is no function `{}`{nearest}", excerpt(name)));
+    };
+    let takes = match arity {
+        Exactly(count) if given == count => return Ok(function),
+        TwoOrMore if given >= 2 => return Ok(function),
+        NoneOrTwo if given == 0 || given == 2 => return Ok(function),
+        Exactly(1) => "1 argument".to_owned(),
+        Exactly(count) => format!("{count} arguments"),
+        TwoOrMore => "2 or more arguments".to_owned(),
+        NoneOrTwo => "0 or 2 arguments".to_owned(),
+    };
+    Err(format!("`{name}` takes {takes}, not {given}"))
+}
+
+/// What is wrong with a call, whatever the types of its arguments.
+pub(in crate::expr) fn wrong_call(name: &str, given: usize) -> Option<String> {
+    find_function(name, given).err()
+}
+
 impl Compiler<'_> {
     /// Each case is a call of its own, which keeps this frame, and so a deep script's stack, small.
     pub(super) fn call(&mut self, name: &str, arguments: &[Expr], span: Span) -> Compiled {
@@ -72,24 +95,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// The function of a name, if it takes as many arguments as it is given.
     fn function(&self, name: &str, given: usize, span: Span) -> Compiled<Function> {
-        let Some(&(_, function, arity)) = FUNCTIONS.iter().find(|(known, ..)| *known == name)
-        else {
-            let nearest = Suggestion::among(name, FUNCTIONS.map(|(known, ..)| known));
-            let name = excerpt(name);
-            return self.error(span, format_args!("there is no function `{name}`{nearest}"));
-        };
-        let takes = match arity {
-            Exactly(count) if given == count => return Ok(function),
-            TwoOrMore if given >= 2 => return Ok(function),
-            NoneOrTwo if given == 0 || given == 2 => return Ok(function),
-            Exactly(1) => "1 argument".to_owned(),
-            Exactly(count) => format!("{count} arguments"),
-            TwoOrMore => "2 or more arguments".to_owned(),
-            NoneOrTwo => "0 or 2 arguments".to_owned(),
-        };
-        self.error(span, format_args!("`{name}` takes {takes}, not {given}"))
+        find_function(name, given).or_else(|cause| self.error(span, cause))
     }
 
     /// Joins reals from left to right; `op` gives the operation for each step.

@@ -6,6 +6,8 @@ mod compare;
 mod emit;
 mod operators;
 
+pub(super) use calls::wrong_call;
+
 use std::fmt::Display;
 
 use super::bytecode::{Op, Place, Test};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::declarations::Models;
 use super::version::{Draft, Version};
 use super::{Findings, kind_named};
-use crate::behavior::describe::Builtin;
+use crate::behavior::describe::{Builtin, wrong_children};
 use crate::behavior::{MAX_DEPTH, MAX_NODES, Node, NodeKind};
 use crate::formats::Element;
 use crate::formats::error::quoted;
@@ -94,6 +94,13 @@ impl Reader<'_> {
         draft.translate(self.version, declared);
         if draft.id == "SubTree" {
             self.add_remaps(element, &mut draft);
+        } else if let Some(kind) = kind
+            // The compiler counts the children of the nodes that it knows.
+            && !declared
+            && Builtin::find(&draft.id).is_none()
+            && let Some(cause) = wrong_children(kind.children(), element.children().count())
+        {
+            self.findings.error(element, format!("{}: {cause}", quoted(&draft.id)));
         }
         Node::from_file(draft.id, draft.attributes, element.location())
     }
