@@ -123,6 +123,20 @@ fn check_only_warns_where_the_type_of_a_variable_was_a_guess() {
 }
 
 #[test]
+fn check_only_warns_of_a_name_that_may_be_a_constant_of_the_hosts() {
+    let called = "<BehaviorTree ID='S'><Script code='mode = 1'/></BehaviorTree></root>";
+    for (value, code) in [("IDLE", 0), ("1 m", 1)] {
+        let set = format!("<SetBlackboard output_key='mode' value='{value}' _post='mode = 1'/>");
+        let call = with_root(&format!("<SubTree ID='S' mode='{value}'/>"));
+        for xml in [with_root(&set), call.replace("</root>", called)] {
+            let checked = tree("check", &xml);
+            assert!(checked.code == code && checked.err.contains(value), "{}", checked.err);
+            assert_eq!(tree("trace", &xml).code, 1);
+        }
+    }
+}
+
+#[test]
 fn fmt_prints_or_replaces_and_needs_no_includes() {
     let untidy = "<root><include path='lost'/><Odd a='x && y'/></root>";
     let tidy = "<root>\n  <include path='lost'/>\n  <Odd a='x &amp;&amp; y'/>\n</root>\n";

@@ -344,10 +344,13 @@ impl Lowering<'_> {
         let ty = self.board.ty(variable);
         let constant = parse_constant(text, ty, self.constants);
         if constant.is_none() {
-            self.error(format_args!(
-                "`{target}` is of type {ty}, which `{}` is not",
-                crate::expr::excerpt(text)
-            ));
+            self.wrong_constant(
+                text,
+                format_args!(
+                    "`{target}` is of type {ty}, which `{}` is not",
+                    crate::expr::excerpt(text)
+                ),
+            );
         }
         Some(self.script_with(
             "value",

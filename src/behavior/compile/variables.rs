@@ -1,6 +1,7 @@
 //! Binding ports and scripts to the blackboard's variables.
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 
 use super::literal::{self, guess_type, parse_constant, pointer};
 use super::lowering::{Lowering, Pass};
@@ -43,12 +44,23 @@ impl Lowering<'_> {
             _ => (parse_constant(text, ty, self.constants).map(Literal::Value), ""),
         };
         if literal.is_none() {
-            let (port, text) = (excerpt(port), excerpt(text));
-            self.error(format_args!(
-                "port `{port}` takes {ty} or a {{variable}}, which `{text}` is not{advice}"
-            ));
+            let (port, shown) = (excerpt(port), excerpt(text));
+            self.wrong_constant(
+                text,
+                format_args!(
+                    "port `{port}` takes {ty} or a {{variable}}, which `{shown}` is not{advice}"
+                ),
+            );
         }
         literal
+    }
+
+    /// Reports text that is no value of the type wanted. A name may be a constant of the host's.
+    pub(super) fn wrong_constant(&mut self, text: &str, cause: impl Display) {
+        let name = text.trim();
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if is_name { self.incomplete(cause) } else { self.error(cause) }
     }
 
     /// The variable that an input names in braces. As in scripts, a constant wins over one.
