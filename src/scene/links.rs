@@ -80,6 +80,11 @@ impl Links {
     }
 
     #[inline]
+    pub fn prefetch(&self, index: usize) {
+        crate::simd::prefetch(&self.families[index].children);
+    }
+
+    #[inline]
     pub fn parent(&self, index: usize) -> Option<usize> {
         self.families[index].parent.get()
     }

@@ -1,12 +1,12 @@
 //! The columns that an update works on, in an order where every parent precedes its children.
 //!
 //! A new node goes at the end, and so does a subtree that has been put under a later parent. Each
-//! leaves no more than holes behind, which are squeezed out once they outnumber the nodes.
+//! leaves no more than holes behind. They are sorted again only after edits in proportion to them.
 
 use super::{Local, SceneNode};
 use crate::math::{Affine, Transform, Vec3};
 use crate::rows::put;
-use crate::simd::Quad;
+use crate::simd::{Quad, prefetch};
 
 /// The parent of a root, or of a hole.
 pub(super) const NO_PARENT: u32 = u32::MAX;
@@ -74,6 +74,8 @@ pub(super) struct Slots {
     pub dirty: Vec<u64>,
     /// How many bits that is.
     pub dirty_count: usize,
+    /// How many slots there were after the last sort.
+    pub sorted: usize,
     /// Goes up whenever `parents` changes.
     pub version: u64,
 }
@@ -137,6 +139,20 @@ impl Slots {
             self.worlds[slot] = old.worlds[was];
             self.set_dirty(slot, old.is_dirty(was));
         }
+        self.sorted = self.len();
+    }
+
+    /// Asks for all that computing a slot touches.
+    #[inline]
+    pub fn prefetch(&self, slot: usize) {
+        let Locals { rotations, translations, scales, is_matrix } = &self.locals;
+        let [first, _, last] = self.worlds[slot].rows();
+        for quad in [&rotations[slot], &translations[slot], &scales[slot], first, last] {
+            prefetch(quad);
+        }
+        prefetch(&is_matrix[slot]);
+        prefetch(&self.parents[slot]);
+        prefetch(&self.nodes[slot]);
     }
 
     #[inline]

@@ -3,25 +3,28 @@
 //! Few changes are followed down the links, at a cost in proportion to what they move. Many are
 //! found by one scan of the slots, which threads share out in runs.
 
-use super::kernel::Propagate;
+use super::kernel::{Listed, Run, Scanned};
 use super::slots::{NO_PARENT, Slots};
 use super::{Scene, SceneNode};
 use crate::Executor;
 use crate::math::Affine;
-use crate::rows::Bits;
+use crate::rows::{Bits, set_bits};
 
 /// Once this part of the slots has changed, scanning them all is cheaper than following links.
 const SCAN_FROM_PART: usize = 8;
 
-/// The slots of one thread's run: about 50 microseconds of work.
+/// The slots of one thread's run, which is about 30 microseconds of work, and of one sort by depth.
 const RUN: usize = 8192;
 
 /// What updates keep from one to the next.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pass {
     changed: Vec<SceneNode>,
+    /// The slots to compute; or in a sort, the depth within its run of each node by index.
     list: Vec<u32>,
-    /// The columns before the last squeeze, for the next to fill.
+    /// The indices of the dirty nodes; or in a sort, of all nodes.
+    tops: Vec<u32>,
+    /// The columns before the last sort, for the next to fill.
     spare: Slots,
     shared: Shared,
 }
@@ -54,10 +57,13 @@ impl Scene {
             let Slots { locals, parents, worlds, nodes, dirty, .. } = &mut self.slots;
             let (slots, earlier) =
                 (&self.pass.list[..], |_| unreachable!("no slot is before the first"));
-            executor.run(Propagate { slots, locals, parents, worlds, first: 0, earlier });
+            executor.run(Listed(Run { locals, parents, worlds, first: 0, earlier }, slots));
             self.pass.changed.extend(slots.iter().map(|&slot| nodes[slot as usize]));
             slots.iter().for_each(|&slot| dirty[slot as usize / 64] = 0);
         } else {
+            if self.slots.len() - self.slots.sorted > self.slots.len() / 4 + 64 {
+                self.sort();
+            }
             self.scan(executor);
         }
         self.slots.dirty_count = 0;
@@ -86,35 +92,64 @@ impl Scene {
         }
         if self.slots.len() > most_slots {
             self.misplaced.clear();
-            std::mem::swap(&mut self.slots, &mut self.pass.spare);
-            let depth_first =
-                self.links.subtree(None).map(|index| (index, self.links.parent(index)));
-            self.slots.refill(&self.pass.spare, depth_first);
+            self.sort();
         }
+    }
+
+    /// Squeezes out the holes. Nodes go depth first into runs, so that few have a parent in another
+    /// run, and by depth within each, so that neighbours do not depend on each other.
+    fn sort(&mut self) {
+        let Pass { list: depths, tops: order, spare, .. } = &mut self.pass;
+        order.clear();
+        order.extend(self.links.subtree(None).map(|index| index as u32));
+        depths.clear();
+        depths.resize(self.rows.row_count(), 0);
+        for run in order.chunks_mut(RUN) {
+            // A node's key is its depth within the run, then its place depth first.
+            for (place, &index) in run.iter().enumerate() {
+                let above = self
+                    .links
+                    .parent(index as usize)
+                    .map_or(0, |parent| depths[parent] as usize / RUN);
+                depths[index as usize] = ((above + 1) * RUN + place) as u32;
+            }
+            run.sort_unstable_by_key(|&index| depths[index as usize]);
+            run.iter().for_each(|&index| depths[index as usize] = 0);
+        }
+        std::mem::swap(&mut self.slots, spare);
+        self.slots.refill(
+            spare,
+            order.iter().map(|&index| (index as usize, self.links.parent(index as usize))),
+        );
     }
 
     /// Lists the dirty subtrees, unless they prove to be many.
     fn list_few_changes(&mut self) -> bool {
-        let (slots, list) = (&mut self.slots, &mut self.pass.list);
+        let (slots, Pass { list, tops, .. }) = (&mut self.slots, &mut self.pass);
         let most = slots.len() / SCAN_FROM_PART;
         if slots.dirty_count > most {
             return false;
         }
+        // Scattered nodes wait on memory, so all of it is asked for before any is needed.
+        tops.clear();
+        for slot in set_bits(&slots.dirty) {
+            tops.push(slots.nodes[slot].index() as u32);
+        }
+        tops.iter().for_each(|&top| self.links.prefetch(top as usize));
         list.clear();
-        for word in 0..slots.dirty.len() {
+        for &top in &*tops {
             // A dirty node below another loses its bit when that one's subtree is listed.
-            for slot in Bits(slots.dirty[word]).map(|bit| word * 64 + bit) {
-                if !slots.is_dirty(slot) {
-                    continue;
+            if !slots.is_dirty(slots.of(top as usize)) {
+                continue;
+            }
+            for index in self.links.subtree(Some(top as usize)) {
+                if list.len() > most {
+                    return false;
                 }
+                let slot = slots.of(index);
+                slots.prefetch(slot);
                 list.push(slot as u32);
-                for below in self.links.subtree(Some(slots.nodes[slot].index())).skip(1) {
-                    if list.len() > most {
-                        return false;
-                    }
-                    list.push(slots.of(below) as u32);
-                    slots.set_dirty(slots.of(below), false);
-                }
+                slots.set_dirty(slot, index == top as usize);
             }
         }
         true
@@ -126,38 +161,12 @@ impl Scene {
             self.slots.len() > RUN && executor.threads() > 1 && shared.prepare(&self.slots);
         let run = if in_runs { RUN } else { self.slots.len().next_multiple_of(64) };
         let Slots { locals, parents, worlds, nodes, dirty, .. } = &mut self.slots;
-        let (locals, parents) = (&*locals, &parents[..]);
-        let of_earlier = |slot: usize| &shared.worlds[shared.positions[slot] as usize];
+        let (shared, locals, parents) = (&*shared, &*locals, &parents[..]);
+        let earlier = |slot: usize| &shared.worlds[shared.positions[slot] as usize];
         let runs = worlds.chunks_mut(run).zip(dirty.chunks_mut(run / 64)).enumerate();
         executor.for_each(runs, |(number, (worlds, dirty))| {
-            let first = number * run;
-            for word in 0..dirty.len() {
-                let start = first + word * 64;
-                let parents_here = &parents[start..parents.len().min(start + 64)];
-                let mut bits = dirty[word];
-                for bit in Bits(!bits).take_while(|&bit| bit < parents_here.len()) {
-                    let inherits = match (
-                        parents_here[bit],
-                        (parents_here[bit] as usize).checked_sub(first),
-                    ) {
-                        (NO_PARENT, _) => false,
-                        (_, Some(at)) => {
-                            (if at / 64 == word { bits } else { dirty[at / 64] }) >> (at % 64) & 1
-                                == 1
-                        }
-                        (parent, None) => of_earlier(parent as usize).0,
-                    };
-                    bits |= u64::from(inherits) << bit;
-                }
-                dirty[word] = bits;
-                let mut list = [0; 64];
-                list.iter_mut()
-                    .zip(Bits(bits))
-                    .for_each(|(slot, bit)| *slot = (start + bit) as u32);
-                let (slots, earlier) =
-                    (&list[..bits.count_ones() as usize], |slot| of_earlier(slot).1);
-                executor.run(Propagate { slots, locals, parents, worlds, first, earlier });
-            }
+            executor
+                .run(Scanned(Run { locals, parents, worlds, first: number * run, earlier }, dirty));
         });
         for (nodes, bits) in nodes.chunks(64).zip(dirty) {
             match std::mem::take(bits) {

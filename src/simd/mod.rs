@@ -13,6 +13,7 @@ mod emulated;
 mod lanes;
 pub(crate) mod masks;
 mod portable;
+mod prefetch;
 mod stream;
 mod table;
 #[cfg(test)]
@@ -25,5 +26,6 @@ pub(crate) use backend::Simd;
 pub use backend::{Backend, BackendError};
 pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
 pub(crate) use portable::Portable;
+pub(crate) use prefetch::prefetch;
 pub(crate) use stream::{Streamer, streaming};
 pub(crate) use table::{BLOCK, Reader, Stripe, Table};
