@@ -3,8 +3,39 @@
 use super::board::RANDOM_COLUMN;
 use super::{Blackboard, BlackboardError, Data, Key, Refusal, Scope, Slot, Stamp, Value, Variable};
 use crate::math::Random;
-use crate::simd::BLOCK;
+use crate::simd::{BLOCK, Table};
 use crate::{Handle, StateHasher};
+
+/// A tuple of keys.
+pub trait Keys {
+    /// A slice for each.
+    type Columns<'a>;
+
+    fn columns(self, board: &mut Blackboard) -> Self::Columns<'_>;
+}
+
+macro_rules! keys {
+    ($($data:ident $at:tt),+) => {
+        impl<$($data: Data),+> Keys for ($(Key<$data>),+) {
+            type Columns<'a> = ($(&'a mut [$data]),+);
+
+            fn columns(self, board: &mut Blackboard) -> Self::Columns<'_> {
+                let places = [$(board.mark_all_written(self.$at.into())),+];
+                let mut lenders = board.tables.each_mut().map(Table::lender);
+                ($({
+                    let (slot, rows) = places[$at];
+                    &mut lenders[slot.scope as usize].lend(slot.values)[..rows]
+                }),+)
+            }
+        }
+    };
+}
+
+keys!(A 0, B 1);
+keys!(A 0, B 1, C 2);
+keys!(A 0, B 1, C 2, D 3);
+keys!(A 0, B 1, C 2, D 3, E 4);
+keys!(A 0, B 1, C 2, D 3, E 4, F 5);
 
 /// A shared variable is reached through any agent that shares it, and the
 /// host's writes to it take effect at once.
@@ -22,20 +53,10 @@ impl Blackboard {
         &mut self.table_mut(slot.scope).column_mut(slot.values)[..rows]
     }
 
-    /// Two columns at once, as [`Blackboard::column_mut`] gives each. It panics if they are one.
-    pub fn columns_mut<A: Data, B: Data>(&mut self, a: Key<A>, b: Key<B>) -> (&mut [A], &mut [B]) {
-        let [(a, a_rows), (b, b_rows)] =
-            [a.into(), b.into()].map(|variable| self.mark_all_written(variable));
-        let (a, b) = if a.scope == b.scope {
-            self.table_mut(a.scope).columns_mut(a.values, b.values)
-        } else {
-            let [first, second] = self
-                .tables
-                .get_disjoint_mut([a.scope as usize, b.scope as usize])
-                .expect("they differ");
-            (first.column_mut(a.values), second.column_mut(b.values))
-        };
-        (&mut a[..a_rows], &mut b[..b_rows])
+    /// Several columns at once, as [`Blackboard::column_mut`] gives each: a tuple of two to six
+    /// keys gives a tuple of slices. It panics if a key is given twice.
+    pub fn columns_mut<K: Keys>(&mut self, keys: K) -> K::Columns<'_> {
+        keys.columns(self)
     }
 
     /// Returns the variable's slot, and how many rows it has.

@@ -142,7 +142,7 @@ impl Guards {
         let dt = Self::FRAME.as_secs_f32();
         self.frame += 1;
         let mut random = Random::at(self.seed, self.frame, 0);
-        let (sees_enemy, hp) = self.agents.blackboard_mut().columns_mut(self.sees_enemy, self.hp);
+        let (sees_enemy, hp) = self.agents.blackboard_mut().columns_mut((self.sees_enemy, self.hp));
         for (hp, sees_enemy) in hp.iter_mut().zip(sees_enemy) {
             // An enemy stays for two seconds on average, and the next comes six later.
             *sees_enemy ^= random.chance(dt / if *sees_enemy { 2.0 } else { 6.0 });

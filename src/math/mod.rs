@@ -4,13 +4,17 @@
 //! quaternions. Vectors are `ultraviolet`'s. Every type converts through [`mint`] and is
 //! [`bytemuck::Pod`], so `glam` and `nalgebra` values go in and out with `.into()` or a cast.
 
+mod aabb;
 mod affine;
 pub(crate) mod formula;
+mod frustum;
 mod quat;
 mod random;
 mod transform;
 
+pub use aabb::Aabb;
 pub use affine::Affine;
+pub use frustum::Frustum;
 pub use quat::Quat;
 pub use random::Random;
 pub use transform::Transform;

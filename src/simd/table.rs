@@ -156,16 +156,29 @@ impl Table {
         unsafe { self.columns[column].blocks(0..self.blocks).as_mut() }.as_flattened_mut()
     }
 
-    pub fn columns_mut<A: 'static, B: 'static>(
-        &mut self,
-        a: usize,
-        b: usize,
-    ) -> (&mut [A], &mut [B]) {
-        assert_ne!(a, b, "one column cannot be borrowed twice");
-        let (mut a, mut b) =
-            (self.columns[a].blocks(0..self.blocks), self.columns[b].blocks(0..self.blocks));
-        // SAFETY: as for one column, and two columns share no memory.
-        unsafe { (a.as_mut().as_flattened_mut(), b.as_mut().as_flattened_mut()) }
+    pub fn lender(&mut self) -> Lender<'_> {
+        Lender { table: self, lent: [0; Lender::MOST], count: 0 }
+    }
+}
+
+/// Lends out several whole columns at once.
+pub(crate) struct Lender<'a> {
+    /// Borrowed mutably for `'a`.
+    table: &'a Table,
+    lent: [usize; Lender::MOST],
+    count: usize,
+}
+
+impl<'a> Lender<'a> {
+    const MOST: usize = 6;
+
+    pub fn lend<T: 'static>(&mut self, column: usize) -> &'a mut [T] {
+        assert!(!self.lent[..self.count].contains(&column), "one column cannot be borrowed twice");
+        self.lent[self.count] = column;
+        self.count += 1;
+        let mut blocks = self.table.columns[column].blocks(0..self.table.blocks);
+        // SAFETY: the table is borrowed mutably, columns share no memory, and this one is lent once.
+        unsafe { blocks.as_mut() }.as_flattened_mut()
     }
 }
 

@@ -1,0 +1,296 @@
+//! The nearest enemy inside a view cone.
+
+use std::f32::consts::{PI, TAU};
+
+use super::node::{Node, Row, across, load, point_at};
+use super::points::Cluster;
+use super::shapes::{corner_along, dot, gap_squared, greater, minus, splat, unequal_bits};
+use super::walk::{Descent, Probe, Rank, least};
+use super::{Bvh, Mask, PointIndex, Ray, SpatialError, direction_and_length, is_finite};
+use crate::math::{Aabb, Vec3};
+use crate::rows::Bits;
+use crate::simd::{BLOCK, Kernel, Lanes};
+use crate::{Executor, Handle, LengthError};
+
+const ROWS_PER_TASK: usize = 4 * BLOCK;
+/// Less than any cosine, however it is rounded.
+const ALL_AROUND: f32 = -2.0;
+
+/// Who looks for enemies, and what they can see.
+#[derive(Clone, Copy, Debug)]
+pub struct Sight<'a, P = Vec3> {
+    range: f32,
+    facings: Option<&'a [P]>,
+    field_of_view: f32,
+    askers: Mask<'a>,
+    obstacles: Option<&'a Bvh>,
+}
+
+impl Sight<'_> {
+    /// Everyone looks all around, up to `range`, which may be infinite.
+    pub fn within(range: f32) -> Self {
+        Self { range, facings: None, field_of_view: TAU, askers: Mask::default(), obstacles: None }
+    }
+}
+
+impl<'a, P> Sight<'a, P> {
+    /// Each point sees a cone about its facing, `field_of_view` radians from edge to edge. A
+    /// facing may have any length. One that is zero sees all around, and one that is not finite
+    /// sees nothing.
+    pub fn with_cone<F: Copy + Into<Vec3>>(
+        self,
+        facings: &'a [F],
+        field_of_view: f32,
+    ) -> Sight<'a, F> {
+        let Self { range, askers, obstacles, .. } = self;
+        Sight { range, facings: Some(facings), field_of_view, askers, obstacles }
+    }
+
+    /// Only the points whose bit is set look. The others' outputs stay as they are.
+    pub fn with_askers(self, askers: &'a [u64]) -> Self {
+        Self { askers: Mask(Some(askers)), ..self }
+    }
+
+    /// An enemy is not seen if [`Ray::between`] the asker and it hits one of these boxes.
+    pub fn with_obstacles(self, obstacles: &'a Bvh) -> Self {
+        Self { obstacles: Some(obstacles), ..self }
+    }
+}
+
+/// The columns that [`PointIndex::nearest_enemies`] writes, each as long as the positions were.
+/// The default has none.
+#[derive(Debug, Default)]
+pub struct Sightings<'a> {
+    seen: Option<&'a mut [bool]>,
+    distances: Option<&'a mut [f32]>,
+    indices: Option<&'a mut [Option<u32>]>,
+    targets: Option<&'a mut [Handle]>,
+    handles: &'a [Handle],
+}
+
+impl<'a> Sightings<'a> {
+    /// Gets whether an enemy is seen.
+    pub fn with_seen(self, seen: &'a mut [bool]) -> Self {
+        Self { seen: Some(seen), ..self }
+    }
+
+    /// Gets its distance, or infinity.
+    pub fn with_distances(self, distances: &'a mut [f32]) -> Self {
+        Self { distances: Some(distances), ..self }
+    }
+
+    /// Gets its index.
+    pub fn with_indices(self, indices: &'a mut [Option<u32>]) -> Self {
+        Self { indices: Some(indices), ..self }
+    }
+
+    /// `targets` gets its entry in `handles`, or [`Handle::NONE`].
+    pub fn with_targets(self, targets: &'a mut [Handle], handles: &'a [Handle]) -> Self {
+        Self { targets: Some(targets), handles, ..self }
+    }
+
+    fn check(&self, rows: usize) -> Result<(), LengthError> {
+        let lengths = [
+            ("seen", self.seen.as_deref().map(<[_]>::len)),
+            ("distances", self.distances.as_deref().map(<[_]>::len)),
+            ("indices", self.indices.as_deref().map(<[_]>::len)),
+            ("targets", self.targets.as_deref().map(<[_]>::len)),
+            ("handles", self.targets.is_some().then_some(self.handles.len())),
+        ];
+        let check =
+            |(name, len): (_, Option<_>)| LengthError::exactly(name, rows, len.unwrap_or(rows));
+        lengths.into_iter().try_for_each(check)
+    }
+
+    /// Cuts off the first rows.
+    fn take(&mut self, rows: usize) -> Self {
+        Self {
+            seen: self.seen.as_mut().and_then(|column| column.split_off_mut(..rows)),
+            distances: self.distances.as_mut().and_then(|column| column.split_off_mut(..rows)),
+            indices: self.indices.as_mut().and_then(|column| column.split_off_mut(..rows)),
+            targets: self.targets.as_mut().and_then(|column| column.split_off_mut(..rows)),
+            handles: self.handles,
+        }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, row: usize, enemy: Option<Rank>) {
+        if let Some(seen) = &mut self.seen {
+            seen[row] = enemy.is_some();
+        }
+        if let Some(distances) = &mut self.distances {
+            distances[row] = enemy.map_or(f32::INFINITY, |enemy| enemy.distance().sqrt());
+        }
+        if let Some(indices) = &mut self.indices {
+            indices[row] = enemy.map(Rank::index);
+        }
+        if let Some(targets) = &mut self.targets {
+            targets[row] = enemy.map_or(Handle::NONE, |enemy| self.handles[enemy.index() as usize]);
+        }
+    }
+}
+
+impl PointIndex {
+    /// Finds, for each asker, the nearest point of another team that it sees, and of equally near
+    /// ones the lowest index. An asker that is not in the index sees nothing. An error writes
+    /// nothing.
+    pub fn nearest_enemies<P: Copy + Into<Vec3> + Sync>(
+        &self,
+        sight: Sight<P>,
+        mut out: Sightings,
+        executor: &Executor,
+    ) -> Result<(), SpatialError> {
+        let rows = self.row_count();
+        let reach = super::reach("range", sight.range)?;
+        let half_angle = SpatialError::check_size("field_of_view", sight.field_of_view)? / 2.0;
+        let cosine = if half_angle < PI { libm::cosf(half_angle) } else { ALL_AROUND };
+        LengthError::exactly("facings", rows, sight.facings.map_or(rows, <[P]>::len))?;
+        sight.askers.check("askers", rows)?;
+        out.check(rows)?;
+
+        let size = executor.task_size(rows, ROWS_PER_TASK);
+        let tasks = (0..rows).step_by(size).map(|first| {
+            let end = rows.min(first + size);
+            Look { index: self, sight, reach, cosine, first, end, out: out.take(end - first) }
+        });
+        executor.for_each(tasks, |look| executor.run(look));
+        Ok(())
+    }
+}
+
+/// The search for the askers from `first`, which starts a block, up to `end`.
+struct Look<'a, 'out, P> {
+    index: &'a PointIndex,
+    sight: Sight<'a, P>,
+    reach: f32,
+    cosine: f32,
+    first: usize,
+    end: usize,
+    out: Sightings<'out>,
+}
+
+impl<P: Copy + Into<Vec3>> Kernel for Look<'_, '_, P> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { index, sight, reach, cosine, first, end, mut out } = self;
+        let mut descent = Descent::default();
+        for block in (first..end).step_by(BLOCK) {
+            let askers = sight.askers.word(block / BLOCK) & !0 >> (BLOCK - BLOCK.min(end - block));
+            for row in Bits(askers).map(|bit| block + bit) {
+                let facing = sight.facings.map_or(Vec3::zero(), |facings| facings[row].into());
+                let mut eye = Eye {
+                    asker: row as u32,
+                    position: index.positions[row],
+                    team: index.teams.get(row).map_or(NO_TEAM, |&team| team.into()),
+                    facing: direction_and_length(facing).0,
+                    cosine: if facing == Vec3::zero() { ALL_AROUND } else { cosine },
+                    obstacles: sight.obstacles,
+                    hidden: None,
+                    best: Rank::beyond(reach),
+                };
+                if is_finite(eye.position) && is_finite(facing) {
+                    descent.search::<L, _>(&index.tree, &mut eye);
+                }
+                out.write(row - first, eye.best.found());
+            }
+        }
+    }
+}
+
+/// Differs from the team of every point and every group.
+const NO_TEAM: f32 = -2.0;
+
+/// One asker's search. Ranks hold the squares of distances.
+struct Eye<'a> {
+    asker: u32,
+    position: Vec3,
+    team: f32,
+    facing: Vec3,
+    /// Of the angle from the facing to the cone's edge.
+    cosine: f32,
+    obstacles: Option<&'a Bvh>,
+    /// The latest place that proved to be behind an obstacle. A whole team may stand on it.
+    hidden: Option<Vec3>,
+    best: Rank,
+}
+
+impl Eye<'_> {
+    #[inline(always)]
+    fn enemies<L: Lanes>(&self, teams: &[f32]) -> u64 {
+        unequal_bits(L::load(teams), L::splat(self.team))
+    }
+}
+
+impl Probe<Cluster> for Eye<'_> {
+    #[inline(always)]
+    fn bar(&self) -> Rank {
+        self.best
+    }
+
+    #[inline(always)]
+    fn measure<L: Lanes>(&self, node: &Node, distances: &mut Row) -> u64 {
+        let (position, facing) = (splat::<L>(self.position), splat::<L>(self.facing));
+        across::<L>(
+            #[inline(always)]
+            |at| {
+                let (min, max) = (load(&node.min, at), load(&node.max, at));
+                let mut squared =
+                    gap_squared::<L>(Aabb::new(self.position, self.position), min, max);
+                squared.store(&mut distances[at..]);
+                // A point is in the cone if it is `cosine` times as far ahead as it is away. No
+                // point of a box is further ahead than one corner, and the least that is asked of
+                // any is asked of the nearest or, if the cone opens backwards, the furthest.
+                if self.cosine < 0.0 {
+                    let (mut far, behind) = (minus(max, position), minus(position, min));
+                    for axis in 0..3 {
+                        far[axis] = greater(far[axis], behind[axis]);
+                    }
+                    squared = dot(far, far);
+                }
+                let ahead = dot(minus(corner_along(facing, min, max), position), facing);
+                let outside = ahead.less_bits(L::splat(self.cosine) * squared.sqrt());
+                self.enemies::<L>(&node.teams[at..]) & !outside
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn skips(&self, node: &Node, lane: usize) -> bool {
+        self.hidden.is_some_and(|place| {
+            place == point_at(&node.min, lane) && place == point_at(&node.max, lane)
+        })
+    }
+
+    #[inline(always)]
+    fn visit<L: Lanes>(&mut self, cluster: &Cluster) {
+        let mut distances = Row::default();
+        let mut lanes = across::<L>(
+            #[inline(always)]
+            |at| {
+                let offset = minus::<L>(load(&cluster.positions, at), splat(self.position));
+                let (squared, ahead) = (dot(offset, offset), dot(offset, splat(self.facing)));
+                squared.store(&mut distances[at..]);
+                squared.less_equal_bits(L::splat(self.best.distance()))
+                    & (L::splat(self.cosine) * squared.sqrt()).less_equal_bits(ahead)
+                    & self.enemies::<L>(&cluster.teams[at..])
+            },
+        );
+        while let Some((rank, lane)) = least(lanes, &distances, &cluster.indices) {
+            lanes ^= 1 << lane;
+            let place = point_at(&cluster.positions, lane);
+            if rank >= self.best {
+                return;
+            } else if rank.index() == self.asker || self.hidden == Some(place) {
+                continue;
+            }
+            match self.obstacles {
+                Some(boxes) if boxes.blocks::<L>(&Ray::between(self.position, place)) => {
+                    self.hidden = Some(place);
+                }
+                _ => return self.best = rank,
+            }
+        }
+    }
+}
