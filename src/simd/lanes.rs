@@ -53,6 +53,12 @@ pub(crate) trait Lanes: Real + Pod {
     /// Bit `i` is set where lane `i` of `self` is less than or equal to that of `other`.
     fn less_equal_bits(self, other: Self) -> u64;
 
+    /// The greater in each lane; `self` where they are equal or either is NaN.
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        self.select_less(other, other, self)
+    }
+
     /// Writes past the caches. Use [`super::Streamer`].
     ///
     /// # Safety

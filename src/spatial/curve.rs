@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::axes;
 use crate::math::{Aabb, Vec3};
 
 /// Bits of a cell's number on each axis, and of a digit of the sort.
@@ -71,8 +72,9 @@ fn item(entry: u64) -> usize {
 fn arrange(entries: &mut [u64], spare: &mut [u64], centers: &[Vec3]) {
     let bounds = Aabb::from_points(entries.iter().map(|&entry| centers[item(entry)]));
     // In `f64`, the size of no set of `f32` points overflows, and nor does its reciprocal.
-    let offsets =
-        |point: Vec3| [0, 1, 2].map(|at| f64::from(point[at]) - f64::from(bounds.min[at]));
+    let offsets = |point: Vec3| {
+        [0, 1, 2].map(|at| f64::from(axes(point)[at]) - f64::from(axes(bounds.min)[at]))
+    };
     let size = offsets(bounds.max).into_iter().fold(0.0, f64::max);
     if size == 0.0 {
         // Items that coincide stay in order of index, and are cut by their place in it.

@@ -88,6 +88,12 @@ impl Mask<'_> {
     }
 }
 
+/// Indexing a `Vec3` is a call that cannot be inlined.
+#[inline(always)]
+fn axes(vector: Vec3) -> [f32; 3] {
+    [vector.x, vector.y, vector.z]
+}
+
 #[inline(always)]
 fn is_finite(point: Vec3) -> bool {
     point.x.is_finite() & point.y.is_finite() & point.z.is_finite()

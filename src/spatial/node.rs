@@ -1,5 +1,6 @@
 //! Sixteen boxes side by side, which one or a few vectors test together.
 
+use super::axes;
 use crate::math::{Aabb, Vec3};
 use crate::simd::{Lanes, MAX_WIDTH};
 
@@ -57,8 +58,8 @@ impl Node {
         self.used = 0;
         for (lane, child) in (0..FAN).zip(children).filter(|(_, child)| !child.is_empty()) {
             for axis in 0..3 {
-                self.min[axis][lane] = child.bounds.min[axis];
-                self.max[axis][lane] = child.bounds.max[axis];
+                self.min[axis][lane] = axes(child.bounds.min)[axis];
+                self.max[axis][lane] = axes(child.bounds.max)[axis];
             }
             (self.teams[lane], self.firsts[lane]) = (child.team, child.first);
             self.used |= 1 << lane;

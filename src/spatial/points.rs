@@ -2,7 +2,7 @@
 
 use super::node::{FAN, Row, Summary};
 use super::tree::Tree;
-use super::{Mask, SpatialError, is_finite};
+use super::{Mask, SpatialError, axes, is_finite};
 use crate::math::{Aabb, Vec3};
 use crate::{Executor, LengthError};
 
@@ -97,7 +97,7 @@ impl PointIndex {
             for (lane, &first) in (0..FAN).zip(members) {
                 let position = positions[first as usize];
                 let team = teams.get(first as usize).map_or(0.0, |&team| team.into());
-                (0..3).for_each(|axis| cluster.positions[axis][lane] = position[axis]);
+                (0..3).for_each(|axis| cluster.positions[axis][lane] = axes(position)[axis]);
                 (cluster.indices[lane], cluster.teams[lane]) = (first, team);
                 whole.include(Summary { bounds: Aabb::new(position, position), first, team });
             }

@@ -1,7 +1,7 @@
 //! Rays, and where they enter boxes.
 
 use super::node::{Node, Row, across, load};
-use super::shapes::{Shape, corner_along, greater, splat};
+use super::shapes::{Shape, corner_along, splat};
 use super::walk::{Probe, Rank};
 use super::{direction_and_length, is_finite};
 use crate::math::Vec3;
@@ -108,7 +108,7 @@ impl Cast {
         let (mut entry, mut exit) = (L::splat(0.0), L::splat(self.best.distance()));
         // A ray that runs along a face gives NaN, which both comparisons pass over.
         for axis in 0..3 {
-            entry = greater(entry, (near[axis] - origin[axis]) * slowness[axis]);
+            entry = entry.greater((near[axis] - origin[axis]) * slowness[axis]);
             let leaves = (far[axis] - origin[axis]) * slowness[axis];
             exit = leaves.select_less(exit, leaves, exit);
         }

@@ -21,12 +21,6 @@ pub(super) trait Shape {
     }
 }
 
-/// `a` where either is NaN.
-#[inline(always)]
-pub(super) fn greater<L: Lanes>(a: L, b: L) -> L {
-    a.select_less(b, b, a)
-}
-
 #[inline(always)]
 pub(super) fn unequal_bits<L: Lanes>(a: L, b: L) -> u64 {
     a.less_bits(b) | b.less_bits(a)
@@ -63,7 +57,7 @@ pub(super) fn gap_squared<L: Lanes>(from: Aabb, min: [L; 3], max: [L; 3]) -> L {
     let (above, below) = (minus(min, splat(from.max)), minus(splat(from.min), max));
     let mut gap = above;
     for axis in 0..3 {
-        gap[axis] = greater(greater(above[axis], below[axis]), L::splat(0.0));
+        gap[axis] = above[axis].greater(below[axis]).greater(L::splat(0.0));
     }
     dot(gap, gap)
 }
@@ -87,8 +81,8 @@ impl Shape for Aabb {
     fn touches<L: Lanes>(&self, min: [L; 3], max: [L; 3]) -> u64 {
         let mut bits = !0;
         for axis in 0..3 {
-            bits &= min[axis].less_equal_bits(L::splat(self.max[axis]));
-            bits &= L::splat(self.min[axis]).less_equal_bits(max[axis]);
+            bits &= min[axis].less_equal_bits(splat(self.max)[axis]);
+            bits &= splat::<L>(self.min)[axis].less_equal_bits(max[axis]);
         }
         bits
     }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use super::node::{Node, Row, across, load, point_at};
 use super::points::Cluster;
-use super::shapes::{corner_along, dot, gap_squared, greater, minus, splat, unequal_bits};
+use super::shapes::{corner_along, dot, gap_squared, minus, splat, unequal_bits};
 use super::walk::{Descent, Probe, Rank, least};
 use super::{Bvh, Mask, PointIndex, Ray, SpatialError, direction_and_length, is_finite};
 use crate::math::{Aabb, Vec3};
@@ -245,7 +245,7 @@ impl Probe<Cluster> for Eye<'_> {
                 if self.cosine < 0.0 {
                     let (mut far, behind) = (minus(max, position), minus(position, min));
                     for axis in 0..3 {
-                        far[axis] = greater(far[axis], behind[axis]);
+                        far[axis] = far[axis].greater(behind[axis]);
                     }
                     squared = dot(far, far);
                 }
@@ -277,7 +277,7 @@ impl Probe<Cluster> for Eye<'_> {
                     & self.enemies::<L>(&cluster.teams[at..])
             },
         );
-        while let Some((rank, lane)) = least(lanes, &distances, &cluster.indices) {
+        while let Some((rank, lane)) = least::<L>(lanes, &distances, &cluster.indices) {
             lanes ^= 1 << lane;
             let place = point_at(&cluster.positions, lane);
             if rank >= self.best {

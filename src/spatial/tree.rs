@@ -46,6 +46,7 @@ pub(super) struct Tree<Leaf> {
     /// Each leaf's part of the curve.
     runs: Vec<(Range<usize>, Summary)>,
     curve: Curve,
+    undivided: Vec<usize>,
 }
 
 impl<Leaf: Clone + Default + Send> Tree<Leaf> {
@@ -64,10 +65,12 @@ impl<Leaf: Clone + Default + Send> Tree<Leaf> {
         self.runs.clear();
         self.branches.clear();
         self.branches.push(Branch::new(0..self.curve.len(), 0));
-        let mut next = 0;
-        while next < self.branches.len() {
-            self.divide(next, centers);
-            next += 1;
+        // Depth first, so that leaves that are near in space are near in memory.
+        self.undivided.push(0);
+        while let Some(branch) = self.undivided.pop() {
+            let first_child = self.branches.len();
+            self.divide(branch, centers);
+            self.undivided.extend((first_child..self.branches.len()).rev());
         }
         resize_roomily(&mut self.nodes, self.branches.len());
         resize_roomily(&mut self.leaves, self.runs.len());
@@ -94,6 +97,7 @@ impl<Leaf: Clone + Default + Send> Tree<Leaf> {
             (parts[largest], parts[count]) = (part.start..cut, cut..part.end);
             count += 1;
         }
+        parts[..count].sort_unstable_by_key(|part| part.start);
         self.branches[branch].link_count = count;
         for (lane, part) in parts.into_iter().take(count).enumerate() {
             self.branches[branch].links[lane] = if part.len() <= FAN {

@@ -1,10 +1,10 @@
 //! The two ways through a tree: to every leaf that a shape touches, and nearest first.
 
-use super::node::{Node, Row, across};
+use super::node::{FAN, Node, Row, across};
 use super::shapes::Shape;
 use super::tree::{Child, MAX_DEPTH, Tree};
 use crate::rows::Bits;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Portable, Quad};
 
 /// Visits the leaves that `shape` touches until `visit` returns true, and says whether it did.
 #[inline(always)]
@@ -70,15 +70,47 @@ impl Rank {
     }
 }
 
-/// The least rank among some lanes, and its lane.
-#[inline(always)]
-pub(super) fn least(lanes: u64, distances: &Row, indices: &[u32]) -> Option<(Rank, usize)> {
-    let mut best = (Rank(u64::MAX), 0);
-    for lane in Bits(lanes) {
-        let rank = Rank::new(distances[lane], indices[lane]);
-        best = std::hint::select_unpredictable(rank < best.0, (rank, lane), best);
+/// For each four bits, zero where one is set and infinity elsewhere.
+const FLOORS: [Quad; 16] = {
+    let mut floors = [[f32::INFINITY; 4]; 16];
+    let mut at = 0;
+    while at < 64 {
+        if (at / 4) >> (at % 4) & 1 == 1 {
+            floors[at / 4][at % 4] = 0.0;
+        }
+        at += 1;
     }
-    (lanes != 0).then_some(best)
+    floors
+};
+
+/// The least rank among some lanes, whose distances are not NaN, and its lane.
+#[inline(always)]
+pub(super) fn least<L: Lanes>(
+    lanes: u64,
+    distances: &Row,
+    indices: &[u32; FAN],
+) -> Option<(Rank, usize)> {
+    if lanes == 0 {
+        return None;
+    }
+    let mut nearest = Portable::splat(f32::INFINITY);
+    for at in (0..FAN).step_by(4) {
+        let floor = Portable::new(FLOORS[(lanes >> at) as usize % 16]);
+        nearest = nearest.fast_min(floor.greater(Portable::load(&distances[at..])));
+    }
+    nearest = nearest.fast_min(nearest.shuffle_quads::<0b01_00_11_10>(nearest));
+    nearest = nearest.fast_min(nearest.shuffle_quads::<0b10_11_00_01>(nearest));
+    let tied = lanes & no_further::<L>(distances, nearest.lanes()[0]);
+    let rank = |lane: usize| (Rank::new(distances[lane % FAN], indices[lane % FAN]), lane);
+    Bits(tied).map(rank).reduce(|best, next| if next.0 < best.0 { next } else { best })
+}
+
+#[inline(always)]
+fn no_further<L: Lanes>(distances: &Row, limit: f32) -> u64 {
+    across::<L>(
+        #[inline(always)]
+        |at| L::load(&distances[at..]).less_equal_bits(L::splat(limit)),
+    )
 }
 
 /// A search for the items of least rank.
@@ -126,11 +158,8 @@ impl Descent {
             }
             let Some(level) = self.0[..depth].last_mut() else { return };
             let (node, bar) = (&tree.nodes[level.node], probe.bar());
-            level.lanes &= across::<L>(
-                #[inline(always)]
-                |at| L::load(&level.distances[at..]).less_equal_bits(L::splat(bar.distance())),
-            );
-            match least(level.lanes, &level.distances, &node.firsts) {
+            level.lanes &= no_further::<L>(&level.distances, bar.distance());
+            match least::<L>(level.lanes, &level.distances, &node.firsts) {
                 Some((rank, lane)) if rank < bar => {
                     level.lanes ^= 1 << lane;
                     match tree.child(level.node, lane) {

@@ -8,7 +8,7 @@ use super::node::{FAN, Row, across, load, point_at};
 use super::points::Cluster;
 use super::shapes::{Shape, Surroundings, dot, minus, splat, unequal_bits};
 use super::walk::any_leaf;
-use super::{Neighbours, PointIndex, Search, SpatialError};
+use super::{Neighbours, PointIndex, Search, SpatialError, axes};
 use crate::Executor;
 use crate::math::{Aabb, Vec3};
 use crate::rows::Bits;
@@ -113,9 +113,11 @@ impl Candidates {
         positions.resize(rows, Default::default());
         keys.resize(rows, Default::default());
         positions[rows - 1] = [[f32::NAN; FAN]; 3];
+        let (positions, keys) = (&mut positions[..rows], &mut keys[..rows]);
         let mut put = |place: usize, (key, position): (f32, Vec3)| {
             keys[place / FAN][place % FAN] = key;
-            (0..3).for_each(|axis| positions[place / FAN][axis][place % FAN] = position[axis]);
+            (0..3)
+                .for_each(|axis| positions[place / FAN][axis][place % FAN] = axes(position)[axis]);
         };
         if met.len() > MOST_COUNTED {
             met.sort_unstable_by_key(|(key, _)| key.to_bits());
