@@ -72,10 +72,9 @@ fn item(entry: u64) -> usize {
 fn arrange(entries: &mut [u64], spare: &mut [u64], centers: &[Vec3]) {
     let bounds = Aabb::from_points(entries.iter().map(|&entry| centers[item(entry)]));
     // In `f64`, the size of no set of `f32` points overflows, and nor does its reciprocal.
-    let offsets = |point: Vec3| {
-        [0, 1, 2].map(|at| f64::from(axes(point)[at]) - f64::from(axes(bounds.min)[at]))
-    };
-    let size = offsets(bounds.max).into_iter().fold(0.0, f64::max);
+    let offset =
+        |point: Vec3, axis| f64::from(axes(point)[axis]) - f64::from(axes(bounds.min)[axis]);
+    let size = (0..3).map(|axis| offset(bounds.max, axis)).fold(0.0, f64::max);
     if size == 0.0 {
         // Items that coincide stay in order of index, and are cut by their place in it.
         for (place, entry) in entries.iter_mut().enumerate() {
@@ -87,8 +86,9 @@ fn arrange(entries: &mut [u64], spare: &mut [u64], centers: &[Vec3]) {
     // Adding 2^52 leaves the nearest whole number in the low bits.
     let cell = |offset: f64| (offset * scale + (1u64 << 52) as f64).to_bits() as usize % CELLS;
     let coded = |entry: u64| {
-        let [x, y, z] = offsets(centers[item(entry)]).map(|at| u64::from(SPREAD[cell(at)]));
-        (x << 2 | z << 1 | y) << INDEX_BITS | item(entry) as u64
+        let center = centers[item(entry)];
+        let spread = |axis| u64::from(SPREAD[cell(offset(center, axis))]);
+        (spread(0) << 2 | spread(2) << 1 | spread(1)) << INDEX_BITS | item(entry) as u64
     };
     if entries.len() < LEAST_FOR_RADIX {
         entries.iter_mut().for_each(|entry| *entry = coded(*entry));

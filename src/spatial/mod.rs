@@ -102,7 +102,7 @@ fn is_finite(point: Vec3) -> bool {
 /// A vector's direction and length, however long or short it is. Zero gives zero for both.
 #[inline(always)]
 fn direction_and_length(vector: Vec3) -> (Vec3, f32) {
-    let [x, y, z] = [vector.x, vector.y, vector.z].map(f64::from);
+    let (x, y, z) = (f64::from(vector.x), f64::from(vector.y), f64::from(vector.z));
     let length = (x * x + y * y + z * z).sqrt();
     let scale = if length == 0.0 { 0.0 } else { 1.0 / length };
     (Vec3::new((x * scale) as f32, (y * scale) as f32, (z * scale) as f32), length as f32)

@@ -1,12 +1,12 @@
 //! Neighbours within a radius.
 //!
-//! The askers of a cluster share one walk of the tree and one sort: the points near any of them
-//! are put in order of index, and each asker then picks its own from that short list.
+//! The askers of a cluster share one walk of the tree, which collects the points near any of
+//! them. Each then picks its own from that short list.
 
 use super::neighbours::Task;
-use super::node::{FAN, Row, across, load, point_at};
+use super::node::{FAN, across, load, point_at};
 use super::points::Cluster;
-use super::shapes::{Shape, Surroundings, dot, minus, splat, unequal_bits};
+use super::shapes::{Shape, Surroundings, dot, minus, splat};
 use super::walk::any_leaf;
 use super::{Neighbours, PointIndex, Search, SpatialError, axes};
 use crate::Executor;
@@ -14,10 +14,8 @@ use crate::math::{Aabb, Vec3};
 use crate::rows::Bits;
 use crate::simd::{Kernel, Lanes};
 
-/// Up to this many candidates are sorted by counting, for each, the lesser ones.
-const MOST_COUNTED: usize = 256;
-/// Rows whose results fit one mask.
-const ROWS_PER_WORD: usize = 64 / FAN;
+/// Candidates whose results fit one mask.
+const WORD: usize = 64;
 
 impl PointIndex {
     /// Lists, for each asker, the other points within the radius, in order of index.
@@ -47,11 +45,20 @@ impl Kernel for Within<'_> {
             let core = Aabb::from_points(askers.map(|lane| point_at(&cluster.positions, lane)));
             let sheet = &mut *task.sheet;
             sheet.candidates.collect::<L>(task.index, &Surroundings { core, reach: task.reach });
+            let (first_list, mut picked) = (sheet.lists.len(), 0);
             for lane in askers {
-                let (asker, start) = (cluster.indices[lane], sheet.found.len());
-                let position = point_at(&cluster.positions, lane);
-                sheet.candidates.pick::<L>(asker, position, task.reach, &mut sheet.found);
-                sheet.lists.push((asker, (sheet.found.len() - start) as u32));
+                let (asker, position) = (cluster.indices[lane], point_at(&cluster.positions, lane));
+                let end = sheet.candidates.pick::<L>(asker, position, task.reach, picked);
+                sheet.lists.push((asker, (end - picked) as u32));
+                picked = end;
+            }
+            let start = sheet.found.len();
+            sheet.found.resize(start + picked, 0);
+            let (mut keys, mut found) = (&sheet.candidates.picked[..], &mut sheet.found[start..]);
+            for &(_, len) in &sheet.lists[first_list..] {
+                let len = len as usize;
+                sort::<L>(keys, &mut found[..len]);
+                (keys, found) = (&keys[len..], &mut found[len..]);
             }
             if !task.report(false) {
                 return;
@@ -61,14 +68,14 @@ impl Kernel for Within<'_> {
     }
 }
 
-/// The points near a cluster.
+/// The points near a cluster. The vectors only grow, and have room to spare after what is in use.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Candidates {
-    /// Sort keys and positions, as they were met.
-    met: Vec<(f32, Vec3)>,
-    /// The same in order, with NaN after the last.
-    positions: Vec<[Row; 3]>,
-    keys: Vec<Row>,
+    count: usize,
+    /// Each one's x, y, z and key.
+    columns: [Vec<f32>; 4],
+    /// The keys of one asker's neighbours after another's.
+    picked: Vec<f32>,
 }
 
 /// A float that orders as the index does. It is never subnormal, whatever the CPU does to those.
@@ -82,86 +89,104 @@ fn index_of(key: f32) -> u32 {
     key.to_bits() - f32::MIN_POSITIVE.to_bits()
 }
 
+/// The `len` values from `start` on, growing to hold them.
+#[inline(always)]
+fn room(values: &mut Vec<f32>, start: usize, len: usize) -> &mut [f32] {
+    if values.len() < start + len {
+        values.resize(2 * (start + len), 0.0);
+    }
+    &mut values[start..][..len]
+}
+
 impl Candidates {
     #[inline(always)]
     fn collect<L: Lanes>(&mut self, index: &PointIndex, near: &Surroundings) {
-        self.met.clear();
+        let (mut count, [x, y, z, keys]) = (0, &mut self.columns);
         any_leaf::<L, _>(
             &index.tree,
             near,
             #[inline(always)]
             |Cluster { positions, indices, .. }| {
-                let mut lanes = Bits(across::<L>(
+                let lanes = across::<L>(
                     #[inline(always)]
                     |at| near.touches::<L>(load(positions, at), load(positions, at)),
-                ));
-                // An exact length lets the vector check its room once.
-                self.met.extend((0..lanes.0.count_ones()).map(|_| {
-                    let lane = lanes.next().unwrap_or(0) % FAN;
-                    (key(indices[lane]), point_at(positions, lane))
-                }));
+                );
+                let (x, y, z) = (room(x, count, FAN), room(y, count, FAN), room(z, count, FAN));
+                let keys = room(keys, count, FAN);
+                for (at, lane) in Bits(lanes).enumerate() {
+                    let (at, lane) = (at % FAN, lane % FAN);
+                    [x[at], y[at], z[at]] = axes(point_at(positions, lane));
+                    keys[at] = key(indices[lane]);
+                }
+                count += lanes.count_ones() as usize;
                 false
             },
         );
-        self.sort::<L>();
+        for column in &mut self.columns {
+            room(column, count, WORD)[..FAN].fill(f32::NAN);
+        }
+        self.count = count;
     }
 
+    /// Writes from `picked[end]` on those within reach of an asker, and returns the new end.
     #[inline(always)]
-    fn sort<L: Lanes>(&mut self) {
-        let Self { met, positions, keys } = self;
-        let rows = met.len().div_ceil(FAN);
-        positions.resize(rows, Default::default());
-        keys.resize(rows, Default::default());
-        positions[rows - 1] = [[f32::NAN; FAN]; 3];
-        let (positions, keys) = (&mut positions[..rows], &mut keys[..rows]);
-        let mut put = |place: usize, (key, position): (f32, Vec3)| {
-            keys[place / FAN][place % FAN] = key;
-            (0..3)
-                .for_each(|axis| positions[place / FAN][axis][place % FAN] = axes(position)[axis]);
-        };
-        if met.len() > MOST_COUNTED {
-            met.sort_unstable_by_key(|(key, _)| key.to_bits());
-            return met.iter().enumerate().for_each(|(place, &point)| put(place, point));
-        }
-        // Counting has no branches to mispredict. The counts start at 2^23, where a float's low
-        // bits are a whole number.
-        const ZERO: f32 = (1 << 23) as f32;
-        for points in met.chunks(FAN) {
-            let mut own = [0.0; FAN];
-            own.iter_mut().zip(points).for_each(|(own, point)| *own = point.0);
-            let mut counts = [L::splat(ZERO); FAN / 4];
-            for &(other, _) in met.iter() {
-                for vector in 0..FAN / L::WIDTH {
-                    let own = L::load(&own[vector * L::WIDTH..]);
-                    let lesser = L::splat(other).select_less(own, L::splat(1.0), L::splat(0.0));
-                    counts[vector] = counts[vector] + lesser;
+    fn pick<L: Lanes>(&mut self, asker: u32, position: Vec3, reach: f32, mut end: usize) -> usize {
+        let (position, reach, own) = (splat::<L>(position), L::splat(reach), key(asker).to_bits());
+        let [x, y, z, keys] = &self.columns;
+        for first in (0..self.count).step_by(WORD) {
+            let (x, y, z) = (&x[first..][..WORD], &y[first..][..WORD], &z[first..][..WORD]);
+            let mut near = 0;
+            for row in (0..WORD).step_by(FAN) {
+                if first + row >= self.count {
+                    break;
                 }
-            }
-            for (&count, &point) in bytemuck::cast_slice::<L, u32>(&counts).iter().zip(points) {
-                put((count - ZERO.to_bits()) as usize, point);
-            }
-        }
-    }
-
-    /// Appends those within reach of a point, but for itself.
-    #[inline(always)]
-    fn pick<L: Lanes>(&self, asker: u32, position: Vec3, reach: f32, found: &mut Vec<u32>) {
-        let (position, reach, own) = (splat::<L>(position), L::splat(reach), key(asker));
-        let words = self.positions.chunks(ROWS_PER_WORD).zip(self.keys.chunks(ROWS_PER_WORD));
-        for (positions, keys) in words {
-            let mut near = Bits(0);
-            for (row, (positions, keys)) in positions.iter().zip(keys).enumerate() {
-                near.0 |= across::<L>(
+                near |= across::<L>(
                     #[inline(always)]
                     |at| {
-                        let offset = minus(load(positions, at), position);
-                        let other = unequal_bits(L::load(&keys[at..]), L::splat(own));
-                        dot(offset, offset).less_equal_bits(reach) & other
+                        let at = row + at;
+                        let others = [L::load(&x[at..]), L::load(&y[at..]), L::load(&z[at..])];
+                        let offset = minus(others, position);
+                        dot(offset, offset).less_equal_bits(reach)
                     },
-                ) << (row * FAN);
+                ) << row;
             }
-            let (keys, count) = (keys.as_flattened(), near.0.count_ones());
-            found.extend((0..count).map(|_| index_of(keys[near.next().unwrap_or(0)])));
+            let keys = &keys[first..][..WORD];
+            let (picked, mut count) = (room(&mut self.picked, end, WORD + FAN), 0);
+            for at in Bits(near) {
+                picked[count % WORD] = keys[at % WORD];
+                count += usize::from(keys[at % WORD].to_bits() != own);
+            }
+            end += count;
         }
+        end
+    }
+}
+
+/// Fills `sorted` with the indices of as many `keys`, after which there must be [`FAN`] to spare.
+///
+/// A short list is sorted by counting the keys less than each, with no branch to mispredict.
+#[inline(always)]
+fn sort<L: Lanes>(keys: &[f32], sorted: &mut [u32]) {
+    let len = sorted.len();
+    if len <= FAN {
+        count_into::<L, 1>(keys, sorted);
+    } else if len <= 2 * FAN {
+        count_into::<L, 2>(keys, sorted);
+    } else {
+        sorted.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = index_of(key));
+        sorted.sort_unstable();
+    }
+}
+
+#[inline(always)]
+fn count_into<L: Lanes, const ROWS: usize>(keys: &[f32], sorted: &mut [u32]) {
+    let (keys, used) = (&keys[..ROWS * FAN], (1 << sorted.len()) - 1);
+    for &key in &keys[..sorted.len()] {
+        let mut lesser = 0u64;
+        for vector in 0..ROWS * FAN / L::WIDTH {
+            let at = vector * L::WIDTH;
+            lesser |= L::load(&keys[at..]).less_bits(L::splat(key)) << at;
+        }
+        sorted[(lesser & used).count_ones() as usize] = index_of(key);
     }
 }
