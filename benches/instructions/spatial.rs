@@ -13,6 +13,8 @@ fn prepared(layout: Layout, work: Work) -> (Throng, Work) {
 #[library_benchmark(setup = prepared)]
 #[bench::even(Layout::Even, Work::IndexAndNeighbours)]
 #[bench::clustered(Layout::Clustered, Work::IndexAndNeighbours)]
+#[bench::even_3d(Layout::Even3d, Work::IndexAndNeighbours)]
+#[bench::clustered_3d(Layout::Clustered3d, Work::IndexAndNeighbours)]
 #[bench::nearest(Layout::Even, Work::Nearest)]
 #[bench::enemies(Layout::Even, Work::Enemies)]
 #[bench::build_boxes(Layout::Even, Work::BuildBoxes)]

@@ -24,6 +24,7 @@ pub enum Layout {
 }
 
 impl Layout {
+    #[allow(dead_code, reason = "counted benchmarks name their cases")]
     pub const ALL: [Self; 4] = [Self::Even, Self::Clustered, Self::Even3d, Self::Clustered3d];
 
     pub fn is_flat(self) -> bool {
@@ -77,6 +78,7 @@ pub enum Work {
 }
 
 impl Work {
+    #[allow(dead_code, reason = "counted benchmarks name their cases")]
     pub const ALL: [Self; 7] = [
         Self::Index,
         Self::IndexAndNeighbours,

@@ -85,12 +85,7 @@ impl Bvh {
         hits: &mut [Option<Hit>],
         executor: &Executor,
     ) -> Result<(), LengthError> {
-        LengthError::exactly("hits", rays.len(), hits.len())?;
-        let size = executor.task_size(rays.len(), RAYS_PER_TASK);
-        executor.for_each(rays.chunks(size).zip(hits.chunks_mut(size)), |(rays, out)| {
-            executor.run(Volley { bvh: self, rays, out });
-        });
-        Ok(())
+        self.cast_all("hits", rays, hits, executor)
     }
 
     /// Writes whether each ray meets any box. With [`Ray::between`], false is a line of sight.
@@ -100,9 +95,22 @@ impl Bvh {
         blocked: &mut [bool],
         executor: &Executor,
     ) -> Result<(), LengthError> {
-        LengthError::exactly("blocked", rays.len(), blocked.len())?;
+        self.cast_all("blocked", rays, blocked, executor)
+    }
+
+    fn cast_all<'a, Answer: Send>(
+        &'a self,
+        name: &'static str,
+        rays: &'a [Ray],
+        out: &'a mut [Answer],
+        executor: &Executor,
+    ) -> Result<(), LengthError>
+    where
+        Volley<'a, Answer>: Kernel<Output = ()>,
+    {
+        LengthError::exactly(name, rays.len(), out.len())?;
         let size = executor.task_size(rays.len(), RAYS_PER_TASK);
-        executor.for_each(rays.chunks(size).zip(blocked.chunks_mut(size)), |(rays, out)| {
+        executor.for_each(rays.chunks(size).zip(out.chunks_mut(size)), |(rays, out)| {
             executor.run(Volley { bvh: self, rays, out });
         });
         Ok(())
