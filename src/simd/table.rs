@@ -67,8 +67,14 @@ impl Column {
     }
 
     fn change(&mut self, change: impl FnOnce(&mut dyn Storage)) {
-        change(&mut *self.storage);
-        self.start = self.storage.start();
+        /// A user's `Clone` may panic after the blocks have moved.
+        struct Restart<'a>(&'a mut Column);
+        impl Drop for Restart<'_> {
+            fn drop(&mut self) {
+                self.0.start = self.0.storage.start();
+            }
+        }
+        change(&mut *Restart(self).0.storage);
     }
 
     /// Where some blocks are. They must be among the table's.
