@@ -2,6 +2,7 @@
 
 pub mod expr;
 pub mod pose;
+#[allow(dead_code, reason = "the counted benchmarks and the peers each use a part")]
 pub mod scene;
 pub mod skin;
 pub mod spatial;
