@@ -278,3 +278,30 @@ impl Stripe<'_> {
         &mut self.block_mut(column, row / BLOCK)[row % BLOCK]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::Table;
+
+    struct Brittle(bool);
+
+    impl Clone for Brittle {
+        fn clone(&self) -> Self {
+            assert!(!self.0, "it broke");
+            Self(false)
+        }
+    }
+
+    #[test]
+    fn a_column_follows_its_blocks_when_a_clone_panics() {
+        let mut table = Table::default();
+        let column = table.add(Brittle(false));
+        table.grow(1);
+        table.set_default(column, Brittle(true));
+        assert!(catch_unwind(AssertUnwindSafe(|| table.grow(1 << 20))).is_err());
+        let column = &mut table.columns[column];
+        assert_eq!(column.start, column.storage.start());
+    }
+}
