@@ -132,8 +132,7 @@ impl Rows {
     #[inline]
     pub fn handle(&self, row: usize) -> Option<Handle> {
         let generation = *self.generations.get(row)?;
-        (self.alive[row / 64] >> (row % 64) & 1 == 1)
-            .then_some(Handle { row: row as u32, generation })
+        has_bit(&self.alive, row).then_some(Handle { row: row as u32, generation })
     }
 
     /// The living handles, in row order.
@@ -180,6 +179,12 @@ impl Iterator for Bits {
 #[inline]
 pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
     words.iter().enumerate().flat_map(|(word, &bits)| Bits(bits).map(move |bit| word * 64 + bit))
+}
+
+/// Whether a bit of a bit set is set.
+#[inline(always)]
+pub(crate) fn has_bit(words: &[u64], bit: usize) -> bool {
+    words[bit / 64] >> (bit % 64) & 1 == 1
 }
 
 /// Stores the value of a row that [`Rows::spawn`] just gave out.

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::Skeleton;
+use super::motion::RootPath;
 pub(super) use super::timeline::Timeline;
 use crate::LengthError;
 use crate::math::{Quat, Transform, Vec3};
@@ -92,6 +93,8 @@ pub struct Clip {
     /// Channel `c` is weights `4 * c..4 * c + 4` of [`Skeleton::rest_morph_weights`], padded
     /// with zeros.
     pub(super) morphs: Channels,
+    /// The movement that was taken out of `joints`, if any.
+    pub(super) root_path: Option<RootPath>,
 }
 
 impl Clip {
@@ -103,7 +106,7 @@ impl Clip {
         morphs: Channels,
     ) -> Self {
         let (rest_pose, rest_morph_weights) = skeleton.shared_rest();
-        Self { name, start, end, rest_pose, rest_morph_weights, joints, morphs }
+        Self { name, start, end, rest_pose, rest_morph_weights, joints, morphs, root_path: None }
     }
 
     /// Its name, which may be empty.

@@ -73,7 +73,9 @@ impl Crowd {
 
     /// No clips and no characters.
     pub fn new(skeleton: impl Into<Arc<Skeleton>>) -> Self {
-        let rig = Rig::new(skeleton.into());
+        let skeleton = skeleton.into();
+        let all = vec![!0; skeleton.joint_count().div_ceil(64)];
+        let rig = Rig::new(skeleton, all);
         Self {
             morph_scratch: rig.skeleton.rest_morph_weights().to_vec(),
             rig,

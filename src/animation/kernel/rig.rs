@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::animation::clip::channel;
+use crate::animation::clip::{Reel, channel};
 use crate::animation::{Clip, ClipId, Playback, Skeleton};
 use crate::math::Vec3;
+use crate::rows::has_bit;
 use crate::simd::Quad;
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub(in crate::animation) struct Rig {
     pub(super) rest: Vec<Quad>,
     /// A bit for each joint that has a scale or a shear at rest.
     pub(super) stretched: Vec<u64>,
+    /// A bit for each joint that is computed. The channels of the others are never sampled.
+    needed: Vec<u64>,
     pub clips: Vec<RigClip>,
 }
 
@@ -32,6 +35,11 @@ pub(in crate::animation) struct RigClip {
     pub(super) touched: Vec<ChannelBits>,
     /// The channels that move.
     pub(super) moving: Vec<ChannelBits>,
+    /// Those of the clip's constants that are needed.
+    pub(super) constants: Vec<(u32, Quad)>,
+    /// For each reel, the positions among its channels of those that are needed. `None` if it is
+    /// quicker to sample them all.
+    pub(super) picks: Option<Vec<Vec<u32>>>,
 }
 
 /// A moment of a clip.
@@ -43,7 +51,7 @@ pub(in crate::animation) struct Cue {
 }
 
 impl Rig {
-    pub fn new(skeleton: Arc<Skeleton>) -> Self {
+    pub fn new(skeleton: Arc<Skeleton>, needed: Vec<u64>) -> Self {
         let padded = |v: Vec3| [v.x, v.y, v.z, 0.0];
         let rest = skeleton.rest_pose().iter().flat_map(|joint| {
             let mut quads = [[0.0; 4]; channel::PER_JOINT];
@@ -57,7 +65,7 @@ impl Rig {
             let plain = rest.scale == Vec3::one() && skeleton.shear(joint).is_none();
             stretched[joint / 64] |= u64::from(!plain) << (joint % 64);
         }
-        Self { rest: rest.collect(), stretched, skeleton, clips: Vec::new() }
+        Self { rest: rest.collect(), stretched, needed, skeleton, clips: Vec::new() }
     }
 
     pub fn add_clip(&mut self, clip: Arc<Clip>) -> ClipId {
@@ -65,15 +73,23 @@ impl Rig {
             let joint = channel as usize / channel::PER_JOINT;
             bits[joint / 64][channel as usize % channel::PER_JOINT] |= 1 << (joint % 64);
         };
+        let needed = |channel: u32| has_bit(&self.needed, channel as usize / channel::PER_JOINT);
         let mut moving = self.no_channels();
-        for &channel in clip.joints.reels.iter().flat_map(|reel| &reel.channels) {
-            set(&mut moving, channel);
+        let (mut picks, mut all) = (Vec::new(), 0);
+        for Reel { channels, .. } in &clip.joints.reels {
+            let picked = (0..channels.len() as u32).filter(|&at| needed(channels[at as usize]));
+            picks.push(picked.inspect(|&at| set(&mut moving, channels[at as usize])).collect());
+            all += channels.len();
         }
+        let worth_picking = picks.iter().map(Vec::len).sum::<usize>() * 3 < all * 2;
+        let mut constants = clip.joints.constants.clone();
+        constants.retain(|&(channel, _)| needed(channel));
         let mut touched = moving.clone();
-        for &(channel, _) in &clip.joints.constants {
+        for &(channel, _) in &constants {
             set(&mut touched, channel);
         }
-        self.clips.push(RigClip { clip, touched, moving });
+        let picks = worth_picking.then_some(picks);
+        self.clips.push(RigClip { clip, touched, moving, constants, picks });
         ClipId::from_index(self.clips.len() - 1)
     }
 

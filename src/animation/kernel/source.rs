@@ -54,9 +54,13 @@ impl Source {
                 column.change_clip(rig, std::mem::replace(&mut self.clips[lane], clip), clip);
                 changed = true;
             }
-            if let Some(cue) = cues[lane]
-                && let [first, others @ ..] = &rig.clips[cue.clip.index()].clip.joints.reels[..]
-            {
+            let Some(cue) = cues[lane] else { continue };
+            let entry = &rig.clips[cue.clip.index()];
+            if let Some(picks) = &entry.picks {
+                for (reel, picks) in entry.clip.joints.reels.iter().zip(picks) {
+                    column.interpolate_picks(&reel.span(cue.time), picks);
+                }
+            } else if let [first, others @ ..] = &entry.clip.joints.reels[..] {
                 first_reels[lane] = Some(first.span(cue.time));
                 for reel in others {
                     column.interpolate::<Portable>(&reel.span(cue.time), 0);
@@ -116,9 +120,19 @@ impl<'a, L: Lanes> Column<'a, L> {
             }
         }
         if let Some(new) = new {
-            for &(channel, value) in &new.clip.joints.constants {
+            for &(channel, value) in &new.constants {
                 self.put(channel as usize, value);
             }
+        }
+    }
+
+    /// Does only the channels at some positions, with the same bits as [`Column::interpolate`].
+    #[inline(always)]
+    fn interpolate_picks(&mut self, span: &Span, picks: &[u32]) {
+        let t = Portable::splat(span.t);
+        for at in picks.iter().map(|&at| at as usize) {
+            let value = lerp(Portable::new(span.from[at]), Portable::new(span.to[at]), t);
+            self.put(span.channels[at] as usize, value.to_array());
         }
     }
 

@@ -1,0 +1,103 @@
+//! Movement that has been taken out of a pose.
+
+use super::timeline::Timeline;
+use crate::math::{Affine, Quat, Transform, Vec3};
+use crate::simd::lerp;
+
+/// A translation, then a turn about the Y axis where that ends, in a character's model space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Motion {
+    /// In the model's units, along the axes that the character had before it moved.
+    pub translation: Vec3,
+    /// In radians, from Z towards X. Whole turns are kept.
+    pub turn: f32,
+}
+
+impl Motion {
+    /// Standing still.
+    pub const NONE: Self = Self { translation: Vec3::new(0.0, 0.0, 0.0), turn: 0.0 };
+
+    /// This, and then `next` from where this ends.
+    #[inline]
+    pub fn then(self, next: Self) -> Self {
+        let translation = self.translation + turned(next.translation, self.turn);
+        Self { translation, turn: self.turn + next.turn }
+    }
+
+    /// The same as a transform, which a root is multiplied by on its right.
+    pub fn to_transform(self) -> Transform {
+        Transform::from_translation(self.translation)
+            .with_rotation(Quat::from_rotation_y(self.turn))
+    }
+
+    /// Moves a root. Unlike a product of matrices, it can be done for hours without changing the
+    /// root's scale: the cosine of a small turn would round to 1.
+    #[inline]
+    pub fn apply(self, root: &mut Affine) {
+        let (sin, cos) = if self.turn == 0.0 { (0.0, 1.0) } else { libm::sincosf(self.turn * 0.5) };
+        let (sin, versine) = (2.0 * sin * cos, 2.0 * sin * sin);
+        let by = self.translation;
+        *root = Affine::from_rows(root.rows().map(|[x, y, z, place]| {
+            let moved = place + (x * by.x + y * by.y + z * by.z);
+            [x - (x * versine + z * sin), y, z - (z * versine - x * sin), moved]
+        }));
+    }
+
+    /// What takes a character from the end of this to the end of `to`.
+    #[inline]
+    pub(super) fn until(self, to: Self) -> Self {
+        let translation = turned(to.translation - self.translation, -self.turn);
+        Self { translation, turn: to.turn - self.turn }
+    }
+
+    /// This, `times` over. It takes time in proportion to their logarithm.
+    pub(super) fn repeated(mut self, mut times: u64) -> Self {
+        let mut total = Self::NONE;
+        while times != 0 {
+            if times & 1 == 1 {
+                total = total.then(self);
+            }
+            (self, times) = (self.then(self), times >> 1);
+        }
+        total
+    }
+
+    /// Adds a share of another.
+    #[inline]
+    pub(super) fn add_share(&mut self, other: Self, share: f32) {
+        self.translation += other.translation * share;
+        self.turn += other.turn * share;
+    }
+}
+
+#[inline]
+fn turned(vector: Vec3, turn: f32) -> Vec3 {
+    if turn == 0.0 {
+        return vector;
+    }
+    let (sin, cos) = libm::sincosf(turn);
+    Vec3::new(vector.x * cos + vector.z * sin, vector.y, vector.z * cos - vector.x * sin)
+}
+
+/// Where a clip takes its character. Between keys, each float is linear.
+#[derive(Clone, Debug)]
+pub(super) struct RootPath {
+    timeline: Timeline,
+    keys: Vec<Motion>,
+}
+
+impl RootPath {
+    /// One key for each time; the times are as [`Timeline::new`] wants them.
+    pub fn new(times: Vec<f32>, keys: Vec<Motion>) -> Self {
+        Self { timeline: Timeline::new(times), keys }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, time: f32) -> Motion {
+        let (from, to, t) = self.timeline.locate(time);
+        let (from, to) = (self.keys[from], self.keys[to]);
+        let translation = from.translation + (to.translation - from.translation) * t;
+        Motion { translation, turn: lerp(from.turn, to.turn, t) }
+    }
+}
