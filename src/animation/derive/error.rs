@@ -1,0 +1,28 @@
+//! Why a clip cannot be made from another.
+
+use crate::LengthError;
+use crate::animation::ClipError;
+
+/// A clip cannot be made additive, have its root motion taken out, or be retargeted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum DeriveError {
+    #[error("clip `{clip}` was baked for another skeleton")]
+    WrongSkeleton { clip: String },
+    #[error("clip `{clip}`: the reference pose of joint {joint} `{name}` is not finite")]
+    BadReference { clip: String, joint: usize, name: String },
+    #[error("joint {joint} was asked for, but there are only {count} joints")]
+    UnknownJoint { joint: usize, count: usize },
+    #[error("clip `{clip}` has had its root motion taken out already")]
+    HasRootMotion { clip: String },
+    #[error(
+        "clip `{clip}`: at {time} s the ancestors of joint {joint} `{name}` scale it to nothing, \
+         or so unevenly that it cannot be turned; take root motion from a joint above them"
+    )]
+    Distorted { clip: String, joint: usize, name: String, time: f32 },
+    #[error(transparent)]
+    Length(#[from] LengthError),
+    #[error(transparent)]
+    Bake(#[from] ClipError),
+}

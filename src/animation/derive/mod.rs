@@ -1,0 +1,39 @@
+//! Clips made from clips. Each samples a baked clip at its key times, and bakes what it makes of
+//! the samples.
+
+mod additive;
+mod error;
+mod heading;
+mod moments;
+mod refine;
+mod root_motion;
+mod tracks;
+
+pub use error::DeriveError;
+pub use root_motion::RootMotionOptions;
+
+use super::{Clip, Skeleton};
+use crate::math::{Affine, Quat};
+
+fn check_fit(clip: &Clip, skeleton: &Skeleton) -> Result<(), DeriveError> {
+    match clip.fits(skeleton) {
+        true => Ok(()),
+        false => Err(DeriveError::WrongSkeleton { clip: clip.name().into() }),
+    }
+}
+
+fn rest_in_model_space(skeleton: &Skeleton) -> Vec<Affine> {
+    let mut model = vec![Affine::IDENTITY; skeleton.joint_count()];
+    skeleton.fill_model_pose(skeleton.rest_pose(), &mut model);
+    model
+}
+
+/// What is left of a matrix without its translation, scale, mirror and shear.
+fn rotation_of(matrix: Affine) -> Quat {
+    matrix.to_transform_and_shear().0.rotation
+}
+
+/// A joint, its parent, and so on up to a root.
+fn lineage(skeleton: &Skeleton, joint: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(joint), |&joint| skeleton.parent(joint))
+}
