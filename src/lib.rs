@@ -11,6 +11,7 @@ pub mod math;
 pub mod scene;
 pub mod spatial;
 pub mod timer;
+pub mod world;
 
 mod error;
 mod executor;

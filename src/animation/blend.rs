@@ -31,7 +31,18 @@ pub(super) fn unit_weight(weight: f32) -> f32 {
 /// step evens the two lengths without a square root.
 #[inline(always)]
 pub(super) fn blend_rotations<R: Real>(from: &[R; 4], to: &[R; 4], weight: R) -> [R; 4] {
-    let shortfall = formula::dot(from, from) - formula::dot(to, to);
+    blend_rotations_at(formula::dot(from, from), from, to, weight)
+}
+
+/// The same where `from` is a blend already, of rotations whose length has this `square`.
+#[inline(always)]
+pub(super) fn blend_rotations_at<R: Real>(
+    square: R,
+    from: &[R; 4],
+    to: &[R; 4],
+    weight: R,
+) -> [R; 4] {
+    let shortfall = square - formula::dot(to, to);
     let even = (R::splat(1.0) + R::splat(0.5) * shortfall).flip_sign(formula::dot(from, to));
     blend_vectors(from, &[to[0] * even, to[1] * even, to[2] * even, to[3] * even], weight)
 }

@@ -44,6 +44,10 @@ impl Motion {
         }));
     }
 
+    pub(super) fn is_finite(self) -> bool {
+        self.translation.as_array().iter().chain([&self.turn]).all(|value| value.is_finite())
+    }
+
     /// What takes a character from the end of this to the end of `to`.
     #[inline]
     pub(super) fn until(self, to: Self) -> Self {

@@ -44,17 +44,34 @@ impl Layout {
     }
 }
 
-/// What a [`Crowd`](super::Crowd) writes. The default is all skins, in world space, row-major.
+/// Where in the output a character's matrices go. It keeps that place for as long as it is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Placement {
+    /// At its row.
+    ByRow,
+    /// At the lowest place that is free when it comes into view, so that hidden characters take no
+    /// room. [`Crowd::packed_place`](super::Crowd::packed_place) says which that is.
+    Packed,
+}
+
+/// What a [`Crowd`](super::Crowd) writes. The default is all skins, in world space, row-major, by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PaletteOptions {
     pub(super) matrices: Matrices,
     pub(super) space: Space,
     pub(super) layout: Layout,
+    pub(super) placement: Placement,
 }
 
 impl Default for PaletteOptions {
     fn default() -> Self {
-        Self { matrices: Matrices::AllSkins, space: Space::World, layout: Layout::RowMajor3x4 }
+        Self {
+            matrices: Matrices::AllSkins,
+            space: Space::World,
+            layout: Layout::RowMajor3x4,
+            placement: Placement::ByRow,
+        }
     }
 }
 
@@ -72,5 +89,10 @@ impl PaletteOptions {
     /// The same in another layout.
     pub fn with_layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
+    }
+
+    /// The same in other places.
+    pub fn with_placement(self, placement: Placement) -> Self {
+        Self { placement, ..self }
     }
 }

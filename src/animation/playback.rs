@@ -1,140 +1,169 @@
-//! What one character is playing.
+//! What one layer of one character is playing.
 
-use super::Clip;
 use super::blend::unit_weight;
+use super::{ClipId, Player};
 
-/// Names a clip within one [`Crowd`](super::Crowd).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClipId(u32);
-
-impl ClipId {
-    /// The id of the clip that was added to a crowd after `index` others.
-    pub const fn from_index(index: usize) -> Self {
-        Self(if index < u32::MAX as usize { index as u32 } else { u32::MAX })
-    }
-
-    /// How many clips were added to the crowd before this one.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// What happens at either end of a clip.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// Goes on from the other end.
-    #[default]
-    Loop,
-    /// Stays there.
-    Clamp,
-}
-
-/// A clip, and a place in it that moves with time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Player {
-    /// The clip.
-    pub clip: ClipId,
-    /// Seconds on the clip's own clock. Any value may be set; NaN stands for the start.
-    pub time: f32,
-    /// Clip seconds per second; negative plays backwards.
-    pub speed: f32,
-    /// What happens at the ends.
-    pub wrap: Wrap,
-}
-
-impl Player {
-    /// Plays a clip over and over, from time 0.
-    pub const fn looping(clip: ClipId) -> Self {
-        Self { clip, time: 0.0, speed: 1.0, wrap: Wrap::Loop }
-    }
-
-    /// Plays a clip once from time 0, and holds its end.
-    pub const fn clamped(clip: ClipId) -> Self {
-        Self { wrap: Wrap::Clamp, ..Self::looping(clip) }
-    }
-
-    /// The same at another time.
-    pub const fn at(self, time: f32) -> Self {
-        Self { time, ..self }
-    }
-
-    /// The same at another speed.
-    pub const fn with_speed(self, speed: f32) -> Self {
-        Self { speed, ..self }
-    }
-
-    #[inline(always)]
-    pub(super) fn advance(&mut self, dt: f32, clip: &Clip) {
-        self.time += dt * self.speed;
-        self.time = self.time_in(clip);
-    }
-
-    /// The time, brought within the clip.
-    #[inline(always)]
-    pub(super) fn time_in(&self, clip: &Clip) -> f32 {
-        let (start, end) = (clip.start(), clip.end());
-        if start <= self.time && self.time < end {
-            return self.time;
-        }
-        clip.clamp(match self.wrap {
-            Wrap::Loop => start + (self.time - start).rem_euclid(end - start),
-            Wrap::Clamp => self.time,
-        })
-    }
-}
-
-/// No clip, one clip, or a weighted blend of two.
+/// Up to four weighted [`Player`]s, and the fade among them.
+///
+/// Whatever the weights lack of 1 is *empty*: there the layers below show, and below the base
+/// layer lies the rest pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playback {
-    players: [Player; 2],
-    count: u8,
-    weight: f32,
+    /// Oldest first. Those from `count` on are [`Playback::UNUSED`], with no weight.
+    pub(super) players: [Player; Self::MAX_PLAYERS],
+    pub(super) weights: [f32; Self::MAX_PLAYERS],
+    /// Kept apart from the weights, whose sum is rounded, so that it can be exactly 0.
+    pub(super) empty: f32,
+    /// Seconds; 0 when nothing fades.
+    pub(super) fade_left: f32,
+    pub(super) count: u8,
+    /// Whether the fade leads to emptiness, and not to the last player.
+    pub(super) fading_out: bool,
+}
+
+/// What a step does to the weights of a [`Playback`].
+pub(super) struct Fade {
+    /// Each player's weight, on average over the step.
+    pub mean_weights: [f32; Playback::MAX_PLAYERS],
+    pub ends: bool,
 }
 
 impl Playback {
-    /// The skeleton's rest pose.
-    pub const REST: Self = Self { players: [Player::looping(ClipId(0)); 2], count: 0, weight: 0.0 };
+    /// How many players can fade at once.
+    pub const MAX_PLAYERS: usize = 4;
 
-    /// One clip.
+    /// Nothing: on the base layer, the skeleton's rest pose.
+    pub const REST: Self = Self {
+        players: [Self::UNUSED; Self::MAX_PLAYERS],
+        weights: [0.0; Self::MAX_PLAYERS],
+        empty: 1.0,
+        fade_left: 0.0,
+        count: 0,
+        fading_out: false,
+    };
+
+    const UNUSED: Player = Player::looping(ClipId::from_index(0));
+
+    /// One player.
     #[inline]
     pub const fn single(player: Player) -> Self {
-        Self { players: [player, Self::REST.players[1]], count: 1, weight: 0.0 }
+        let mut playback = Self { count: 1, empty: 0.0, ..Self::REST };
+        (playback.players[0], playback.weights[0]) = (player, 1.0);
+        playback
     }
 
-    /// Two clips. `weight` is the share of the second, clamped to 0..=1.
+    /// Two players, each on its own clock. `weight` is the share of the second, clamped to 0..=1.
     #[inline]
     pub fn blend(first: Player, second: Player, weight: f32) -> Self {
-        Self { players: [first, second], count: 2, weight: unit_weight(weight) }
+        let mut playback = Self::single(first);
+        playback.push(second);
+        playback.weights[..2].copy_from_slice(&[1.0 - unit_weight(weight), unit_weight(weight)]);
+        playback
     }
 
-    /// The players: none, one or two.
+    /// The players, oldest first.
     #[inline]
     pub fn players(&self) -> &[Player] {
         &self.players[..usize::from(self.count)]
     }
 
-    /// The players, to seek them or change their speeds.
+    /// The weight of each of the players.
     #[inline]
-    pub fn players_mut(&mut self) -> &mut [Player] {
-        &mut self.players[..usize::from(self.count)]
+    pub fn weights(&self) -> &[f32] {
+        &self.weights[..usize::from(self.count)]
     }
 
-    /// The share of the second player; 0 if there is none.
+    /// The newest player, unless all are fading out.
     #[inline]
-    pub fn weight(&self) -> f32 {
-        self.weight
+    pub fn current(&self) -> Option<&Player> {
+        self.players().last().filter(|_| !self.fading_out)
     }
 
-    /// Sets the share of the second player, if there is one, clamped to 0..=1.
+    /// The seconds until the fade is over; 0 if there is none.
     #[inline]
-    pub fn set_weight(&mut self, weight: f32) {
-        if self.count == 2 {
-            self.weight = unit_weight(weight);
+    pub fn fade_left(&self) -> f32 {
+        self.fade_left
+    }
+
+    /// Whether there is no current player, or it [has finished](Player::is_finished).
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.current().is_none_or(Player::is_finished)
+    }
+
+    #[inline]
+    pub(super) fn current_mut(&mut self) -> Option<&mut Player> {
+        self.players[..usize::from(self.count)].last_mut().filter(|_| !self.fading_out)
+    }
+
+    /// Starts from the weights as they are, so nothing pops unless a player has to make room.
+    pub(super) fn cross_fade(&mut self, player: Player, seconds: f32) {
+        let Some(seconds) = fade_time(seconds) else { return *self = Self::single(player) };
+        while let Some(unseen) = self.weights().iter().position(|&weight| weight == 0.0) {
+            self.remove(unseen);
+        }
+        if self.players().len() == Self::MAX_PLAYERS {
+            let by_weight = |&a: &usize, &b: &usize| self.weights[a].total_cmp(&self.weights[b]);
+            self.remove((0..Self::MAX_PLAYERS).min_by(by_weight).unwrap_or(0));
+            let total = self.weights.iter().sum::<f32>() + self.empty;
+            self.weights = self.weights.map(|weight| weight / total);
+            self.empty /= total;
+        }
+        self.push(player);
+        (self.fade_left, self.fading_out) = (seconds, false);
+    }
+
+    pub(super) fn fade_out(&mut self, seconds: f32) {
+        match fade_time(seconds) {
+            Some(seconds) if self.count > 0 => (self.fade_left, self.fading_out) = (seconds, true),
+            _ => *self = Self::REST,
         }
     }
+
+    fn push(&mut self, player: Player) {
+        self.players[usize::from(self.count)] = player;
+        self.count += 1;
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.players.copy_within(index + 1.., index);
+        self.weights.copy_within(index + 1.., index);
+        self.count -= 1;
+        self.players[usize::from(self.count)..].fill(Self::UNUSED);
+        self.weights[usize::from(self.count)..].fill(0.0);
+    }
+
+    /// Moves the weights in a straight line to their goal. The players that are left with none
+    /// stay until [`Playback::end_fade`], for the events and motion of their last step.
+    #[inline(always)]
+    pub(super) fn fade(&mut self, seconds: f32) -> Fade {
+        if self.fade_left == 0.0 || seconds == 0.0 {
+            return Fade { mean_weights: self.weights, ends: false };
+        }
+        let ends = seconds >= self.fade_left;
+        let part = seconds / self.fade_left;
+        let (kept, mean_kept) =
+            if ends { (0.0, 0.5 / part) } else { (1.0 - part, 1.0 - 0.5 * part) };
+        let rising = if self.fading_out { usize::MAX } else { self.players().len() - 1 };
+        let towards = |weight: f32, rises: bool, kept: f32| {
+            if rises { 1.0 - (1.0 - weight) * kept } else { weight * kept }
+        };
+        let weights = |kept| std::array::from_fn(|i| towards(self.weights[i], i == rising, kept));
+        let mean_weights = weights(mean_kept);
+        self.weights = weights(kept);
+        self.empty = towards(self.empty, self.fading_out, kept);
+        self.fade_left -= seconds;
+        Fade { mean_weights, ends }
+    }
+
+    pub(super) fn end_fade(&mut self) {
+        *self = self.current().map_or(Self::REST, |&player| Self::single(player));
+    }
+}
+
+/// `None` for a change that is made at once.
+pub(super) fn fade_time(seconds: f32) -> Option<f32> {
+    (seconds > 0.0).then_some(seconds.min(f32::MAX))
 }
 
 impl Default for Playback {

@@ -7,6 +7,7 @@ use super::bake::Proportions;
 use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
 use crate::LengthError;
 use crate::math::{Affine, Transform, Vec3, formula};
+use crate::rows::has_bit;
 
 /// The largest size of a rest or key value. Differences and squares of such values stay finite.
 pub(super) const MAX_VALUE: f32 = 1e18;
@@ -175,6 +176,31 @@ impl Skeleton {
     /// What [`JointDef::from_matrix`] could not express as `T * R * S`.
     pub(crate) fn shear(&self, joint: usize) -> Option<&Affine> {
         self.shears[joint].as_ref()
+    }
+
+    /// A joint, then its ancestors up to a root.
+    pub(super) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&joint| self.parent(joint))
+    }
+
+    /// Adds a joint to a bit set that holds the ancestors of all its joints, and keeps it so.
+    pub(super) fn add_lineage(&self, joints: &mut [u64], joint: usize) {
+        for joint in self.lineage(joint) {
+            if has_bit(joints, joint) {
+                break;
+            }
+            joints[joint / 64] |= 1 << (joint % 64);
+        }
+    }
+
+    /// The product of some joints' local matrices at rest.
+    pub(super) fn rest_product(&self, joints: impl IntoIterator<Item = usize>) -> Affine {
+        let local = |joint| self.local_matrix(joint, &self.rest_pose[joint]);
+        joints
+            .into_iter()
+            .map(local)
+            .reduce(|above, below| above * below)
+            .unwrap_or(Affine::IDENTITY)
     }
 
     pub(super) fn shared_rest(&self) -> (Arc<[Transform]>, Arc<[f32]>) {

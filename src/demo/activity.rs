@@ -1,9 +1,9 @@
 //! What each of a guard's decisions does to it.
 
 use super::Humanoid;
-use crate::animation::{ClipId, Playback, Player};
+use crate::animation::{Characters, ClipId, LayerId, Playback, Player};
 use crate::behavior::{Block, Hook, Input, Outcome, Output, Registry, UserNode};
-use crate::math::{Affine, Quat, Transform, Vec3};
+use crate::math::{Quat, Transform, Vec3};
 
 /// What a guard is doing. The variable `activity` holds it as a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +47,10 @@ pub(super) struct Moves {
 }
 
 /// The crowd's roots and playbacks.
-type Bodies<'a> = (&'a mut [Affine], &'a mut [Playback]);
+type Bodies<'a> = Characters<'a>;
 
 impl UserNode<Bodies<'_>, Option<Moves>> for Perform {
-    fn tick(&self, block: &mut Block<'_, Option<Moves>>, (roots, _): &mut Bodies<'_>) -> Outcome {
+    fn tick(&self, block: &mut Block<'_, Option<Moves>>, bodies: &mut Bodies<'_>) -> Outcome {
         // In metres and radians a second.
         let (speed, turn) = match self.activity {
             Activity::Attack => return Outcome::RUNNING,
@@ -61,24 +61,21 @@ impl UserNode<Bodies<'_>, Option<Moves>> for Perform {
         let step = Transform::from_translation(Vec3::unit_z() * speed * dt)
             .with_rotation(Quat::from_rotation_y(turn * dt))
             .to_affine();
+        let roots = bodies.roots_mut();
         block.agents().for_each(|guard| roots[guard] = roots[guard] * step);
         Outcome::RUNNING
     }
 
     #[inline(always)]
-    fn on(
-        &self,
-        hook: Hook,
-        block: &mut Block<'_, Option<Moves>>,
-        (_, playbacks): &mut Bodies<'_>,
-    ) {
+    fn on(&self, hook: Hook, block: &mut Block<'_, Option<Moves>>, bodies: &mut Bodies<'_>) {
         if hook != Hook::Start {
             return;
         }
         block.set_all(&self.shown, self.activity as u8);
         if let Some(moves) = block.context() {
             block.agents().for_each(|guard| {
-                playbacks[guard] = self.playback(moves, block.get(&self.haste, guard))
+                let playback = self.playback(moves, block.get(&self.haste, guard));
+                bodies.at(guard).play(LayerId::BASE, playback).expect("the crowd has every move");
             });
         }
     }

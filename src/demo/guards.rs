@@ -124,7 +124,7 @@ impl Guards {
         match stage {
             Stage::Sense => self.sense(),
             Stage::Think => {
-                self.agents.tick(Self::FRAME, self.crowd.columns_mut(), &self.moves, executor)?;
+                self.agents.tick(Self::FRAME, self.crowd.characters(), &self.moves, executor)?;
             }
             Stage::Pose => {
                 self.crowd.update(
@@ -174,9 +174,11 @@ impl Guards {
         self.agents.hash(&mut hasher);
         hasher.floats(bytemuck::cast_slice(self.crowd.roots()));
         for playback in self.crowd.playbacks() {
-            hasher.floats(&[playback.weight()]);
+            hasher.floats(playback.weights());
             for player in playback.players() {
-                hasher.integer(player.clip.index() as u64).floats(&[player.time, player.speed]);
+                hasher
+                    .integer(player.clip().index() as u64)
+                    .floats(&[player.time(), player.speed()]);
             }
         }
         hasher.finish()

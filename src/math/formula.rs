@@ -20,6 +20,17 @@ pub(crate) fn dot<R: Real>(a: &[R; 4], b: &[R; 4]) -> R {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 
+/// `a * b` for quaternions.
+#[inline(always)]
+pub(crate) fn quat_product<R: Real>(a: &[R; 4], b: &[R; 4]) -> [R; 4] {
+    [
+        (a[3] * b[0] + a[0] * b[3]) + (a[1] * b[2] - a[2] * b[1]),
+        (a[3] * b[1] + a[1] * b[3]) + (a[2] * b[0] - a[0] * b[2]),
+        (a[3] * b[2] + a[2] * b[3]) + (a[0] * b[1] - a[1] * b[0]),
+        (a[3] * b[3] - a[0] * b[0]) - (a[1] * b[1] + a[2] * b[2]),
+    ]
+}
+
 /// `T * R`. The rotation may have any length but zero: dividing by its square normalises it.
 #[inline(always)]
 pub(crate) fn rigid_matrix<R: Real>(rotation: &[R; 4], translation: &[R; 4]) -> Matrix<R> {

@@ -11,6 +11,7 @@ mod frustum;
 mod quat;
 mod random;
 mod transform;
+pub(crate) mod vector;
 
 pub use aabb::Aabb;
 pub use affine::Affine;

@@ -157,7 +157,7 @@ impl Slots {
 
     #[inline]
     pub fn is_dirty(&self, slot: usize) -> bool {
-        self.dirty[slot / 64] >> (slot % 64) & 1 == 1
+        crate::rows::has_bit(&self.dirty, slot)
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use crate::fixtures::{self, matrices, slider};
 fn slid_after(dt: f32, playback: impl Fn(ClipId) -> Playback) -> f32 {
     let (mut crowd, clip) = slider();
     crowd.spawn(Affine::IDENTITY, playback(clip)).unwrap();
-    crowd.advance(dt).unwrap();
+    crowd.advance(dt, &Executor::serial()).unwrap();
     matrices(&mut crowd, Matrices::Joints)[0].translation().x
 }
 
@@ -92,8 +92,8 @@ fn a_despawned_handle_stays_stale_when_its_row_is_reused() {
     assert_eq!(new.row(), old.row());
     for stale in [old, Handle::NONE, Handle::from_bits(u64::MAX)] {
         assert_eq!(crowd.despawn(stale).unwrap_err().handle, stale);
-        assert!(crowd.set_root(stale, Affine::IDENTITY).is_err());
-        assert!(matches!(crowd.set_playback(stale, Playback::REST), Err(CrowdError::Stale(_))));
+        assert!(crowd.character(stale).is_err());
+        assert!(matches!(crowd.set_detail(stale, Detail::HIDDEN), Err(CrowdError::Stale(_))));
     }
     assert_eq!(crowd.root(new).unwrap().translation(), Vec3::one());
 }
@@ -114,15 +114,15 @@ fn a_refused_call_says_why_and_changes_nothing() {
             .update(1.0, &options.with_matrices(Matrices::Skin(1)), &mut palettes, &executor)
             .unwrap_err(),
         crowd.spawn(Affine::IDENTITY, unknown).unwrap_err(),
-        crowd.set_playback(character, unknown).unwrap_err(),
+        crowd.character(character).unwrap().play(LayerId::BASE, unknown).unwrap_err(),
         crowd.add_clip(foreign).unwrap_err(),
     ];
     let messages = [
         "`palettes` has 11 elements, but 12 are needed",
         "the time step is NaN, but must be finite",
-        "there is no skin 1; the skeleton has 1",
-        "there is no clip 4; the crowd has 1",
-        "there is no clip 4; the crowd has 1",
+        "there is no skin 1; the count is 1",
+        "there is no clip 4; the count is 1",
+        "there is no clip 4; the count is 1",
         "clip `trot` was baked for a skeleton with other joints or another rest pose",
     ];
     assert_eq!(errors.map(|error| error.to_string()), messages);
@@ -131,15 +131,6 @@ fn a_refused_call_says_why_and_changes_nothing() {
 }
 
 #[test]
-fn an_unknown_clip_written_to_the_column_gives_the_rest_pose() {
-    let (mut crowd, clip) = slider();
-    crowd.spawn(Affine::IDENTITY, Player::looping(clip).at(1.0)).unwrap();
-    assert_ne!(matrices(&mut crowd, Matrices::Joints), [Affine::IDENTITY]);
-    crowd.columns_mut().1[0] = Player::looping(ClipId::from_index(9)).into();
-    assert_eq!(matrices(&mut crowd, Matrices::Joints), [Affine::IDENTITY]);
-}
-
-#[test]
 fn a_character_keeps_at_most_128_bytes() {
-    const { assert!(Crowd::BYTES_PER_CHARACTER < 128) };
+    const { assert!(Crowd::BYTES_PER_CHARACTER <= 128) };
 }

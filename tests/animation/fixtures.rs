@@ -84,7 +84,7 @@ pub const CLIPS: usize = 3;
 
 pub fn playback(random: &mut Random) -> Playback {
     let mut player = || {
-        let play = [Player::looping, Player::clamped][random.below(2)];
+        let play = [Player::looping, Player::clamped, Player::ping_pong][random.below(3)];
         play(ClipId::from_index(random.below(CLIPS)))
             .at(random.real(-1.0, 3.0))
             .with_speed(random.real(-2.0, 2.0))
@@ -112,8 +112,9 @@ pub fn crowd(seed: u64, joints: usize, rows: usize) -> Crowd {
         if random.below(change_every) == 0 {
             playing = playback(random);
         }
-        playing.players_mut().iter_mut().for_each(|player| player.time += 0.1);
-        spawned.push(crowd.spawn(transform(random), playing).unwrap());
+        let character = crowd.spawn(transform(random), playing).unwrap();
+        crowd.character(character).unwrap().seek(LayerId::BASE, random.real(-1.0, 3.0)).unwrap();
+        spawned.push(character);
     }
     for character in spawned.into_iter().filter(|_| random.below(10) == 0) {
         crowd.despawn(character).unwrap();

@@ -21,15 +21,16 @@ fn scalar_pose(crowd: &Crowd, playback: &Playback) -> (Vec<Transform>, Vec<f32>)
         let mut pose = skeleton.rest_pose().to_vec();
         let mut weights = skeleton.rest_morph_weights().to_vec();
         if let Some(player) = playback.players().get(index) {
-            let clip = crowd.clip(player.clip).unwrap();
-            clip.sample(player.time, &mut pose).unwrap();
-            clip.sample_morph_weights(player.time, &mut weights).unwrap();
+            let clip = crowd.clip(player.clip()).unwrap();
+            clip.sample(player.time(), &mut pose).unwrap();
+            clip.sample_morph_weights(player.time(), &mut weights).unwrap();
         }
         (pose, weights)
     });
-    blend(&mut pose, &other_pose, playback.weight()).unwrap();
+    let share = playback.weights().get(1).copied().unwrap_or(0.0);
+    blend(&mut pose, &other_pose, share).unwrap();
     for (weight, other) in weights.iter_mut().zip(other_weights) {
-        *weight = *weight * (1.0 - playback.weight()) + other * playback.weight();
+        *weight = *weight * (1.0 - share) + other * share;
     }
     (pose, weights)
 }
@@ -104,7 +105,7 @@ proptest! {
     #[test]
     fn morph_weights_match_the_scalar_stages(seed: u64, joints in 0..8usize, rows in 0..9usize) {
         let mut crowd = fixtures::crowd(seed, joints, rows);
-        crowd.advance(0.3).unwrap();
+        crowd.advance(0.3, &Executor::serial()).unwrap();
         let stride = crowd.skeleton().rest_morph_weights().len();
         let mut got = vec![0.0; stride * rows];
         crowd.write_morph_weights(&mut got).unwrap();

@@ -1,19 +1,24 @@
 //! A group's local matrices, from its playbacks.
 
+use super::layers::Layered;
+use super::recipe::Recipe;
 use super::rig::{ChannelBits, union};
-use super::{Channel, Rig, Scratch};
-use crate::animation::Playback;
+use super::source::Source;
+use super::{Channel, Plan, Rig, Scratch, Subject};
 use crate::animation::blend::{blend_rotations, blend_vectors};
 use crate::animation::clip::channel::{PER_JOINT, ROTATION, SCALE, TRANSLATION};
+use crate::animation::library::Library;
 use crate::math::formula::{Matrix, rigid_matrix, scale_columns, shear_columns, splat_matrix};
 use crate::rows::Bits;
-use crate::simd::{Kernel, Lanes, MAX_WIDTH};
+use crate::simd::{AlignedVec, Kernel, Lanes};
 
-/// Brings [`Scratch::locals`] and [`Scratch::touched`] up to date for the characters in `rows`.
+/// Brings [`Scratch::locals`] and [`Scratch::touched`] up to date for some characters.
 pub(super) struct Mix<'a> {
-    pub rig: &'a Rig,
-    pub playbacks: &'a [Playback],
-    pub rows: &'a [usize],
+    pub library: &'a Library,
+    pub plan: &'a Plan,
+    pub subjects: &'a [Subject<'a>],
+    /// Whether any of them shows a layer.
+    pub layered: bool,
     pub scratch: &'a mut Scratch,
 }
 
@@ -22,104 +27,151 @@ impl Kernel for Mix<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { rig, playbacks, rows, scratch } = self;
-        let mut cues = [[None; MAX_WIDTH]; 2];
-        let mut weights = [0.0; MAX_WIDTH];
-        let mut blending = 0;
-        for (lane, &row) in rows.iter().enumerate() {
-            let playback = &playbacks[row];
-            cues[0][lane] = rig.cue(playback, 0);
-            if playback.weight() > 0.0 {
-                cues[1][lane] = rig.cue(playback, 1);
-                weights[lane] = playback.weight();
-                blending |= 1 << lane;
-            }
+        let Self { library, plan, subjects, layered, scratch } = self;
+        let (rig, recipe) = (&plan.rig, &mut scratch.recipe);
+        recipe.clear();
+        for (lane, &Subject { states, row, .. }) in subjects.iter().enumerate() {
+            let playback = &states.playbacks[row];
+            recipe.add(lane, library, (playback, states.parameters.row(row)), playback.empty);
         }
-        let [first, second] = &mut scratch.sources;
-        let changed = first.sample::<L>(rig, &cues[0], (1 << rows.len()) - 1);
-        // The other lanes of `second` are stale, but finite, and their weight is 0.
-        second.sample::<L>(rig, &cues[1], blending);
+        if layered || recipe.len > 2 {
+            return L::outline(Layered { library, plan, subjects, scratch });
+        }
 
-        let joints = rig.skeleton.joint_count();
-        let (from, to) = (first.table.view_mut(joints), second.table.view_mut(joints));
-        let mixer = Mixer { rig, from, to, weight: L::load(&weights) };
-        let locals = scratch.locals.view_mut::<Matrix<L>>(joints);
-        let constants_stand = !changed && !scratch.blended;
-        scratch.blended = blending != 0;
+        let [first, second, _] = &mut scratch.base.sources;
+        let changed = L::outline(Sample { source: first, rig, recipe, pass: 0 });
+        let blending = recipe.len == 2;
+        if blending {
+            L::outline(Sample { source: second, rig, recipe, pass: 1 });
+        }
+        let pair = Pair::<L>::new(rig, [&mut first.table, &mut second.table], recipe);
+        let locals = scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
+        let constants_stand = !changed && !scratch.mixed;
+        scratch.mixed = blending;
         for (word, touched) in scratch.touched.iter_mut().enumerate() {
             // A channel that only the last group touched is computed once more, back to rest.
             let before = std::mem::replace(touched, first.touched[word]);
-            if blending != 0 {
+            if blending {
                 *touched = union(*touched, second.touched[word]);
-                mixer.update::<true>(locals, word, union(*touched, before), touched[SCALE]);
+                update(locals, &pair, rig, word, union(*touched, before), touched[SCALE]);
             } else {
                 let stale =
                     if constants_stand { first.moving[word] } else { union(*touched, before) };
-                mixer.update::<false>(locals, word, stale, touched[SCALE]);
+                update(locals, &pair.from, rig, word, stale, touched[SCALE]);
             }
         }
     }
 }
 
-struct Mixer<'a, L> {
-    rig: &'a Rig,
-    from: &'a [[Channel<L>; PER_JOINT]],
-    to: &'a [[Channel<L>; PER_JOINT]],
-    weight: L,
+/// Samples one pass. The source's other lanes are then stale, but finite, and their share is 0.
+pub(super) struct Sample<'a> {
+    pub source: &'a mut Source,
+    pub rig: &'a Rig,
+    pub recipe: &'a Recipe,
+    pub pass: usize,
 }
 
-impl<L: Lanes> Mixer<'_, L> {
-    /// Recomputes the stale parts of the matrices of joints `word * 64..`, of which the clips
-    /// scale those in `scaled`.
+impl Kernel for Sample<'_> {
+    /// Whether any lane's clip changed.
+    type Output = bool;
+
     #[inline(always)]
-    fn update<const BLEND: bool>(
-        &self,
-        locals: &mut [Matrix<L>],
-        word: usize,
-        stale: ChannelBits,
-        scaled: u64,
-    ) {
-        let (turned, stretched) =
-            (stale[ROTATION] | stale[SCALE], scaled | self.rig.stretched[word]);
-        for joint in Bits(turned & !stretched) {
-            let joint = word * 64 + joint;
-            set_basis(&mut locals[joint], &self.rotation::<BLEND>(joint));
-        }
-        for joint in Bits(turned & stretched) {
-            let joint = word * 64 + joint;
-            let mut basis = self.rotation::<BLEND>(joint);
-            scale_columns(&mut basis, &self.vector::<BLEND>(joint, SCALE));
-            if let Some(shear) = self.rig.skeleton.shear(joint) {
-                shear_columns(&mut basis, &splat_matrix(shear.rows()));
-            }
-            set_basis(&mut locals[joint], &basis);
-        }
-        for joint in Bits(stale[TRANSLATION]) {
-            let joint = word * 64 + joint;
-            let translation = self.vector::<BLEND>(joint, TRANSLATION);
-            for row in 0..3 {
-                locals[joint][row][3] = translation[row];
-            }
-        }
+    fn run<L: Lanes>(self) -> bool {
+        let pass = &self.recipe.passes[self.pass];
+        self.source.sample::<L>(self.rig, &pass.cues, pass.lanes)
+    }
+}
+
+/// A group's local pose, with a character in each lane.
+pub(super) trait Channels<L> {
+    /// Its length is near 1, but not exactly that.
+    fn rotation(&self, joint: usize) -> Channel<L>;
+
+    fn vector(&self, joint: usize, property: usize) -> Channel<L>;
+}
+
+/// The table of a [`Source`].
+pub(super) struct Sampled<'a, L>(&'a [[Channel<L>; PER_JOINT]]);
+
+impl<'a, L: Lanes> Sampled<'a, L> {
+    #[inline(always)]
+    pub fn new(rig: &Rig, table: &'a mut AlignedVec) -> Self {
+        Self(table.view_mut(rig.skeleton.joint_count()))
+    }
+}
+
+impl<L: Lanes> Channels<L> for Sampled<'_, L> {
+    #[inline(always)]
+    fn rotation(&self, joint: usize) -> Channel<L> {
+        self.vector(joint, ROTATION)
     }
 
     #[inline(always)]
-    fn rotation<const BLEND: bool>(&self, joint: usize) -> Matrix<L> {
-        let mut rotation = L::transpose_quads(self.from[joint][ROTATION]);
-        if BLEND {
-            let to = L::transpose_quads(self.to[joint][ROTATION]);
-            rotation = blend_rotations(&rotation, &to, self.weight);
-        }
-        rigid_matrix(&rotation, &[L::splat(0.0); 4])
+    fn vector(&self, joint: usize, property: usize) -> Channel<L> {
+        L::transpose_quads(self.0[joint][property])
+    }
+}
+
+/// The blend of a recipe's first two passes.
+pub(super) struct Pair<'a, L> {
+    pub from: Sampled<'a, L>,
+    to: Sampled<'a, L>,
+    share: L,
+}
+
+impl<'a, L: Lanes> Pair<'a, L> {
+    #[inline(always)]
+    pub fn new(rig: &Rig, [from, to]: [&'a mut AlignedVec; 2], recipe: &Recipe) -> Self {
+        let share = L::load(&recipe.passes[1].shares);
+        Self { from: Sampled::new(rig, from), to: Sampled::new(rig, to), share }
+    }
+}
+
+impl<L: Lanes> Channels<L> for Pair<'_, L> {
+    #[inline(always)]
+    fn rotation(&self, joint: usize) -> Channel<L> {
+        blend_rotations(&self.from.rotation(joint), &self.to.rotation(joint), self.share)
     }
 
     #[inline(always)]
-    fn vector<const BLEND: bool>(&self, joint: usize, property: usize) -> Channel<L> {
-        let from = L::transpose_quads(self.from[joint][property]);
-        if !BLEND {
-            return from;
+    fn vector(&self, joint: usize, property: usize) -> Channel<L> {
+        let (from, to) = (self.from.vector(joint, property), self.to.vector(joint, property));
+        blend_vectors(&from, &to, self.share)
+    }
+}
+
+/// Recomputes the stale parts of the matrices of joints `word * 64..`, of which the clips scale
+/// those in `scaled`.
+#[inline(always)]
+pub(super) fn update<L: Lanes>(
+    locals: &mut [Matrix<L>],
+    pose: &impl Channels<L>,
+    rig: &Rig,
+    word: usize,
+    stale: ChannelBits,
+    scaled: u64,
+) {
+    let (turned, stretched) = (stale[ROTATION] | stale[SCALE], scaled | rig.stretched[word]);
+    let nowhere = [L::splat(0.0); 4];
+    for joint in Bits(turned & !stretched) {
+        let joint = word * 64 + joint;
+        set_basis(&mut locals[joint], &rigid_matrix(&pose.rotation(joint), &nowhere));
+    }
+    for joint in Bits(turned & stretched) {
+        let joint = word * 64 + joint;
+        let mut basis = rigid_matrix(&pose.rotation(joint), &nowhere);
+        scale_columns(&mut basis, &pose.vector(joint, SCALE));
+        if let Some(shear) = rig.skeleton.shear(joint) {
+            shear_columns(&mut basis, &splat_matrix(shear.rows()));
         }
-        blend_vectors(&from, &L::transpose_quads(self.to[joint][property]), self.weight)
+        set_basis(&mut locals[joint], &basis);
+    }
+    for joint in Bits(stale[TRANSLATION]) {
+        let joint = word * 64 + joint;
+        let translation = pose.vector(joint, TRANSLATION);
+        for row in 0..3 {
+            locals[joint][row][3] = translation[row];
+        }
     }
 }
 

@@ -1,82 +1,118 @@
 //! Posing a crowd, one group of 4, 8 or 16 characters at a time.
 //!
-//! 1. [`source`]: each character samples the channels that its clips move, since each reads its
+//! 1. [`order`]: characters that do alike things are put in the same groups.
+//! 2. [`source`]: each character samples the channels that its clips move, since each reads its
 //!    own keys, into its place in a table of quads.
-//! 2. [`mix`]: the channels that may have changed since the last group are transposed, so that
-//!    lanes are characters, then blended and made into local matrices.
-//! 3. [`walk`]: the joints are multiplied down the hierarchy, where a parent is a plain index,
+//! 3. [`mix`]: the channels that may have changed since the last group are transposed, so that
+//!    lanes are characters, then blended and made into local matrices. More than two clips, or any
+//!    [`layers`], go by way of a [`stack`].
+//! 4. [`ik`]: chains and overrides change some of those matrices.
+//! 5. [`walk`]: the joints are multiplied down the hierarchy, where a parent is a plain index,
 //!    and by their inverse binds.
-//! 4. [`output`]: every few joints, the matrices are transposed back and written as whole cache
+//! 6. [`output`]: every few joints, the matrices are transposed back and written as whole cache
 //!    lines, so that memory is busy while the next are computed.
 //!
 //! Work is skipped only where doing it would give the same bits, so a character's matrices never
-//! depend on who shares its group.
+//! depend on who shares its group. Sockets and hit boxes take the same way with a smaller [`plan`].
 
+mod ik;
+mod layers;
 mod mix;
+mod order;
 mod output;
 mod plan;
+mod poser;
+mod recipe;
 mod rig;
 mod scratch;
 mod source;
+mod stack;
 mod walk;
 
-use super::{PaletteOptions, Playback, Space};
-use crate::math::Affine;
+use std::mem::take;
+
+use self::order::Turn;
+pub(super) use self::plan::Outputs;
+use self::plan::Plan;
+pub(super) use self::poser::{Job, Poser, Subject};
+pub(super) use self::rig::Cue;
+use self::rig::Rig;
+use self::scratch::Scratch;
+use super::Space;
 use crate::simd::{Kernel, Lanes, MAX_WIDTH};
-pub(super) use plan::Plan;
-pub(super) use rig::Rig;
-pub(super) use scratch::Scratch;
 
 /// One channel of a group, in either orientation: see [`Lanes::transpose_quads`].
 type Channel<L> = [L; 4];
 
-/// Poses the living characters among some rows. All columns start at the same row.
-pub(super) struct PoseRows<'a> {
-    pub rig: &'a Rig,
-    pub plan: &'a Plan,
-    pub options: PaletteOptions,
-    /// Seconds to advance by first.
-    pub dt: Option<f32>,
+/// Poses the subjects of some neighbouring places of the output.
+struct PosePlaces<'a, 'job> {
+    job: Job<'job>,
+    /// One for each joint set, as is `scratch`.
+    plans: &'a [Plan],
+    scratch: &'a mut [Scratch],
     /// Whether to write past the caches.
-    pub stream: bool,
-    pub alive: &'a [u64],
-    pub roots: &'a [Affine],
-    pub playbacks: &'a mut [Playback],
-    pub out: &'a mut [f32],
-    pub scratch: &'a mut Scratch,
+    stream: bool,
+    first_place: usize,
+    stride: usize,
+    out: &'a mut [f32],
 }
 
-impl Kernel for PoseRows<'_> {
+impl Kernel for PosePlaces<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { rig, plan, options, dt, stream, alive, roots, playbacks, out, scratch } = self;
-        let stride = out.len() / roots.len();
-        let mut living = out
-            .chunks_exact_mut(stride)
-            .enumerate()
-            .filter(|(row, _)| alive[row / 64] >> (row % 64) & 1 == 1)
-            .peekable();
+        // A few characters should not pay for clearing a large batch.
+        if self.out.len() <= MAX_WIDTH * self.stride {
+            self.pose::<L, MAX_WIDTH>();
+        } else {
+            self.pose::<L, { Turn::BATCH }>();
+        }
+    }
+}
+
+impl PosePlaces<'_, '_> {
+    #[inline(always)]
+    fn pose<L: Lanes, const BATCH: usize>(self) {
+        let Self { job, plans, scratch, stream, first_place, stride, out } = self;
+        let places = out.chunks_exact_mut(stride).zip(first_place..);
+        let mut waiting = places.filter_map(|(out, place)| Some(((job.subject)(place)?, out)));
+        let Some((anyone, first_out)) = waiting.next() else { return };
+        let mut waiting = std::iter::once((anyone, first_out)).chain(waiting);
+        let mut batch: [_; BATCH] = std::array::from_fn(|_| (anyone, &mut [][..]));
+        let mut turns = [Turn::default(); BATCH];
         crate::simd::streaming(
             #[inline(always)]
-            |streamer| {
-                while living.peek().is_some() {
-                    let mut rows = [0; MAX_WIDTH];
+            |streamer| loop {
+                let mut count = 0;
+                for (subject, out) in waiting.by_ref().take(BATCH) {
+                    turns[count] = Turn::new(job.library, subject, count);
+                    batch[count] = (subject, out);
+                    count += 1;
+                }
+                turns[..count].sort_unstable();
+                let runs = turns[..count].chunk_by(|a, b| a.joint_set() == b.joint_set());
+                for group in runs.flat_map(|run| run.chunks(L::WIDTH)) {
+                    let mut subjects = [anyone; MAX_WIDTH];
                     let mut palettes = output::Palettes::new(stream.then_some(streamer));
-                    for (lane, (row, palette)) in living.by_ref().take(L::WIDTH).enumerate() {
-                        rows[lane] = row;
-                        palettes.push(palette);
-                        if let Some(dt) = dt {
-                            rig.advance(&mut playbacks[row], dt);
-                        }
+                    for (lane, turn) in group.iter().enumerate() {
+                        subjects[lane] = batch[turn.index()].0;
+                        palettes.push(take(&mut batch[turn.index()].1));
                     }
-                    let rows = &rows[..palettes.len()];
-                    L::outline(mix::Mix { rig, playbacks, rows, scratch });
-                    let roots = (options.space == Space::World).then_some(roots);
-                    let layout = options.layout;
-                    let palettes = &mut palettes;
-                    L::outline(walk::Walk { rig, plan, layout, roots, rows, scratch, palettes });
+                    let (library, subjects) = (job.library, &subjects[..group.len()]);
+                    let set = group[0].joint_set();
+                    let (plan, scratch) = (&plans[set], &mut scratch[set]);
+                    let layered = group.iter().any(|turn| turn.has_layers());
+                    L::outline(mix::Mix { library, plan, subjects, layered, scratch });
+                    if group.iter().any(|turn| turn.has_ik()) {
+                        L::outline(ik::Solve { library, plan, subjects, scratch });
+                    }
+                    let (layout, palettes) = (job.layout, &mut palettes);
+                    let in_world = job.space == Space::World;
+                    L::outline(walk::Walk { plan, layout, in_world, subjects, scratch, palettes });
+                }
+                if count < BATCH {
+                    break;
                 }
             },
         );

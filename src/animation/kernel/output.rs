@@ -77,11 +77,6 @@ impl<'out> Palettes<'out> {
         Self { heads: Default::default(), bodies: Default::default(), len: 0, streamer }
     }
 
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
     /// Adds a lane. Its palette has at least one matrix.
     #[inline(always)]
     pub fn push(&mut self, palette: &'out mut [f32]) {

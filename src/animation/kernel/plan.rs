@@ -1,7 +1,10 @@
 //! The order in which joints are computed and matrices written.
 
-use crate::animation::{Matrices, Skeleton};
+use super::Rig;
+use crate::animation::library::Library;
+use crate::animation::{Matrices, Skeleton, SocketId};
 use crate::math::Affine;
+use crate::rows::{has_bit, set_bits};
 
 /// Computes one joint's model matrix.
 #[derive(Clone, Debug)]
@@ -19,47 +22,70 @@ pub(super) struct Output {
     /// How many of the plan's steps come before it.
     pub steps_before: u32,
     pub slot: u32,
-    pub inverse_bind: Option<Affine>,
+    /// What the slot's matrix is multiplied by, such as an inverse bind.
+    pub offset: Option<Affine>,
+}
+
+/// Which matrices each character gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::animation) enum Outputs {
+    /// A skin that it names must exist.
+    Palette(Matrices),
+    Socket(SocketId),
+}
+
+/// A joint, and what its matrix is multiplied by on the right.
+type Wanted = (usize, Option<Affine>);
+
+impl Outputs {
+    fn wanted(self, library: &Library) -> Vec<Wanted> {
+        let skeleton = &library.skeleton;
+        let skins = match self {
+            Self::Socket(socket) => {
+                let (joint, offset) = library.sockets[socket.index()];
+                return vec![(joint, (offset != Affine::IDENTITY).then_some(offset))];
+            }
+            Self::Palette(Matrices::Joints) => {
+                return (0..skeleton.joint_count()).map(|joint| (joint, None)).collect();
+            }
+            Self::Palette(Matrices::AllSkins) => skeleton.skins(),
+            Self::Palette(Matrices::Skin(skin)) => &skeleton.skins()[skin..=skin],
+        };
+        let pairs = skins.iter().flat_map(|skin| skin.joints().iter().zip(skin.inverse_binds()));
+        pairs.map(|(&joint, &inverse_bind)| (joint, Some(inverse_bind))).collect()
+    }
 }
 
 /// Outputs in the order of memory, each preceded by the joints that it is the first to need.
 /// Joints that no output needs are left out. A matrix keeps its slot only until its last use, so
 /// a usual rig needs about five, and they stay in the nearest cache.
 #[derive(Clone, Debug)]
-pub(in crate::animation) struct Plan {
-    matrices: Matrices,
-    pub(super) steps: Vec<Step>,
-    pub(super) outputs: Vec<Output>,
-    pub(super) slot_count: usize,
+pub(super) struct Plan {
+    pub steps: Vec<Step>,
+    pub outputs: Vec<Output>,
+    pub slot_count: usize,
+    /// For the joints of the steps, and those that the chains read.
+    pub rig: Rig,
+    /// The layers that move any of those: each one's index, and a rig for the joints that it does.
+    pub layers: Vec<(usize, Rig)>,
+    /// The indices of the IK chains that move any.
+    pub chains: Vec<usize>,
 }
 
 impl Plan {
     /// Holds the character's root transform.
-    pub(super) const ROOT_SLOT: u32 = 0;
+    pub const ROOT_SLOT: u32 = 0;
 
-    /// A skin that `matrices` names must exist.
-    pub fn find_or_add<'a>(
-        plans: &'a mut Vec<Self>,
-        skeleton: &Skeleton,
-        matrices: Matrices,
-    ) -> &'a Self {
-        let index = plans.iter().position(|plan| plan.matrices == matrices).unwrap_or_else(|| {
-            plans.push(Self::new(skeleton, matrices));
-            plans.len() - 1
-        });
-        &plans[index]
-    }
-
-    pub fn step_count(&self) -> usize {
-        self.steps.len()
-    }
-
-    fn new(skeleton: &Skeleton, matrices: Matrices) -> Self {
-        let wanted = wanted_joints(skeleton, matrices);
+    /// `kept` is one of the library's joint sets. The plan has no clips yet.
+    pub fn new(library: &Library, outputs: Outputs, kept: &[u64]) -> Self {
+        let skeleton = &library.skeleton;
+        let wanted = on_kept_joints(skeleton, outputs.wanted(library), kept);
         let mut slots = Slots::new(skeleton, wanted.iter().map(|&(joint, _)| joint));
         let (mut steps, mut outputs, mut missing) = (Vec::new(), Vec::new(), Vec::new());
-        for (joint, inverse_bind) in wanted {
-            let lineage = std::iter::successors(Some(joint), |&joint| skeleton.parent(joint));
+        let mut needed = vec![0; kept.len()];
+        for (joint, offset) in wanted {
+            skeleton.add_lineage(&mut needed, joint);
+            let lineage = skeleton.lineage(joint);
             missing.extend(lineage.take_while(|&joint| slots.of_joint[joint].is_none()));
             while let Some(joint) = missing.pop() {
                 steps.push(Step {
@@ -69,22 +95,55 @@ impl Plan {
                 });
             }
             let steps_before = steps.len() as u32;
-            outputs.push(Output { steps_before, slot: slots.read(joint), inverse_bind });
+            outputs.push(Output { steps_before, slot: slots.read(joint), offset });
         }
-        Self { matrices, steps, outputs, slot_count: slots.count as usize }
+
+        // A chain may read joints that only an earlier one moves, so they are taken last to first.
+        let mut chains = Vec::new();
+        for (index, chain) in library.chains.iter().enumerate().rev() {
+            if chain.joints().any(|joint| has_bit(&needed, joint)) {
+                chain.joints().for_each(|joint| skeleton.add_lineage(&mut needed, joint));
+                chains.push(index);
+            }
+        }
+        chains.reverse();
+        let layers = library.layers.iter().enumerate().filter_map(|(index, layer)| {
+            let mut moved = vec![0; needed.len()];
+            for joint in set_bits(&needed).filter(|&joint| layer.mask[joint] > 0.0) {
+                moved[joint / 64] |= 1 << (joint % 64);
+            }
+            moved.iter().any(|&word| word != 0).then(|| (index, Rig::new(skeleton.clone(), moved)))
+        });
+        let (layers, slot_count) = (layers.collect(), slots.count as usize);
+        Self { steps, outputs, slot_count, rig: Rig::new(skeleton.clone(), needed), layers, chains }
+    }
+
+    pub fn add_new_clips(&mut self, library: &Library) {
+        for playable in &library.clips[self.rig.clips.len()..] {
+            self.rig.add_clip(playable.clip.clone());
+            self.layers.iter_mut().for_each(|(_, rig)| rig.add_clip(playable.clip.clone()));
+        }
     }
 }
 
-fn wanted_joints(skeleton: &Skeleton, matrices: Matrices) -> Vec<(usize, Option<Affine>)> {
-    let skins = match matrices {
-        Matrices::Joints => {
-            return (0..skeleton.joint_count()).map(|joint| (joint, None)).collect();
-        }
-        Matrices::AllSkins => skeleton.skins(),
-        Matrices::Skin(skin) => &skeleton.skins()[skin..=skin],
-    };
-    let pairs = skins.iter().flat_map(|skin| skin.joints().iter().zip(skin.inverse_binds()));
-    pairs.map(|(&joint, &inverse_bind)| (joint, Some(inverse_bind))).collect()
+/// A joint that is not kept is at rest below its nearest ancestor that is, so its output is that
+/// ancestor's matrix times a constant.
+fn on_kept_joints(skeleton: &Skeleton, mut wanted: Vec<Wanted>, kept: &[u64]) -> Vec<Wanted> {
+    let join = |above: Option<Affine>, below: Affine| above.map_or(below, |above| above * below);
+    let mut anchors: Vec<Wanted> = Vec::with_capacity(skeleton.joint_count());
+    for joint in 0..skeleton.joint_count() {
+        anchors.push(match skeleton.parent(joint).filter(|_| !has_bit(kept, joint)) {
+            Some(parent) => {
+                (anchors[parent].0, Some(join(anchors[parent].1, skeleton.rest_product([joint]))))
+            }
+            None => (joint, None),
+        });
+    }
+    for (joint, offset) in &mut wanted {
+        let (anchor, at_rest) = anchors[*joint];
+        (*joint, *offset) = (anchor, offset.map(|offset| join(at_rest, offset)).or(at_rest));
+    }
+    wanted
 }
 
 /// Lends slots to joints, as a compiler lends registers.

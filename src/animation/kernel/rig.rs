@@ -1,9 +1,9 @@
-//! What all the characters of a crowd share, in the form that the kernel reads.
+//! A crowd's skeleton and clips, cut down to the joints that one plan needs.
 
 use std::sync::Arc;
 
 use crate::animation::clip::{Reel, channel};
-use crate::animation::{Clip, ClipId, Playback, Skeleton};
+use crate::animation::{Clip, ClipId, Skeleton};
 use crate::math::Vec3;
 use crate::rows::has_bit;
 use crate::simd::Quad;
@@ -16,7 +16,7 @@ pub(in crate::animation) struct Rig {
     /// A bit for each joint that has a scale or a shear at rest.
     pub(super) stretched: Vec<u64>,
     /// A bit for each joint that is computed. The channels of the others are never sampled.
-    needed: Vec<u64>,
+    pub(super) needed: Vec<u64>,
     pub clips: Vec<RigClip>,
 }
 
@@ -43,7 +43,7 @@ pub(in crate::animation) struct RigClip {
 }
 
 /// A moment of a clip.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(in crate::animation) struct Cue {
     pub clip: ClipId,
     /// Within the clip.
@@ -68,7 +68,7 @@ impl Rig {
         Self { rest: rest.collect(), stretched, needed, skeleton, clips: Vec::new() }
     }
 
-    pub fn add_clip(&mut self, clip: Arc<Clip>) -> ClipId {
+    pub fn add_clip(&mut self, clip: Arc<Clip>) {
         let set = |bits: &mut [ChannelBits], channel: u32| {
             let joint = channel as usize / channel::PER_JOINT;
             bits[joint / 64][channel as usize % channel::PER_JOINT] |= 1 << (joint % 64);
@@ -90,31 +90,9 @@ impl Rig {
         }
         let picks = worth_picking.then_some(picks);
         self.clips.push(RigClip { clip, touched, moving, constants, picks });
-        ClipId::from_index(self.clips.len() - 1)
     }
 
     pub(super) fn no_channels(&self) -> Vec<ChannelBits> {
         vec![ChannelBits::default(); self.stretched.len()]
-    }
-
-    #[inline(always)]
-    pub fn clip(&self, id: ClipId) -> Option<&Arc<Clip>> {
-        self.clips.get(id.index()).map(|entry| &entry.clip)
-    }
-
-    #[inline(always)]
-    pub fn advance(&self, playback: &mut Playback, dt: f32) {
-        for player in playback.players_mut() {
-            if let Some(clip) = self.clip(player.clip) {
-                player.advance(dt, clip);
-            }
-        }
-    }
-
-    /// What one of a character's players shows, or `None` for the rest pose.
-    #[inline(always)]
-    pub fn cue(&self, playback: &Playback, player: usize) -> Option<Cue> {
-        let player = playback.players().get(player)?;
-        Some(Cue { clip: player.clip, time: player.time_in(self.clip(player.clip)?) })
     }
 }

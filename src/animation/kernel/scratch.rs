@@ -1,9 +1,10 @@
-//! One thread's working memory.
+//! One thread's working memory for one plan.
 
+use super::Plan;
 use super::output::Window;
+use super::recipe::Recipe;
 use super::rig::ChannelBits;
-use super::source::Source;
-use super::{Plan, Rig};
+use super::stack::Stack;
 use crate::math::formula::{Matrix, splat_matrix};
 use crate::simd::{AlignedVec, Kernel, Lanes};
 use crate::{Backend, Executor};
@@ -11,54 +12,54 @@ use crate::{Backend, Executor};
 /// It lasts from group to group and from frame to frame, so that values which stay the same are
 /// not written again.
 #[derive(Clone, Debug, Default)]
-pub(in crate::animation) struct Scratch {
+pub(super) struct Scratch {
     /// The back end that the vectors below are laid out for.
     backend: Option<Backend>,
-    /// The first and the second player of each lane.
-    pub(super) sources: [Source; 2],
+    pub recipe: Recipe,
+    pub base: Stack,
+    /// One for each of the plan's layers.
+    pub layers: Vec<Stack>,
     /// The group's local [`Matrix`] for each joint.
-    pub(super) locals: AlignedVec,
+    pub locals: AlignedVec,
     /// The channels in which `locals` may differ from rest.
-    pub(super) touched: Vec<ChannelBits>,
-    /// Whether `locals` come from a blend.
-    pub(super) blended: bool,
+    pub touched: Vec<ChannelBits>,
+    /// Whether `locals` come from anything but the base's first source alone.
+    pub mixed: bool,
     /// A [`Matrix`] for each slot of the plan.
-    pub(super) models: AlignedVec,
+    pub models: AlignedVec,
     /// Matrices on their way to the output.
-    pub(super) window: AlignedVec,
+    pub window: AlignedVec,
 }
 
 impl Scratch {
     /// Makes all the allocations that posing needs, whichever tasks this thread will get.
-    pub fn prepare(&mut self, rig: &Rig, plan: &Plan, executor: &Executor) {
-        let fresh = self.backend.replace(executor.backend()) != Some(executor.backend());
-        executor.run(Prepare { scratch: self, rig, plan, fresh });
+    pub fn prepare(&mut self, plan: &Plan, executor: &Executor) {
+        if self.backend != Some(executor.backend()) {
+            *self = Self { backend: Some(executor.backend()), ..executor.run(AtRest(plan)) };
+        }
     }
 }
 
-struct Prepare<'a> {
-    scratch: &'a mut Scratch,
-    rig: &'a Rig,
-    plan: &'a Plan,
-    fresh: bool,
-}
+struct AtRest<'a>(&'a Plan);
 
-impl Kernel for Prepare<'_> {
-    type Output = ();
+impl Kernel for AtRest<'_> {
+    type Output = Scratch;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Self { scratch, rig, plan, fresh } = self;
-        scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
-        if !fresh {
-            return;
-        }
-        scratch.sources = [Source::at_rest::<L>(rig), Source::at_rest::<L>(rig)];
+    fn run<L: Lanes>(self) -> Scratch {
+        let Plan { rig, layers, slot_count, .. } = self.0;
+        let mut scratch = Scratch {
+            base: Stack::at_rest::<L>(rig),
+            layers: layers.iter().map(|(_, rig)| Stack::at_rest::<L>(rig)).collect(),
+            touched: rig.no_channels(),
+            ..Scratch::default()
+        };
+        scratch.models.view_mut::<Matrix<L>>(*slot_count);
         Window::<L>::new(&mut scratch.window);
-        scratch.touched = rig.no_channels();
         let locals = scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
         for (joint, (local, rest)) in locals.iter_mut().zip(rig.skeleton.rest_pose()).enumerate() {
             *local = splat_matrix(rig.skeleton.local_matrix(joint, rest).rows());
         }
+        scratch
     }
 }

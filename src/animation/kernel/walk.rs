@@ -1,20 +1,19 @@
 //! From a group's local matrices to its palettes.
 
 use super::output::{Palettes, Window};
-use super::{Plan, Rig, Scratch};
+use super::{Plan, Scratch, Subject};
 use crate::animation::Layout;
 use crate::math::Affine;
 use crate::math::formula::{Matrix, element, row_times, splat_matrix};
 use crate::simd::{Kernel, Lanes, MAX_WIDTH};
 
-/// Follows a plan for the characters in `rows`, whose local matrices are in `scratch`.
+/// Follows a plan for some characters, whose local matrices are in `scratch`.
 pub(super) struct Walk<'a, 'out> {
-    pub rig: &'a Rig,
     pub plan: &'a Plan,
     pub layout: Layout,
-    /// The column of root transforms, for world space.
-    pub roots: Option<&'a [Affine]>,
-    pub rows: &'a [usize],
+    /// Whether their roots are multiplied in.
+    pub in_world: bool,
+    pub subjects: &'a [Subject<'a>],
     pub scratch: &'a mut Scratch,
     pub palettes: &'a mut Palettes<'out>,
 }
@@ -36,11 +35,11 @@ impl Walk<'_, '_> {
     /// A matrix takes `QUADS` quads, which is also how many of its rows are written.
     #[inline(always)]
     fn walk<L: Lanes, const QUADS: usize, const ROW_MAJOR: bool>(self) {
-        let Self { rig, plan, roots, rows, scratch, palettes, .. } = self;
-        let locals = &*scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
+        let Self { plan, in_world, subjects, scratch, palettes, .. } = self;
+        let locals = &*scratch.locals.view_mut::<Matrix<L>>(plan.rig.skeleton.joint_count());
         let models = scratch.models.view_mut::<Matrix<L>>(plan.slot_count);
-        if let Some(roots) = roots {
-            gather(roots, rows, &mut models[Plan::ROOT_SLOT as usize]);
+        if in_world {
+            gather_roots(subjects, &mut models[Plan::ROOT_SLOT as usize]);
         }
         let mut window = Window::<L>::new(&mut scratch.window);
         let mut done = 0;
@@ -51,7 +50,7 @@ impl Walk<'_, '_> {
                 for step in &plan.steps[done..output.steps_before as usize] {
                     let (parent, slot) = (step.parent as usize, step.slot as usize);
                     let local = &locals[step.joint as usize];
-                    if step.parent == Plan::ROOT_SLOT && roots.is_none() {
+                    if step.parent == Plan::ROOT_SLOT && !in_world {
                         models[slot] = *local;
                         continue;
                     }
@@ -62,7 +61,7 @@ impl Walk<'_, '_> {
                 }
                 done = output.steps_before as usize;
                 let model = &models[output.slot as usize];
-                match &output.inverse_bind {
+                match &output.offset {
                     Some(bind) => {
                         let bind = splat_matrix(bind.rows());
                         window.put::<QUADS, ROW_MAJOR>(
@@ -83,12 +82,13 @@ impl Walk<'_, '_> {
     }
 }
 
-/// Puts the matrices of some rows in `matrix`, one in each lane. Spare lanes repeat the last.
+/// Puts the roots of some characters in `matrix`, one in each lane. Spare lanes repeat the last.
 #[inline(always)]
-fn gather<L: Lanes>(column: &[Affine], rows: &[usize], matrix: &mut Matrix<L>) {
+pub(super) fn gather_roots<L: Lanes>(subjects: &[Subject<'_>], matrix: &mut Matrix<L>) {
     let mut lanes = [&Affine::IDENTITY; MAX_WIDTH];
     for lane in 0..L::WIDTH {
-        lanes[lane] = &column[rows[lane.min(rows.len() - 1)]];
+        let Subject { states, row, .. } = subjects[lane.min(subjects.len() - 1)];
+        lanes[lane] = &states.roots[row];
     }
     for (row, components) in matrix.iter_mut().enumerate() {
         for vector in 0..4 {

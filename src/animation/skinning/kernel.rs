@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::VertexBuffers;
 use super::blocks::{Attribute, BLOCK, Blend, Blocks, Column};
-use super::vector::{Vector, combine, cross, dot, inverse_length, minus, plus, times};
 use crate::Executor;
 use crate::math::formula::Matrix;
+use crate::math::vector::{Vector, combine, cross, dot, inverse_length, minus, plus, times};
 use crate::math::{Affine, Vec3, Vec4};
 use crate::simd::{Kernel, Lanes, Quad, Real};
 

@@ -22,7 +22,6 @@ mod influences;
 mod kernel;
 mod mesh;
 mod mesh_def;
-mod vector;
 
 pub use buffers::VertexBuffers;
 pub use mesh::Mesh;

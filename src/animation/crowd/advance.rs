@@ -1,0 +1,234 @@
+//! Moving time on: fades, players, events and root motion. No level of detail changes any of it.
+
+use super::{Character, Characters, Crowd, CrowdError};
+use crate::animation::library::Library;
+use crate::animation::sweep::{Extent, Sweep};
+use crate::animation::{ClipId, EventId, LayerId, Motion, Playback};
+use crate::rows::set_bits;
+use crate::{Executor, Handle, Rows, StaleHandle};
+
+/// A character has crossed a marked time of a clip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// Who.
+    pub character: Handle,
+    /// The kind of event.
+    pub event: EventId,
+    /// The clip; in a blend space, the one among its clips.
+    pub clip: ClipId,
+    /// The layer that plays it.
+    pub layer: LayerId,
+    /// The mark's time in the clip.
+    pub time: f32,
+    /// The clip's weight after the step, with its fade, its blend space and its layer multiplied in.
+    pub weight: f32,
+    /// Whether the clip is not fading out, and is the heaviest of its blend space. When a walk and
+    /// a run both report a footstep, this picks one.
+    pub leading: bool,
+}
+
+/// What becomes of the motion that was taken out of a character's clips.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RootMotion {
+    /// It moves the root, and is reported too.
+    #[default]
+    Apply,
+    /// It is only reported, such as for a character controller to move the root by.
+    Report,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Travel {
+    pub mode: RootMotion,
+    /// Of the latest step.
+    pub motion: Motion,
+}
+
+/// Time.
+impl Crowd {
+    /// The first half of [`Crowd::update`]: moves every character's fades and players on by `dt`
+    /// seconds, collects their events and applies their root motion. It poses nobody.
+    ///
+    /// A negative `dt` plays backwards, though fades still go on.
+    pub fn advance(&mut self, dt: f32, executor: &Executor) -> Result<(), CrowdError> {
+        if !dt.is_finite() {
+            return Err(CrowdError::BadTimeStep { dt });
+        }
+        let plain = self.travel.width() + self.event_counts.width() == 0;
+        let worth_a_thread = if plain { 16_384 } else { 1024 };
+        let rows = executor.task_size(self.rows.row_count(), worth_a_thread);
+        let task_count = self.rows.row_count().div_ceil(rows);
+        self.task_events.resize_with(self.task_events.len().max(task_count), Vec::new);
+
+        let (library, handles) = (&self.library, &self.rows);
+        let mut characters = Characters::new(library, &mut self.states, &mut self.event_counts);
+        let mut travel = self.travel.view();
+        let alive = handles.alive_mask().chunks(rows / 64).zip(&mut self.task_events);
+        let tasks = alive.enumerate().map(|(task, (alive, events))| {
+            let count = rows.min(characters.row_count());
+            let characters = characters.split_off_front(count).expect("there are that many");
+            (task * rows, alive, events, characters, travel.take(count))
+        });
+        executor.for_each(tasks, |(first_row, alive, events, mut characters, mut travel)| {
+            for index in set_bits(alive) {
+                let mut step = Step { library, handles, row: first_row + index, dt, events };
+                step.advance(characters.at(index), travel.row(index).first_mut());
+            }
+        });
+
+        self.events.clear();
+        self.task_events.iter_mut().for_each(|events| self.events.append(events));
+        self.details.next_frame();
+        Ok(())
+    }
+
+    /// The events of the latest advance: by row, layer, player and clip, then as they were crossed.
+    pub fn events(&self) -> &[ClipEvent] {
+        &self.events
+    }
+
+    /// How a character's base layer moved it in the latest advance.
+    pub fn root_motion(&self, character: Handle) -> Result<Motion, StaleHandle> {
+        let travel = self.travel.row(self.rows.row(character)?).first();
+        Ok(travel.map_or(Motion::NONE, |travel| travel.motion))
+    }
+
+    /// Chooses whether a character's root motion moves its root.
+    pub fn set_root_motion(
+        &mut self,
+        character: Handle,
+        mode: RootMotion,
+    ) -> Result<(), StaleHandle> {
+        let row = self.rows.row(character)?;
+        self.travel.widen(1, self.rows.row_count());
+        self.travel.row_mut(row)[0].mode = mode;
+        Ok(())
+    }
+}
+
+/// One character's advance.
+struct Step<'a> {
+    library: &'a Library,
+    handles: &'a Rows,
+    row: usize,
+    dt: f32,
+    events: &'a mut Vec<ClipEvent>,
+}
+
+/// How much one clip counts in a step.
+#[derive(Clone, Copy)]
+struct Share {
+    layer: LayerId,
+    /// After the step, for events.
+    weight: f32,
+    /// On average over the step, for motion.
+    mean_weight: f32,
+    leading: bool,
+}
+
+impl Step<'_> {
+    #[inline(always)]
+    fn advance(&mut self, character: Character<'_>, travel: Option<&mut Travel>) {
+        let (first_event, seconds) = (self.events.len(), self.dt.abs());
+        let motion = self.play(character.playback, character.parameters, LayerId::BASE, 1.0);
+        if let Some(travel) = travel {
+            travel.motion = if motion.is_finite() { motion } else { Motion::NONE };
+            if travel.mode == RootMotion::Apply && travel.motion != Motion::NONE {
+                travel.motion.apply(character.root);
+            }
+        }
+        for (upper, layer) in character.layers.iter_mut().enumerate() {
+            layer.weight.advance(seconds);
+            if layer.playback.count > 0 {
+                let id = LayerId::from_index(upper + 1);
+                self.play(&mut layer.playback, character.parameters, id, layer.weight.value);
+            }
+        }
+        character.goals.iter_mut().for_each(|goal| goal.weight.advance(seconds));
+        for event in self.events[first_event..].iter().filter(|event| event.leading) {
+            let count = &mut character.event_counts[event.event.index()];
+            *count = count.wrapping_add(1);
+        }
+    }
+
+    #[inline(always)]
+    fn play(
+        &mut self,
+        playback: &mut Playback,
+        parameters: &[f32],
+        layer: LayerId,
+        layer_weight: f32,
+    ) -> Motion {
+        let fading = playback.fade_left != 0.0;
+        let fade = playback.fade(self.dt.abs());
+        let (count, mut motion) = (playback.players().len(), Motion::NONE);
+        for index in 0..count {
+            let share = Share {
+                layer,
+                weight: playback.weights[index] * layer_weight,
+                mean_weight: fade.mean_weights[index],
+                leading: !fading || index + 1 == count && !playback.fading_out,
+            };
+            let player = &mut playback.players[index];
+            let playable = &self.library.clips[player.clip.index()];
+            let Some(space) = &playable.space else {
+                if let Some(sweep) = player.advance(self.dt, playable.extent) {
+                    self.follow(player.clip, &sweep, share, &mut motion);
+                }
+                continue;
+            };
+            let corners = space.corners(parameters);
+            let (mut cycle, mut heaviest) = (0.0, 0);
+            for (corner, &(clip, part)) in corners.iter().enumerate() {
+                let Extent { start, end } = self.library.extent(clip);
+                cycle += (end - start) * part;
+                heaviest = if part > corners[heaviest].1 { corner } else { heaviest };
+            }
+            let phase_step = if cycle > 0.0 { self.dt / cycle } else { 0.0 };
+            let Some(phases) = player.advance(phase_step, playable.extent) else { continue };
+            for (corner, &(clip, part)) in corners.iter().enumerate() {
+                if part > 0.0 {
+                    let share = Share {
+                        weight: share.weight * part,
+                        mean_weight: share.mean_weight * part,
+                        leading: share.leading && corner == heaviest,
+                        ..share
+                    };
+                    self.follow(
+                        clip,
+                        &phases.within(self.library.extent(clip)),
+                        share,
+                        &mut motion,
+                    );
+                }
+            }
+        }
+        if fade.ends {
+            playback.end_fade();
+        }
+        motion
+    }
+
+    /// Takes up the events and the motion along one clip's way.
+    #[inline(always)]
+    fn follow(&mut self, clip: ClipId, sweep: &Sweep, share: Share, motion: &mut Motion) {
+        let (playable, Share { layer, weight, leading, .. }) =
+            (&self.library.clips[clip.index()], share);
+        if !playable.events.is_empty() {
+            sweep.cross(
+                &playable.events,
+                |&(time, _)| time,
+                |&(time, event)| {
+                    let character = self.handles.handle(self.row).unwrap_or_default();
+                    let event = ClipEvent { character, event, clip, layer, time, weight, leading };
+                    self.events.push(event);
+                },
+            );
+        }
+        if let (Some(path), LayerId::BASE) = (&playable.clip.root_path, layer) {
+            motion.add_share(sweep.motion(path), share.mean_weight);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Why a crowd refuses a call.
+
+use crate::{LengthError, StaleHandle, Suggestion};
+
+/// A crowd refused a call, and changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum CrowdError {
+    #[error(transparent)]
+    Stale(#[from] StaleHandle),
+    #[error(transparent)]
+    Length(#[from] LengthError),
+    #[error("clip `{name}` was baked for a skeleton with other joints or another rest pose")]
+    ForeignClip { name: String },
+    #[error("there is no {what} {index}; the count is {count}")]
+    UnknownIndex { what: &'static str, index: usize, count: usize },
+    #[error("there is no {what} named `{name}`{suggestion}")]
+    UnknownName { what: &'static str, name: String, suggestion: Suggestion },
+    #[error("another {what} is named `{name}`")]
+    NameTaken { what: &'static str, name: String },
+    #[error("there is no room for another {what}; the limit is {limit}")]
+    TooMany { what: &'static str, limit: usize },
+    #[error("blend space `{name}`: {cause}")]
+    BadBlendSpace { name: String, cause: String },
+    #[error("IK chain `{name}`: {cause}")]
+    BadIk { name: String, cause: String },
+    #[error("event `{name}` is at {time} s, but clip `{clip}` runs from {start} to {end}")]
+    EventOutsideClip { name: String, time: f32, clip: String, start: f32, end: f32 },
+    #[error("`{name}` is a blend space, and only a clip will do here")]
+    NotAClip { name: String },
+    #[error("the base layer has no weight of its own")]
+    BaseLayerWeight,
+    #[error("the {what} is not finite")]
+    NotFinite { what: &'static str },
+    #[error("the time step is {dt}, but must be finite")]
+    BadTimeStep { dt: f32 },
+}
+
+impl CrowdError {
+    #[inline]
+    pub(in crate::animation) fn check_index(
+        what: &'static str,
+        index: usize,
+        count: usize,
+    ) -> Result<usize, Self> {
+        if index < count { Ok(index) } else { Err(Self::UnknownIndex { what, index, count }) }
+    }
+
+    #[inline]
+    pub(super) fn check_finite(what: &'static str, values: &[f32]) -> Result<(), Self> {
+        let finite = values.iter().all(|value| value.is_finite());
+        if finite { Ok(()) } else { Err(Self::NotFinite { what }) }
+    }
+}

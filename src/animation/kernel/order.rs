@@ -1,0 +1,64 @@
+//! Which characters share a group.
+//!
+//! A group pays for all that any of its characters does, and a lane pays whenever its clip changes.
+//! So each batch is sorted by what its characters do.
+
+use super::Subject;
+use crate::animation::library::Library;
+
+/// A character's rank in its batch. From the top bit down: its joint set (16 bits), whether it has
+/// IK and layers, its number of clips (4), a digest of those (32), and its index in the batch (10).
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn(u64);
+
+impl Turn {
+    /// Characters that are sorted together.
+    pub const BATCH: usize = 512;
+
+    const INDEX_BITS: u32 = 10;
+    const COUNT: u32 = 42;
+    const IK: u32 = 46;
+    const LAYERS: u32 = 47;
+    const JOINT_SET: u32 = 48;
+
+    #[inline(always)]
+    pub fn new(library: &Library, subject: Subject<'_>, index: usize) -> Self {
+        let Subject { states, row, joints } = subject;
+        let (mut count, mut clips) = (0, 0u32);
+        library.cues(&states.playbacks[row], states.parameters.row(row), |cue, _| {
+            clips = clips.rotate_left(8) ^ cue.clip.index() as u32;
+            count += 1;
+        });
+        let layers = states.layers.row(row).iter().any(|layer| layer.strength() > 0.0);
+        let ik = states.goals.row(row).iter().any(|goal| goal.weight.value > 0.0)
+            || !states.overrides(row).is_empty();
+        Self(
+            (joints.index() as u64) << Self::JOINT_SET
+                | u64::from(layers) << Self::LAYERS
+                | u64::from(ik) << Self::IK
+                | count << Self::COUNT
+                | u64::from(clips) << Self::INDEX_BITS
+                | index as u64,
+        )
+    }
+
+    #[inline(always)]
+    pub fn joint_set(self) -> usize {
+        (self.0 >> Self::JOINT_SET) as usize
+    }
+
+    #[inline(always)]
+    pub fn has_layers(self) -> bool {
+        self.0 >> Self::LAYERS & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn has_ik(self) -> bool {
+        self.0 >> Self::IK & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 % (1 << Self::INDEX_BITS)) as usize
+    }
+}

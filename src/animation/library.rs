@@ -1,0 +1,92 @@
+//! The definitions that all the characters of a crowd share.
+
+use std::sync::Arc;
+
+use super::blend_space::BlendSpace;
+use super::ik::Chain;
+use super::kernel::Cue;
+use super::layer::Layer;
+use super::names::Names;
+use super::sweep::Extent;
+use super::{Clip, ClipId, EventId, Playback, Player, Skeleton};
+use crate::math::Affine;
+
+#[derive(Clone, Debug)]
+pub(super) struct Library {
+    pub skeleton: Arc<Skeleton>,
+    pub clips: Vec<Playable>,
+    /// Those above the base.
+    pub layers: Vec<Layer>,
+    pub chains: Vec<Chain>,
+    /// A joint, and an offset in its space.
+    pub sockets: Vec<(usize, Affine)>,
+    /// A bit for each joint that is kept. The roots are, and so are the ancestors of any that is.
+    pub joint_sets: Vec<Vec<u64>>,
+    /// What the base layer fades out to.
+    pub idle: Option<Player>,
+    pub clip_names: Names,
+    pub layer_names: Names,
+    pub parameter_names: Names,
+    pub event_names: Names,
+    pub chain_names: Names,
+    pub socket_names: Names,
+}
+
+/// What a [`ClipId`] names.
+#[derive(Clone, Debug)]
+pub(super) struct Playable {
+    /// For a blend space, a clip that moves nothing.
+    pub clip: Arc<Clip>,
+    /// For a blend space, 0 to 1: its phase.
+    pub extent: Extent,
+    pub space: Option<BlendSpace>,
+    /// By ascending time.
+    pub events: Vec<(f32, EventId)>,
+}
+
+impl Library {
+    pub fn new(skeleton: Arc<Skeleton>) -> Self {
+        let mut layer_names = Names::new("layer");
+        layer_names.push("base").expect("there is room for one name");
+        Self {
+            joint_sets: vec![vec![!0; skeleton.joint_count().div_ceil(64)]],
+            skeleton,
+            clips: Vec::new(),
+            layers: Vec::new(),
+            chains: Vec::new(),
+            sockets: Vec::new(),
+            idle: None,
+            clip_names: Names::new("clip"),
+            layer_names,
+            parameter_names: Names::new("parameter"),
+            event_names: Names::new("event"),
+            chain_names: Names::new("IK chain"),
+            socket_names: Names::new("socket"),
+        }
+    }
+
+    /// Calls `cue` with each moment of a clip that has weight in a playback, oldest first.
+    #[inline(always)]
+    pub fn cues(&self, playback: &Playback, parameters: &[f32], mut cue: impl FnMut(Cue, f32)) {
+        for (player, &weight) in playback.players().iter().zip(&playback.weights) {
+            let playable = &self.clips[player.clip.index()];
+            let time = player.time_in(playable.extent);
+            let Some(space) = &playable.space else {
+                if weight > 0.0 {
+                    cue(Cue { clip: player.clip, time }, weight);
+                }
+                continue;
+            };
+            for (clip, share) in space.corners(parameters) {
+                if share * weight > 0.0 {
+                    cue(Cue { clip, time: self.extent(clip).at_phase(time) }, share * weight);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn extent(&self, clip: ClipId) -> Extent {
+        self.clips[clip.index()].extent
+    }
+}

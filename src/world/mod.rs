@@ -1,0 +1,3 @@
+//! What joins trees to animation.
+
+mod columns;
