@@ -38,7 +38,7 @@ pub use blend_space::BlendSpaceDef;
 pub use clip::Clip;
 pub use clip_def::*;
 pub use crowd::{Character, Characters, ClipEvent, Crowd, CrowdError, Detail, Pose, RootMotion};
-pub use derive::{DeriveError, RootMotionOptions};
+pub use derive::{DeriveError, Retarget, RootMotionOptions};
 pub use ids::{ClipId, EventId, IkId, JointSetId, LayerId, ParameterId, SocketId};
 pub use ik::{Goal, IkDef};
 pub use layer::LayerDef;

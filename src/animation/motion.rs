@@ -97,6 +97,14 @@ impl RootPath {
         Self { timeline: Timeline::new(times), keys }
     }
 
+    /// The same times, with other keys.
+    pub fn map(&self, change: impl Fn(Motion) -> Motion) -> Self {
+        Self {
+            timeline: self.timeline.clone(),
+            keys: self.keys.iter().copied().map(change).collect(),
+        }
+    }
+
     #[inline(always)]
     pub fn at(&self, time: f32) -> Motion {
         let (from, to, t) = self.timeline.locate(time);

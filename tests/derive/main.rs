@@ -4,6 +4,11 @@
 mod common;
 
 mod additive;
+#[cfg(all(feature = "bvh", feature = "demo"))]
+mod captures;
+mod matching;
+mod retarget;
+mod rigs;
 mod root_motion;
 
 use phalanx::animation::{BakeOptions, Clip, ClipDef, JointDef, Skeleton, SkeletonDef, Track};

@@ -1,7 +1,6 @@
 //! Clips for additive layers.
 
-use super::{DeriveError, check_fit, tracks};
-use crate::LengthError;
+use super::{DeriveError, check_fit, check_pose, tracks};
 use crate::animation::{BakeOptions, Clip, Skeleton};
 use crate::math::{Transform, Vec3};
 
@@ -40,11 +39,7 @@ impl Clip {
         options: &BakeOptions,
     ) -> Result<Self, DeriveError> {
         check_fit(self, skeleton)?;
-        LengthError::exactly("reference", skeleton.joint_count(), reference.len())?;
-        if let Some(joint) = reference.iter().position(|transform| !transform.is_finite()) {
-            let (clip, name) = (self.name().into(), skeleton.names()[joint].clone());
-            return Err(DeriveError::BadReference { clip, joint, name });
-        }
+        check_pose(skeleton, "reference", reference)?;
         let rest = skeleton.rest_pose();
         let def = tracks::unbake(self, skeleton, |joint, key| {
             rebased(key, reference[joint], rest[joint])

@@ -10,8 +10,8 @@ use crate::animation::ClipError;
 pub enum DeriveError {
     #[error("clip `{clip}` was baked for another skeleton")]
     WrongSkeleton { clip: String },
-    #[error("clip `{clip}`: the reference pose of joint {joint} `{name}` is not finite")]
-    BadReference { clip: String, joint: usize, name: String },
+    #[error("the reference pose of joint {joint} `{name}` is not finite")]
+    BadReference { joint: usize, name: String },
     #[error("joint {joint} was asked for, but there are only {count} joints")]
     UnknownJoint { joint: usize, count: usize },
     #[error("clip `{clip}` has had its root motion taken out already")]
@@ -21,6 +21,15 @@ pub enum DeriveError {
          or so unevenly that it cannot be turned; take root motion from a joint above them"
     )]
     Distorted { clip: String, joint: usize, name: String, time: f32 },
+    #[error("no joint of the source matches one of the target; give a map")]
+    NoMatch,
+    #[error("joint {joint} `{name}` is in the map twice")]
+    MappedTwice { joint: usize, name: String },
+    #[error(
+        "clip `{clip}` has root motion, but the two skeletons differ in which way is up; take it \
+         out after retargeting"
+    )]
+    TiltedRootMotion { clip: String },
     #[error(transparent)]
     Length(#[from] LengthError),
     #[error(transparent)]

@@ -6,19 +6,36 @@ mod error;
 mod heading;
 mod moments;
 mod refine;
+mod retarget;
 mod root_motion;
 mod tracks;
 
 pub use error::DeriveError;
+pub use retarget::Retarget;
 pub use root_motion::RootMotionOptions;
 
 use super::{Clip, Skeleton};
-use crate::math::{Affine, Quat};
+use crate::LengthError;
+use crate::math::{Affine, Quat, Transform};
 
 fn check_fit(clip: &Clip, skeleton: &Skeleton) -> Result<(), DeriveError> {
     match clip.fits(skeleton) {
         true => Ok(()),
         false => Err(DeriveError::WrongSkeleton { clip: clip.name().into() }),
+    }
+}
+
+fn check_pose(
+    skeleton: &Skeleton,
+    what: &'static str,
+    pose: &[Transform],
+) -> Result<(), DeriveError> {
+    LengthError::exactly(what, skeleton.joint_count(), pose.len())?;
+    match pose.iter().position(|transform| !transform.is_finite()) {
+        Some(joint) => {
+            Err(DeriveError::BadReference { joint, name: skeleton.names()[joint].clone() })
+        }
+        None => Ok(()),
     }
 }
 
@@ -36,4 +53,15 @@ fn rotation_of(matrix: Affine) -> Quat {
 /// A joint, its parent, and so on up to a root.
 fn lineage(skeleton: &Skeleton, joint: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(joint), |&joint| skeleton.parent(joint))
+}
+
+/// The joints below one, in order.
+fn descendants(skeleton: &Skeleton, top: usize) -> Vec<usize> {
+    let mut inside = vec![false; skeleton.joint_count()];
+    inside[top] = true;
+    let is_below = |&joint: &usize| {
+        inside[joint] = skeleton.parent(joint).is_some_and(|parent| inside[parent]);
+        inside[joint]
+    };
+    (top + 1..skeleton.joint_count()).filter(is_below).collect()
 }

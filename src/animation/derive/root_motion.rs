@@ -2,7 +2,9 @@
 
 use super::moments::{self, Moment};
 use super::refine::{self, Slack};
-use super::{DeriveError, check_fit, heading, lineage, rest_in_model_space, rotation_of, tracks};
+use super::{
+    DeriveError, check_fit, descendants, heading, lineage, rest_in_model_space, rotation_of, tracks,
+};
 use crate::animation::clip::channel;
 use crate::animation::motion::RootPath;
 use crate::animation::{BakeOptions, Clip, Motion, Skeleton};
@@ -189,16 +191,8 @@ impl Follower<'_> {
 
 /// How far a joint's descendants are from it, at most.
 fn reach(skeleton: &Skeleton, model: &[Affine], joint: usize) -> f32 {
-    let mut below = vec![false; model.len()];
-    below[joint] = true;
-    let mut reach = 0.0;
-    for other in joint + 1..model.len() {
-        below[other] = skeleton.parent(other).is_some_and(|parent| below[parent]);
-        if below[other] {
-            reach = longer(reach, &(model[other].translation() - model[joint].translation()));
-        }
-    }
-    reach
+    let offset = |below: usize| model[below].translation() - model[joint].translation();
+    descendants(skeleton, joint).into_iter().fold(0.0, |reach, below| longer(reach, &offset(below)))
 }
 
 fn longer(length: f32, vector: &Vec3) -> f32 {

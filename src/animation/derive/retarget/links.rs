@@ -1,0 +1,187 @@
+//! How each matched joint follows its source, given the two rest poses.
+
+use super::body::Limb;
+use super::matching::Figure;
+use crate::animation::derive::{descendants, lineage, rotation_of};
+use crate::math::{Affine, Quat, Vec3};
+
+/// A figure, and the pose in model space that its clips are measured from.
+pub(super) struct Stance<'a> {
+    pub figure: &'a Figure<'a>,
+    pub model: Vec<Affine>,
+}
+
+/// What a joint does in a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    /// The hips, or a joint above them.
+    Root,
+    /// Rigs place the joints of a trunk, a collar or a toe as they please, in the same posture.
+    /// Aligning those bones would bend the target out of shape.
+    Trunk,
+    Arm,
+    Leg,
+    Hand,
+    Foot,
+}
+
+/// A source joint and the target joint that it drives.
+pub(super) struct Link {
+    pub source: usize,
+    pub target: usize,
+    /// The earlier link that this one hangs from, unless it travels by itself.
+    pub carrier: Option<usize>,
+    /// Whether the target's hierarchy fails to keep it on its carrier.
+    pub detached: bool,
+    /// Takes the source's rotation in model space to the target's turn from rest: that is
+    /// `facing * rotation * offset`.
+    pub offset: Quat,
+}
+
+impl Stance<'_> {
+    pub fn place(&self, joint: usize) -> Vec3 {
+        self.model[joint].translation()
+    }
+
+    fn roles(&self) -> Vec<Option<Role>> {
+        let Figure { skeleton, body, .. } = self.figure;
+        let mut roles = vec![None; self.model.len()];
+        let singles = [&body.collars[..], &body.toes, &[body.head]].concat();
+        for &joint in body.spine.iter().chain(&body.neck).chain(singles.iter().flatten()) {
+            roles[joint] = Some(Role::Trunk);
+        }
+        for (limbs, bone, end) in
+            [(body.arms, Role::Arm, Role::Hand), (body.legs, Role::Leg, Role::Foot)]
+        {
+            for limb in limbs {
+                for (joint, role) in [(limb.upper, bone), (limb.lower, bone), (limb.end, end)] {
+                    joint.into_iter().for_each(|joint| roles[joint] = Some(role));
+                }
+            }
+        }
+        for joint in body.hips.into_iter().flat_map(|hips| lineage(skeleton, hips)) {
+            roles[joint] = Some(Role::Root);
+        }
+        roles
+    }
+
+    /// Each joint with its parent, parents first. A foot's parent is its leg, wherever it hangs.
+    fn anatomy(&self) -> Vec<(usize, Option<usize>)> {
+        let Figure { skeleton, body, .. } = self.figure;
+        let mut joints: Vec<_> = (0..self.model.len()).map(|j| (j, skeleton.parent(j))).collect();
+        let mut late = vec![false; joints.len()];
+        for leg in body.legs {
+            if let (Some(shin), Some(foot)) = (leg.lower, leg.end)
+                && lineage(skeleton, foot).all(|above| above != shin)
+            {
+                (joints[foot].1, late[foot]) = (Some(shin), true);
+                descendants(skeleton, foot).into_iter().for_each(|below| late[below] = true);
+            }
+        }
+        joints.sort_by_key(|&(joint, _)| late[joint]);
+        joints
+    }
+
+    /// From a limb's joint to the next, or else to its farthest descendant.
+    fn bone(&self, joint: usize) -> Option<Vec3> {
+        let next = self.figure.body.limbs().find_map(|limb: &Limb| match Some(joint) {
+            upper if upper == limb.upper => limb.lower,
+            lower if lower == limb.lower => limb.end,
+            _ => None,
+        });
+        let tips = next.map_or_else(|| descendants(self.figure.skeleton, joint), |next| vec![next]);
+        let bones = tips.into_iter().map(|tip| self.place(tip) - self.place(joint));
+        bones.max_by(|a, b| a.mag_sq().total_cmp(&b.mag_sq()))
+    }
+}
+
+/// The links of `pairs`, carriers first.
+pub(super) fn links(
+    source: &Stance<'_>,
+    target: &Stance<'_>,
+    pairs: &[(usize, usize)],
+    facing: Quat,
+) -> Vec<Link> {
+    let (source_roles, target_roles) = (source.roles(), target.roles());
+    let role = |link: &Link| source_roles[link.source].or(target_roles[link.target]);
+    let mut links = unaligned(source, target, pairs, |link| role(link) == Some(Role::Root));
+    let span = |from: &Link, to: &Link| {
+        let in_source = source.place(to.source) - source.place(from.source);
+        (in_source, target.place(to.target) - target.place(from.target))
+    };
+    let mut carried = vec![Vec::new(); links.len()];
+    for link in &links {
+        if let Some(carrier) = link.carrier {
+            carried[carrier].push(span(&links[carrier], link));
+        }
+    }
+
+    // For each link, the turn that brings the target's bone into the source's stance.
+    let mut alignments: Vec<Quat> = Vec::with_capacity(links.len());
+    for (link, carried) in links.iter().zip(&carried) {
+        let mut inherited = link.carrier.map_or(Quat::IDENTITY, |carrier| alignments[carrier]);
+        let sum = || carried.iter().copied().reduce(|a, b| (a.0 + b.0, a.1 + b.1));
+        let own = || source.bone(link.source).zip(target.bone(link.target));
+        // A leg of one piece is taken to stand straight.
+        let straight = || Some((source.bone(link.source)?, -Vec3::unit_y()));
+        let alike = source_roles[link.source] == target_roles[link.target];
+        let bones = match role(link) {
+            Some(Role::Root | Role::Trunk) => None,
+            Some(Role::Arm) if alike => own(),
+            Some(Role::Leg) if alike => own().or_else(straight),
+            Some(Role::Arm | Role::Leg) => sum().or_else(own),
+            Some(Role::Hand) => sum().filter(|_| carried.len() > 1),
+            // A sole leans with the whole leg, and stays level when the knee bends.
+            Some(Role::Foot) => {
+                inherited = Quat::IDENTITY;
+                let thigh = link.carrier.and_then(|shin| links[shin].carrier);
+                thigh.map(|thigh| span(&links[thigh], link))
+            }
+            None => sum().filter(|_| carried.len() == 1),
+        };
+        let swing = bones.map_or(Quat::IDENTITY, |(from, to)| {
+            Quat::from_rotation_between(inherited * to, facing * from)
+        });
+        alignments.push((swing * inherited).normalized());
+    }
+    for (link, alignment) in links.iter_mut().zip(alignments) {
+        link.offset = (facing * rotation_of(source.model[link.source])).inverse() * alignment;
+    }
+    links
+}
+
+/// Links without their offsets.
+fn unaligned(
+    source: &Stance<'_>,
+    target: &Stance<'_>,
+    pairs: &[(usize, usize)],
+    travels: impl Fn(&Link) -> bool,
+) -> Vec<Link> {
+    let mut target_of = vec![None; source.model.len()];
+    let mut driven = vec![false; target.model.len()];
+    for &(source, target) in pairs {
+        (target_of[source], driven[target]) = (Some(target), true);
+    }
+    // For each target joint, the nearest driven one above it.
+    let mut driven_above: Vec<Option<usize>> = Vec::with_capacity(driven.len());
+    for joint in 0..driven.len() {
+        let parent = target.figure.skeleton.parent(joint);
+        driven_above
+            .push(parent.and_then(|up| if driven[up] { Some(up) } else { driven_above[up] }));
+    }
+
+    let mut links: Vec<Link> = Vec::with_capacity(pairs.len());
+    // For each source joint, its link or the nearest above it.
+    let mut nearest = vec![None; target_of.len()];
+    for (source, parent) in source.anatomy() {
+        let carrier: Option<usize> = parent.and_then(|parent| nearest[parent]);
+        nearest[source] = carrier;
+        if let Some(target) = target_of[source] {
+            let detached = carrier.map(|carrier| links[carrier].target) != driven_above[target];
+            let link = Link { source, target, carrier, detached, offset: Quat::IDENTITY };
+            nearest[source] = Some(links.len());
+            links.push(Link { carrier: carrier.filter(|_| !travels(&link)), ..link });
+        }
+    }
+    links
+}

@@ -1,0 +1,132 @@
+use phalanx::animation::{DeriveError, Retarget};
+
+use super::rigs::*;
+use super::*;
+
+fn named(names: &[&str]) -> Skeleton {
+    let mut def = SkeletonDef::new();
+    for (joint, &name) in names.iter().enumerate() {
+        def.add_joint(JointDef::new(
+            name,
+            joint.checked_sub(1),
+            Transform::from_xyz(0.0, 1.0, 0.0),
+        ));
+    }
+    Skeleton::new(def).unwrap()
+}
+
+#[test]
+fn the_usual_spellings_of_a_humanoid_all_match() {
+    let (words, letters) = (["left", "right"], ["l", "r"]);
+    let spellings = [
+        ("mixamorig:", MIXAMO),
+        ("Hero_", MIXAMO),
+        ("", RIGIFY),
+        ("", NAMELESS),
+        (
+            "",
+            Spelling(
+                ["LEFT", "RIGHT"],
+                "HIPS SPINE CHEST NECK HEAD *SHOULDER *ARM *FOREARM *HAND *UPLEG *LEG *FOOT *TOEBASE",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                letters,
+                "pelvis spine_01 spine_02 neck_01 head clavicle_* upperarm_* lowerarm_* hand_* thigh_* calf_* foot_* ball_*",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                letters,
+                "hips spine chest neck head shoulder.* upperarm.* lowerarm.* wrist.* upperleg.* lowerleg.* foot.* toes.*",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                letters,
+                "hip abdomen chest neck head *Collar *Shldr *ForeArm *Hand *Thigh *Shin *Foot *Toe",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                letters,
+                "root lowerback thorax neck head *clavicle *humerus *radius *wrist *femur *tibia *foot *toes",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                words,
+                "hips spine chest neck head *_shoulder *_upper_arm *_lower_arm *_hand *_upper_leg *_lower_leg *_foot *_toes",
+            ),
+        ),
+        (
+            "",
+            Spelling(
+                words,
+                "pelvis spine1 spine2 neck head *_collar *_shoulder *_elbow *_wrist *_hip *_knee *_ankle *_foot",
+            ),
+        ),
+        (
+            "Bip01 ",
+            Spelling(
+                ["L ", "R "],
+                "Pelvis Spine Spine1 Neck Head *Clavicle *UpperArm *Forearm *Hand *Thigh *Calf *Foot *Toe0",
+            ),
+        ),
+    ];
+    let rigs = spellings.map(|(prefix, spelling)| Rig { prefix, ..Rig::new(spelling) }.build());
+    let twins: Vec<_> = (1..JOINTS).map(|joint| (joint, joint)).collect();
+    for (source, target) in rigs.iter().flat_map(|a| rigs.iter().map(move |b| (a, b))) {
+        let retarget = Retarget::by_name(source, target).unwrap();
+        assert_eq!(retarget.pairs(), twins, "{:?} to {:?}", source.names(), target.names());
+    }
+}
+
+#[test]
+fn other_joints_match_whatever_their_prefix_and_case() {
+    let source =
+        named(&["rig:Stem", "rig:Leaf_L", "rig:Leaf_R", "rig:Bud01", "rig:thorn", "", "rig:花"]);
+    let target = named(&["pot", "STEM", "RightLeaf", "leaf.l", "bud1", "", "花"]);
+    let retarget = Retarget::by_name(&source, &target).unwrap();
+    assert_eq!(retarget.pairs(), [(0, 1), (1, 3), (2, 2), (3, 4), (6, 6)]);
+    assert_eq!(retarget.unmatched_source(), [4, 5]);
+    assert_eq!(retarget.unmatched_target(), [0, 5]);
+}
+
+#[test]
+fn a_short_spine_is_spread_over_a_long_one() {
+    let source = named(&["Hips", "Spine", "Spine1", "Neck", "Head"]);
+    let target = named(&["Hips", "Spine", "Spine1", "Spine2", "Neck", "Head"]);
+    let retarget = Retarget::by_name(&source, &target).unwrap();
+    assert_eq!(retarget.pairs(), [(0, 0), (1, 1), (2, 3), (3, 4), (4, 5)]);
+}
+
+#[test]
+fn fingers_match_bone_by_bone() {
+    let source = named(&["LeftArm", "LeftForeArm", "LeftHand", "LeftHandPinky1", "LeftHandPinky2"]);
+    for [palm, first, second] in [
+        ["left_little_metacarpal", "left_little_proximal", "left_little_intermediate"],
+        ["palm.04.L", "f_pinky.01.L", "f_pinky.02.L"],
+        ["metacarpal4.L", "finger5-1.L", "finger5-2.L"],
+    ] {
+        let target = named(&["upper_arm.L", "forearm.L", "hand.L", palm, first, second]);
+        assert_eq!(Retarget::by_name(&source, &target).unwrap().pairs()[3..], [(3, 4), (4, 5)]);
+    }
+}
+
+#[test]
+fn bad_maps_are_refused() {
+    let (source, target) = (named(&["a", "b"]), named(&["x", "y", "z"]));
+    let refusal = |map: &[_]| Retarget::with_map(&source, &target, map.to_vec()).unwrap_err();
+    assert_eq!(Retarget::by_name(&source, &target).unwrap_err(), DeriveError::NoMatch);
+    assert_eq!(Retarget::by_name(&named(&[]), &target).unwrap_err(), DeriveError::NoMatch);
+    assert_eq!(refusal(&[]), DeriveError::NoMatch);
+    assert_eq!(refusal(&[(2, 0)]), DeriveError::UnknownJoint { joint: 2, count: 2 });
+    assert_eq!(refusal(&[(0, 1), (1, 1)]), DeriveError::MappedTwice { joint: 1, name: "y".into() });
+}

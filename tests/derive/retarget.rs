@@ -1,0 +1,150 @@
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+
+use phalanx::animation::{ClipError, DeriveError, Retarget, RootMotionOptions};
+use proptest::prelude::*;
+
+use super::rigs::*;
+use super::*;
+
+fn convert(retarget: &Retarget<'_>, clip: &Clip) -> Clip {
+    retarget.clip(clip, &BakeOptions::default()).unwrap()
+}
+
+fn by_name(source: &Skeleton, target: &Skeleton, clip: &Clip) -> Clip {
+    convert(&Retarget::by_name(source, target).unwrap(), clip)
+}
+
+/// Two metres forwards and a dip of 0.2 in a second, with a turn to the left.
+fn stride(skeleton: &Skeleton) -> Clip {
+    let hips = skeleton.rest_pose()[HIPS].translation;
+    bake(
+        skeleton,
+        [
+            Track::translation(HIPS, &[0.0, 1.0], &[hips, hips + Vec3::new(0.0, -0.2, 2.0)]),
+            Track::rotation(HIPS, &[0.0, 1.0], &[Quat::IDENTITY, Quat::from_rotation_y(1.0)]),
+        ],
+    )
+}
+
+#[test]
+fn an_a_pose_follows_a_t_pose() {
+    let source = Rig::new(MIXAMO).build();
+    let target = Rig { droop: FRAC_PI_4, axes: Some(1), ..Rig::new(RIGIFY) }.build();
+    let bend = [Quat::IDENTITY, Quat::from_rotation_y(-FRAC_PI_2)];
+    let clip = bake(&source, [Track::rotation(UPPER_ARM + 1, &[-1.0, 1.0], &bend)]);
+    let clip = by_name(&source, &target, &clip);
+    assert_eq!((clip.name(), clip.start(), clip.end()), ("move", -1.0, 1.0));
+    let hand = |time| model(&target, &clip, time)[UPPER_ARM + 2].translation();
+    assert_near(hand(-1.0), Vec3::new(0.8, 1.45, 0.0), 2e-4);
+    assert_near(hand(1.0), Vec3::new(0.5, 1.45, 0.3), 2e-4);
+}
+
+#[test]
+fn travel_and_root_motion_scale_with_the_legs_and_turn_with_the_target() {
+    let (source, options) = (Rig::new(MIXAMO).build(), BakeOptions::default());
+    let armature = Transform::from_rotation(Quat::from_rotation_y(PI));
+    let target = Rig { leg: 0.4, armature, ..Rig::new(RIGIFY) }.build();
+    let whole = by_name(&source, &target, &stride(&source));
+    let hips = model(&target, &whole, 1.0)[HIPS];
+    assert_near(hips.translation(), Vec3::new(0.0, 0.45, -1.0), 2e-4);
+
+    let root = RootMotionOptions::new(HIPS);
+    let on_the_spot = stride(&source).extract_root_motion(&source, &root, &options).unwrap();
+    let on_the_spot = by_name(&source, &target, &on_the_spot);
+    let moved = on_the_spot.root_motion(0.0, 1.0);
+    assert_near(moved.translation, Vec3::new(0.0, 0.0, -1.0), 2e-4);
+    assert_same(
+        moved.to_transform().to_affine() * model(&target, &on_the_spot, 1.0)[HIPS],
+        hips,
+        5e-4,
+    );
+}
+
+#[test]
+fn joints_in_between_pass_on_turns_and_morph_weights_are_kept() {
+    let bone = Transform::from_xyz(0.0, 1.0, 0.0);
+    let (source, target) = (chain(&[bone; 4]), chain(&[bone; 3]));
+    let bend = |joint| Track::rotation(joint, &[0.0], &[Quat::from_rotation_z(FRAC_PI_4)]);
+    let blink = Track::morph_weights(3, &[0.0, 1.0, 1.0], &[[0.0; 3], [0.0; 3], [1.0; 3]].concat());
+    let clip = bake(&source, [bend(1), bend(2), blink]);
+    let clip =
+        convert(&Retarget::with_map(&source, &target, [(0, 0), (2, 1), (3, 2)]).unwrap(), &clip);
+    assert_near(model(&target, &clip, 0.0)[2].translation(), Vec3::new(-1.0, 2.0, 0.0), 2e-4);
+    assert_eq!(weights(&target, &clip, 0.999)[5..7], [0.25, 0.0]);
+    assert_eq!(weights(&target, &clip, 1.0)[5..7], [0.25, 1.0]);
+}
+
+#[test]
+fn feet_that_hang_from_the_root_stay_on_their_legs() {
+    let (source, joined) = (Rig::new(MIXAMO).build(), Rig::new(RIGIFY).build());
+    let loose = Rig { loose_feet: true, ..Rig::new(RIGIFY) }.build();
+    let kick =
+        bake(&source, [Track::rotation(UPPER_LEG, &[0.0], &[Quat::from_rotation_x(-FRAC_PI_2)])]);
+    let kick = by_name(&source, &loose, &kick);
+    for (skeleton, kick) in [(&loose, &kick), (&joined, &by_name(&loose, &joined, &kick))] {
+        let foot = model(skeleton, kick, 0.0)[UPPER_LEG + 2];
+        assert_near(foot.translation(), Vec3::new(0.1, 0.9, 0.8), 2e-4);
+    }
+}
+
+#[test]
+fn a_given_pose_and_facing_replace_the_guesses() {
+    let (source, target) = (Rig::new(MIXAMO).build(), Rig::new(RIGIFY).build());
+    let nod = bake(&source, [Track::rotation(5, &[0.0], &[Quat::from_rotation_x(0.5)])]);
+    let retarget = Retarget::by_name(&source, &target).unwrap();
+    let from_nod = retarget.clone().with_source_pose(&pose(&source, &nod, 0.0)).unwrap();
+    let level = model(&target, &convert(&from_nod, &nod), 0.0)[5];
+    assert_same(level, Transform::from_xyz(0.0, 1.6, 0.0).into(), 2e-4);
+
+    let sideways = retarget.with_facing(Quat::from_rotation_y(FRAC_PI_2));
+    let hips = model(&target, &convert(&sideways, &stride(&source)), 1.0)[HIPS];
+    assert_near(hips.translation(), Vec3::new(2.0, 0.75, 0.0), 2e-4);
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let (source, options) = (Rig::new(MIXAMO).build(), BakeOptions::default());
+    let armature = Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2));
+    let target = Rig { armature, ..Rig::new(RIGIFY) }.build();
+    let retarget = Retarget::by_name(&source, &target).unwrap();
+    let refusal = |clip: &Clip, options| retarget.clip(clip, options).unwrap_err();
+    assert!(matches!(refusal(&stride(&target), &options), DeriveError::WrongSkeleton { .. }));
+    let root = RootMotionOptions::new(HIPS);
+    let walk = stride(&source).extract_root_motion(&source, &root, &options).unwrap();
+    assert!(matches!(refusal(&walk, &options), DeriveError::TiltedRootMotion { .. }));
+    let tiny = options.clone().with_max_bytes(100);
+    assert!(matches!(refusal(&walk, &tiny), DeriveError::Bake(ClipError::TooLarge { .. })));
+    assert!(matches!(retarget.clone().with_source_pose(&[]), Err(DeriveError::Length(_))));
+}
+
+proptest! {
+    #![proptest_config(common::seeded(24))]
+
+    #[test]
+    fn limbs_point_as_the_sources_do(seed: u64, quarters in 0..4, z_up: bool, nameless: bool) {
+        let random = &mut Random::new(seed);
+        let mut any_rig = |spelling, turn, unit| {
+            let armature = Transform::from_rotation(turn).with_scale(Vec3::broadcast(unit));
+            let (leg, droop) = (random.real(0.5, 1.1), random.real(0.0, 1.2));
+            Rig { armature, leg, droop, axes: Some(random.bits()), ..Rig::new(spelling) }.build()
+        };
+        let tilt = Quat::from_rotation_x(if z_up { FRAC_PI_2 } else { 0.0 });
+        let heading = Quat::from_rotation_y([0.0, FRAC_PI_2, PI, 0.6][quarters as usize]);
+        let source = any_rig(MIXAMO, tilt, 100.0);
+        let target = any_rig(if nameless { NAMELESS } else { RIGIFY }, heading, 1.0);
+        let times = any_times(random);
+        let turns = |joint| Track::rotation(joint, &times, &times.map(|_| any_rotation(random, 1.0)));
+        let clip = bake(&source, (1..JOINTS).map(turns));
+        let played = by_name(&source, &target, &clip);
+
+        for time in times.into_iter().chain([times[3].next_down(), 0.5, 1.9]) {
+            let (from, to) = (model(&source, &clip, time), model(&target, &played, time));
+            for left in [UPPER_ARM, UPPER_ARM + 1, UPPER_LEG, UPPER_LEG + 1] {
+                for bone in [left, left + PER_SIDE] {
+                    let want = heading * tilt.inverse() * direction(&from, bone, bone + 1);
+                    assert_near(direction(&to, bone, bone + 1), want, 5e-3);
+                }
+            }
+        }
+    }
+}
