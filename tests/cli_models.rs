@@ -87,6 +87,37 @@ fn time_is_clamped_and_may_be_negative() {
 }
 
 #[test]
+fn inspect_shows_what_a_looser_tolerance_saves_and_loses() {
+    let folder = Folder::with(Gltf::arm().glb());
+    let cost = |flags: &str| {
+        let contents = folder.json(&format!("inspect model {flags}"));
+        let (clip, all) = (&contents["clips"][0], &contents["all_clips"]);
+        assert_eq!((&all["bytes"], &all["worst_error"]), (&clip["bytes"], &clip["worst_error"]));
+        assert_eq!(clip["plain_bytes"], 31 * 40);
+        (clip["bytes"].as_u64().unwrap(), clip["worst_error"]["basis"].as_f64().unwrap())
+    };
+    let (default, loose) = (cost(""), cost("--tolerance 0.002"));
+    assert!(loose.0 < default.0 && default.1 <= 5e-4 && (5e-4..=4e-3).contains(&loose.1));
+    assert_eq!(cost("--tolerance 0.002 --basis-tolerance 0.004"), loose);
+    assert!(cost("--tolerance 0.002 --basis-tolerance 0.0001").1 <= 1e-4);
+    assert!(folder.run("inspect model").out.contains(&format!(" {}   1240 ", default.0)));
+}
+
+#[test]
+fn every_command_that_bakes_takes_a_tolerance() {
+    let folder = Folder::with(Gltf::arm().glb());
+    for (line, key) in [
+        ("pose model --clip wave --time 0.3", "nodes"),
+        ("demo --characters 9 --frames 2", "palette_hash"),
+        ("bench crowd --characters 9 --frames 2", "hash"),
+        ("bench crowd --characters 9 --frames 2 --model model", "hash"),
+    ] {
+        let loose = folder.json(&format!("{line} --tolerance 0.002"));
+        assert_ne!(loose[key], folder.json(line)[key], "{line}");
+    }
+}
+
+#[test]
 fn every_back_end_and_thread_count_prints_the_same() {
     let (folder, line) = (Folder::with(Gltf::arm().glb()), "pose model --clip WAVE --time 0.3");
     let expected = folder.json(line);
@@ -104,7 +135,8 @@ fn inspect_lists_the_hierarchy_skins_and_clips() {
     let contents = folder.json("inspect model");
     assert_eq!(contents["nodes"][0], json!({"name": "elbow", "parent": 1, "morph_targets": 0}));
     assert_eq!(contents["skins"], json!([{"name": "rig", "joints": [0]}]));
-    assert_eq!(contents["clips"], json!([{"name": "wave", "start": 0.0, "end": 1.0}]));
+    let clip = ["name", "start", "end"].map(|key| &contents["clips"][0][key]);
+    assert_eq!(json!(clip), json!(["wave", 0.0, 1.0]));
     assert_eq!(contents["primitives"][0]["vertices"], 3);
     let text = folder.run("inspect model").out;
     assert!(text.contains("   1       -  shoulder\n   0       1    elbow\n"), "{text}");
@@ -129,6 +161,8 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
         ("pose model --clip 1", 1, "there is no clip `1`"),
         ("pose model --time 1", 2, "--clip"),
         ("pose model --clip 0 --time nan", 2, "a number of seconds"),
+        ("pose model --tolerance 0", 2, "a finite number above 0"),
+        ("inspect model --basis-tolerance inf", 2, "a finite number above 0"),
         ("pose model --threads 0", 2, "--threads"),
         ("pose model --backend neon", 2, "portable"),
     ] {

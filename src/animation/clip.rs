@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use super::Skeleton;
 use super::motion::RootPath;
-pub(super) use super::timeline::Timeline;
+pub(super) use super::reel::Reel;
+use super::{Deviation, Skeleton};
 use crate::LengthError;
 use crate::math::{Quat, Transform, Vec3};
-use crate::simd::{Quad, lerp};
+use crate::simd::{Portable, Quad};
 
 /// Indices of the quads of a pose.
 pub(super) mod channel {
@@ -24,26 +24,27 @@ pub(super) mod channel {
     pub const SCALE: usize = 2;
 }
 
+/// Writes one channel of a pose.
+#[inline]
+pub(super) fn set_channel(pose: &mut [Transform], index: usize, quad @ [x, y, z, _]: Quad) {
+    let joint = &mut pose[index / channel::PER_JOINT];
+    match index % channel::PER_JOINT {
+        channel::ROTATION => joint.rotation = Quat::from(quad).normalized(),
+        channel::TRANSLATION => joint.translation = Vec3::new(x, y, z),
+        _ => joint.scale = Vec3::new(x, y, z),
+    }
+}
+
 /// Channels that differ from rest.
 ///
-/// Every value is at most `MAX_VALUE` in size and is never -0. Rotations have unit length, and
-/// each key is in the hemisphere of the one before it.
+/// Every value is at most about `MAX_VALUE` in size and is never -0. Rotations are within 2% of
+/// unit length, and each key is in the hemisphere of the one before it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Channels {
     /// Those that never move, with their values.
     pub constants: Vec<(u32, Quad)>,
     /// Those that move. Most clips have one reel.
     pub reels: Vec<Reel>,
-}
-
-/// Channels that share their key times. Between keys, each of their floats is linear.
-#[derive(Clone, Debug)]
-pub(super) struct Reel {
-    pub timeline: Timeline,
-    /// Ascending, and not empty.
-    pub channels: Vec<u32>,
-    /// Key after key, each with one quad for each of `channels`.
-    pub keys: Vec<Quad>,
 }
 
 impl Channels {
@@ -53,30 +54,14 @@ impl Channels {
             put(channel as usize, value);
         }
         for reel in &self.reels {
-            let Span { channels, from, to, t } = reel.span(time);
-            for ((&channel, from), to) in channels.iter().zip(from).zip(to) {
-                put(channel as usize, [0, 1, 2, 3].map(|i| lerp(from[i], to[i], t)));
-            }
+            reel.span(time).sample::<Portable>(&mut put);
         }
     }
-}
 
-/// A reel's keys before and after some time.
-#[derive(Clone, Copy)]
-pub(super) struct Span<'a> {
-    pub channels: &'a [u32],
-    pub from: &'a [Quad],
-    pub to: &'a [Quad],
-    /// How far the time is from one to the other, in 0..=1.
-    pub t: f32,
-}
-
-impl Reel {
-    #[inline(always)]
-    pub fn span(&self, time: f32) -> Span<'_> {
-        let (from, to, t) = self.timeline.locate(time);
-        let key = |key: usize| &self.keys[key * self.channels.len()..][..self.channels.len()];
-        Span { channels: &self.channels, from: key(from), to: key(to), t }
+    fn heap_bytes(&self) -> usize {
+        self.constants.capacity() * size_of::<(u32, Quad)>()
+            + self.reels.capacity() * size_of::<Reel>()
+            + self.reels.iter().map(Reel::heap_bytes).sum::<usize>()
     }
 }
 
@@ -95,6 +80,7 @@ pub struct Clip {
     pub(super) morphs: Channels,
     /// The movement that was taken out of `joints`, if any.
     pub(super) root_path: Option<RootPath>,
+    pub(super) worst_error: Option<Deviation>,
 }
 
 impl Clip {
@@ -106,7 +92,17 @@ impl Clip {
         morphs: Channels,
     ) -> Self {
         let (rest_pose, rest_morph_weights) = skeleton.shared_rest();
-        Self { name, start, end, rest_pose, rest_morph_weights, joints, morphs, root_path: None }
+        Self {
+            name,
+            start,
+            end,
+            rest_pose,
+            rest_morph_weights,
+            joints,
+            morphs,
+            root_path: None,
+            worst_error: None,
+        }
     }
 
     /// Its name, which may be empty.
@@ -129,6 +125,20 @@ impl Clip {
         self.end - self.start
     }
 
+    /// The memory that it takes: itself and all that it owns, but not the rest pose, which it
+    /// shares with its skeleton.
+    pub fn bytes(&self) -> usize {
+        let channels = self.joints.heap_bytes() + self.morphs.heap_bytes();
+        let root_path = self.root_path.as_ref().map_or(0, RootPath::heap_bytes);
+        size_of::<Self>() + self.name.capacity() + channels + root_path
+    }
+
+    /// How far from its source it was found to be, if it was baked
+    /// [`with_measured_error`](super::BakeOptions::with_measured_error).
+    pub fn worst_error(&self) -> Option<Deviation> {
+        self.worst_error
+    }
+
     /// The nearest time within the clip; NaN stands for the start.
     #[inline(always)]
     pub(super) fn clamp(&self, time: f32) -> f32 {
@@ -140,14 +150,7 @@ impl Clip {
     pub fn sample(&self, time: f32, pose: &mut [Transform]) -> Result<(), LengthError> {
         LengthError::exactly("pose", self.rest_pose.len(), pose.len())?;
         pose.copy_from_slice(&self.rest_pose);
-        self.joints.sample(self.clamp(time), |index, quad @ [x, y, z, _]| {
-            let joint = &mut pose[index / channel::PER_JOINT];
-            match index % channel::PER_JOINT {
-                channel::ROTATION => joint.rotation = Quat::from(quad).normalized(),
-                channel::TRANSLATION => joint.translation = Vec3::new(x, y, z),
-                _ => joint.scale = Vec3::new(x, y, z),
-            }
-        });
+        self.joints.sample(self.clamp(time), |index, quad| set_channel(pose, index, quad));
         Ok(())
     }
 

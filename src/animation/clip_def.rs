@@ -105,6 +105,8 @@ pub struct BakeOptions {
     pub(super) basis_tolerance: f32,
     pub(super) morph_tolerance: f32,
     pub(super) max_bytes: usize,
+    pub(super) packs: Option<bool>,
+    pub(super) measures_error: bool,
 }
 
 impl Default for BakeOptions {
@@ -114,6 +116,8 @@ impl Default for BakeOptions {
             basis_tolerance: 5e-4,
             morph_tolerance: 5e-4,
             max_bytes: 1 << 30,
+            packs: None,
+            measures_error: false,
         }
     }
 }
@@ -141,11 +145,41 @@ impl BakeOptions {
         Self { morph_tolerance: weight, ..self }
     }
 
-    /// The most bytes that the keys of one baked clip may take. The default is 1 GiB, which is
-    /// over two hours of 60 joints at 120 keys a second.
+    /// The most bytes that the keys of one clip may take while it is baked, before any is dropped
+    /// or packed. The default is 1 GiB, which is over two hours of 60 joints at 120 keys a
+    /// second.
     pub fn with_max_bytes(self, max_bytes: usize) -> Self {
         Self { max_bytes, ..self }
     }
+
+    /// Whether each float of a key gets only the bits that the tolerances need. Such keys take a
+    /// quarter to a half of the memory, and a crowd that plays them is about a tenth slower.
+    ///
+    /// By default keys are packed if any tolerance is looser than its own default.
+    pub fn with_packed_keys(self, packs: bool) -> Self {
+        Self { packs: Some(packs), ..self }
+    }
+
+    /// Whether to pose the baked clip beside its source, for
+    /// [`Clip::worst_error`](super::Clip::worst_error). That takes several times as long as
+    /// baking, and is off by default. The tolerances hold either way.
+    pub fn with_measured_error(self, measures_error: bool) -> Self {
+        Self { measures_error, ..self }
+    }
+}
+
+/// The greatest differences that were seen between a baked clip and its source, in model space.
+///
+/// Each is in the terms of its tolerance in [`BakeOptions`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Deviation {
+    /// Of a joint's place, in the model's units.
+    pub position: f32,
+    /// Of a joint's basis vector, as a part of its length.
+    pub basis: f32,
+    /// Of a morph weight.
+    pub morph_weight: f32,
 }
 
 /// A [`ClipDef`] cannot be baked.

@@ -26,6 +26,7 @@ mod palette;
 mod playback;
 mod player;
 mod ramp;
+mod reel;
 mod skeleton;
 mod skeleton_def;
 mod states;

@@ -105,6 +105,10 @@ impl RootPath {
         }
     }
 
+    pub fn heap_bytes(&self) -> usize {
+        self.timeline.heap_bytes() + self.keys.capacity() * size_of::<Motion>()
+    }
+
     #[inline(always)]
     pub fn at(&self, time: f32) -> Motion {
         let (from, to, t) = self.timeline.locate(time);

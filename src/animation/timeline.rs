@@ -13,15 +13,20 @@ pub(super) struct Timeline {
 
 impl Timeline {
     /// Splitting leaves some keys four times as close as the average; a slice then still has one.
-    const SLICES_PER_KEY: usize = 4;
+    const MAX_SLICES_PER_KEY: usize = 4;
 
     /// `times` are at least two, finite, and never decrease. A time given twice is a step, and
     /// has the later key's value.
     pub fn new(mut times: Vec<f32>) -> Self {
         let keys = times.len();
-        let slices = keys * Self::SLICES_PER_KEY;
-        let slices_per_second = (slices as f32 / (times[keys - 1] - times[0])).min(f32::MAX);
+        let duration = times[keys - 1] - times[0];
+        let gaps = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
+        // Slices that are shorter than every gap have one key at most.
+        let enough = (duration / gaps.fold(f32::MAX, f32::min)) as usize;
+        let slices = enough.saturating_add(2).min(keys * Self::MAX_SLICES_PER_KEY);
+        let slices_per_second = (slices as f32 / duration).min(f32::MAX);
         times.push(f32::INFINITY);
+        times.shrink_to_fit();
         let mut timeline = Self { times, slice_keys: vec![0; slices + 1], slices_per_second };
         let mut key = 0;
         for slice in 0..=slices {
@@ -35,6 +40,10 @@ impl Timeline {
 
     pub fn times(&self) -> &[f32] {
         &self.times[..self.times.len() - 1]
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.times.capacity() * size_of::<f32>() + self.slice_keys.capacity() * size_of::<u32>()
     }
 
     /// Never decreases as `time` grows, which is all that the table relies on.

@@ -80,6 +80,10 @@ impl Lanes for Sixteen {
         self.bits(other, Lanes::less_equal_bits)
     }
 
+    fn masked_integer(self, mask: Self) -> Self {
+        self.zip(mask, Lanes::masked_integer)
+    }
+
     unsafe fn stream(self, slot: &mut Self) {
         *slot = self;
     }

@@ -59,6 +59,9 @@ pub(crate) trait Lanes: Real + Pod {
         self.select_less(other, other, self)
     }
 
+    /// In each lane, the bits that are also set in `mask`, as a signed integer rounded to a float.
+    fn masked_integer(self, mask: Self) -> Self;
+
     /// Writes past the caches. Use [`super::Streamer`].
     ///
     /// # Safety

@@ -1,6 +1,6 @@
 //! The back end that every target has: SSE2, NEON, wasm SIMD or plain scalars.
 
-use wide::{CmpLe, CmpLt, f32x4};
+use wide::{CmpLe, CmpLt, f32x4, i32x4};
 
 use super::{Kernel, Lanes, Quad, Real};
 
@@ -57,6 +57,11 @@ impl Lanes for f32x4 {
     #[inline(always)]
     fn less_equal_bits(self, other: Self) -> u64 {
         self.cmp_le(other).move_mask() as u64
+    }
+
+    #[inline(always)]
+    fn masked_integer(self, mask: Self) -> Self {
+        bytemuck::cast::<Self, i32x4>(self & mask).round_float()
     }
 
     #[inline(always)]

@@ -81,6 +81,25 @@ fn triples_are_stored_lane_after_lane() {
 }
 
 #[test]
+fn masked_bits_convert_as_signed_integers() {
+    #[derive(Clone, Copy)]
+    struct Convert;
+    impl Kernel for Convert {
+        type Output = ();
+        fn run<L: Lanes>(self) {
+            for mask in [0, 1, 0x00ff_ffff, 0x0003_ff00, 0xfff0_0000, u32::MAX] {
+                let masks = L::load(bytemuck::cast_slice(&[mask; MAX_WIDTH]));
+                for values in VALUES.chunks(L::WIDTH) {
+                    let want = values.iter().map(|v| (v.to_bits() & mask).cast_signed() as f32);
+                    assert_eq!(L::load(values).masked_integer(masks).lanes(), Vec::from_iter(want));
+                }
+            }
+        }
+    }
+    on_every_backend(Convert);
+}
+
+#[test]
 fn streamed_vectors_arrive() {
     #[derive(Clone, Copy)]
     struct Stream;

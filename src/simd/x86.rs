@@ -40,7 +40,7 @@ macro_rules! back_end {
     (
         $lanes:ident($register:ty), $token:ident, $vector:ident, width: $width:literal,
         unpack: ($low:ident, $high:ident), shuffle: $shuffle:ident, stream: $stream:ident,
-        join: $join:ident, max: $max:ident
+        join: $join:ident, max: $max:ident, convert: $convert:ident
     ) => {
         #[derive(Clone, Copy, Pod, Zeroable)]
         #[repr(transparent)]
@@ -137,6 +137,13 @@ macro_rules! back_end {
             }
 
             #[inline(always)]
+            fn masked_integer(self, mask: Self) -> Self {
+                let bits = self.vector().to_bits() & mask.vector().to_bits();
+                // SAFETY: the CPU has it.
+                Self(unsafe { $convert(bits.into()) })
+            }
+
+            #[inline(always)]
             unsafe fn stream(self, slot: &mut Self) {
                 // SAFETY: the CPU has it, `slot` is a whole aligned vector, and the caller fences.
                 unsafe { $stream(std::ptr::from_mut(slot).cast(), self.0) }
@@ -156,13 +163,13 @@ macro_rules! back_end {
 back_end!(
     Avx2Lanes(__m256), Avx2, f32x8, width: 8,
     unpack: (_mm256_unpacklo_ps, _mm256_unpackhi_ps), shuffle: _mm256_shuffle_ps,
-    stream: _mm256_stream_ps, join: join_two, max: _mm256_max_ps
+    stream: _mm256_stream_ps, join: join_two, max: _mm256_max_ps, convert: _mm256_cvtepi32_ps
 );
 
 back_end!(
     Avx512Lanes(__m512), Avx512, f32x16, width: 16,
     unpack: (_mm512_unpacklo_ps, _mm512_unpackhi_ps), shuffle: _mm512_shuffle_ps,
-    stream: _mm512_stream_ps, join: join_four, max: _mm512_max_ps
+    stream: _mm512_stream_ps, join: join_four, max: _mm512_max_ps, convert: _mm512_cvtepi32_ps
 );
 
 /// # Safety

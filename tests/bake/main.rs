@@ -1,8 +1,11 @@
 //! Baking: a clip plays what its tracks say, within its tolerance and at a bounded size.
 
+#[path = "../common/allocations.rs"]
+mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
 
+mod compact;
 mod errors;
 mod known;
 mod oracle;

@@ -35,6 +35,13 @@ impl Source {
         track.with_interpolation(self.interpolation)
     }
 
+    /// The same motion as an exporter writes it: linear, with evenly spaced keys over two seconds.
+    pub fn resampled(&self, keys: usize) -> Self {
+        let times: Vec<_> = (0..keys).map(|key| 2.0 * key as f32 / keys as f32).collect();
+        let values = times.iter().flat_map(|&time| self.at(time)).map(|v| v as f32).collect();
+        Self { interpolation: Interpolation::Linear, times, values, ..*self }
+    }
+
     fn at(&self, time: f32) -> Vec<f64> {
         let parts = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         let width = self.values.len() / self.times.len() / parts;

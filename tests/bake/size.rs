@@ -1,4 +1,5 @@
-//! Clips stay small. The size limit is the measure: a clip bakes only if its keys fit.
+//! Clips stay small. The size limit is the measure of a draft: a clip bakes only if its keys fit
+//! before any is dropped or packed.
 
 use phalanx::animation::Interpolation::Step;
 use phalanx::animation::{BakeOptions, Clip, ClipDef, Skeleton, Track};

@@ -134,6 +134,35 @@ proptest! {
     }
 
     #[test]
+    fn dense_random_clips_keep_their_tolerances_and_measure_their_errors(
+        rig in rigs(),
+        tolerance in prop::sample::select(vec![1e-4, 1e-3, 1e-2]),
+        packs in prop::bool::weighted(0.8),
+    ) {
+        let skeleton = Skeleton::new(rig.joints).unwrap();
+        let sources: Vec<_> = rig.sources.iter().map(|source| source.resampled(40)).collect();
+        let position = tolerance * oracle::size(&skeleton, &rig.shears);
+        let options = BakeOptions::default()
+            .with_position_tolerance(position as f32)
+            .with_basis_tolerance(tolerance as f32)
+            .with_morph_tolerance(tolerance as f32)
+            .with_packed_keys(packs)
+            .with_measured_error(true);
+        let clip = Clip::bake(&skeleton, &def(sources.iter().map(Source::track)), &options).unwrap();
+        let seen = oracle::compare(&skeleton, &rig.shears, &sources, &clip, 331);
+        let measured = clip.worst_error().unwrap();
+        for (seen, measured, limit) in [
+            (seen.position, measured.position, position),
+            (seen.basis, measured.basis, tolerance),
+            (seen.weight, measured.morph_weight, tolerance),
+        ] {
+            let measured = f64::from(measured);
+            prop_assert!(seen <= limit && measured <= limit, "{seen} and {measured} of {limit}");
+            prop_assert!(seen <= measured + 0.1 * limit, "{seen}, but only {measured} was measured");
+        }
+    }
+
+    #[test]
     fn random_clips_keep_each_given_tolerance(rig in rigs(), strict in 0..3_usize) {
         let skeleton = Skeleton::new(rig.joints).unwrap();
         let mut limits = [1e6, 0.1, 0.1];

@@ -1,6 +1,7 @@
 //! Counts allocations. A test crate that includes this file gets its allocator.
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+#![allow(dead_code, reason = "each test crate uses a part")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -8,6 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 thread_local! {
     static COUNTER: Cell<Option<&'static AtomicUsize>> = const { Cell::new(None) };
+    /// Allocated by this thread less freed by it, wrapping.
+    static BYTES: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -15,6 +18,7 @@ struct Counting;
 // SAFETY: every call is passed on to the system allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES.set(BYTES.get().wrapping_add(layout.size()));
         if let Some(counter) = COUNTER.get() {
             counter.fetch_add(1, Ordering::Relaxed);
         }
@@ -23,6 +27,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get().wrapping_sub(layout.size()));
         // SAFETY: the caller's contract is the same.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -30,6 +35,13 @@ unsafe impl GlobalAlloc for Counting {
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
+
+/// The bytes of heap that dropping a value gives back.
+pub fn bytes_owned(value: impl Sized) -> usize {
+    let before = BYTES.get();
+    drop(value);
+    before.wrapping_sub(BYTES.get())
+}
 
 /// How often all the threads of a new pool allocate during 20 calls of `frame`, after 20 others.
 pub fn steady_allocations(threads: usize, mut frame: impl FnMut() + Send) -> usize {

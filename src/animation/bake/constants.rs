@@ -5,6 +5,7 @@
 
 use super::leverage::{Cost, Levered, enclosing};
 use super::value::Value;
+use crate::animation::clip_def::Property;
 use crate::simd::Quad;
 
 /// The part of the tolerance that holding one curve still may use.
@@ -19,6 +20,17 @@ pub(super) struct Moving<'a> {
     pub base: Value,
     /// One, or up to four where the morph weights of several joints share the channel.
     pub curves: Vec<&'a Levered<'a>>,
+}
+
+impl<'a> Moving<'a> {
+    /// A curve that stands for all of them in what an error is and does.
+    pub fn lever(&self) -> &'a Levered<'a> {
+        self.curves[0]
+    }
+
+    pub fn turns(&self) -> bool {
+        self.lever().curve.property == Property::Rotation
+    }
 }
 
 #[derive(Default)]
@@ -55,6 +67,7 @@ pub(super) fn sort_out<'a>(curves: &'a [Levered<'a>]) -> Sorted<'a> {
         }
     }
     sorted.constants.sort_by_key(|&(channel, _)| channel);
+    sorted.constants.shrink_to_fit();
     sorted.spent = chains.iter().map(|cost| cost.worst()).fold(0.0, f64::max);
     sorted
 }

@@ -19,6 +19,19 @@ const ROUNDING: f64 = f32::EPSILON as f64 / 4.0;
 /// The error of a rotation about which nothing is known: no unit vector moves further.
 const ANY_TURN: f64 = 2.0;
 
+/// Neighbouring keys of a rotation are no further apart than this, at any tolerance.
+pub(super) const MAX_CHORD: f64 = 0.36;
+/// So no quaternion between them is shorter than this, even when they are quantised.
+pub(super) const MIN_LENGTH: f64 = 0.98;
+
+/// Bounds for a straight line that stands for a piece of a curve.
+#[derive(Default)]
+pub(super) struct Line {
+    pub error: f64,
+    /// For a rotation, the distance between its ends.
+    pub chord: f64,
+}
+
 /// The part of a track that falls in one channel: all of it, or up to four morph weights.
 pub(super) struct Curve<'a> {
     pub joint: usize,
@@ -164,30 +177,33 @@ impl<'a> Curve<'a> {
         self.error_of((low - value).abs().zip((high - value).abs(), f64::max), &[low, high])
     }
 
-    /// For a curve that [bends](Self::bends), a bound on the error of a straight line between two
-    /// times that have no knot between them.
-    pub fn error_of_line(&self, from: f32, to: f32) -> f64 {
+    /// For a curve that [bends](Self::bends), the line between two times that have no knot
+    /// between them.
+    pub fn line(&self, from: f32, to: f32) -> Line {
         let next = self.times.partition_point(|&key| key <= from);
         if next == 0 || next == self.times.len() {
-            return 0.0;
+            return Line::default();
         }
         let (from, to) = (self.progress(next, from), self.progress(next, to));
-        let turn = if self.interpolation == Interpolation::Linear {
-            nlerp_error(self.arcs[next - 1] * (to - from))
+        let (turn, chord) = if self.interpolation == Interpolation::Linear {
+            let arc = self.arcs[next - 1] * (to - from);
+            (nlerp_error(arc), arc)
         } else {
             let piece = [[from, from, from], [from, from, to], [from, to, to], [to, to, to]];
             let piece = piece.map(|parts| self.blossom(next, parts));
             if self.property != Property::Rotation {
-                return self.error_of_chord(&piece);
+                return Line { error: self.error_of_chord(&piece), chord: 0.0 };
             }
             // This close to zero, a quaternion's direction is rounding noise.
-            let vanishes = piece.iter().all(|p| p.largest() <= ROUNDING * self.peak.largest());
-            if vanishes { 0.0 } else { spline_nlerp_error(&piece) }
+            if piece.iter().all(|p| p.largest() <= ROUNDING * self.peak.largest()) {
+                return Line::default();
+            }
+            (spline_nlerp_error(&piece), (piece[3].normalized() - piece[0].normalized()).length())
         };
-        if turn > ROUNDING { turn } else { 0.0 }
+        Line { error: if turn > ROUNDING { turn } else { 0.0 }, chord }
     }
 
-    /// The same for a Bézier curve that is no rotation.
+    /// A bound on the error of the line between the ends of a Bézier curve that is no rotation.
     fn error_of_chord(&self, piece: &[Value; 4]) -> f64 {
         let off = |at: usize| (piece[at] - piece[0].lerp(piece[3], at as f64 / 3.0)).abs();
         // The inner points of a cubic never have more than three quarters of the weight.
@@ -197,7 +213,7 @@ impl<'a> Curve<'a> {
     }
 
     /// The error of being `off` in each lane, somewhere in `hull`. It is finite.
-    fn error_of(&self, off: Value, hull: &[Value]) -> f64 {
+    pub fn error_of(&self, off: Value, hull: &[Value]) -> f64 {
         match self.property {
             Property::Scale => {
                 let (low, high) = Value::bounds(hull);

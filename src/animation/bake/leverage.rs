@@ -51,6 +51,15 @@ impl Levered<'_> {
     pub fn cost(&self, error: f64) -> Cost {
         Cost { position: self.per_error.position * error, other: self.per_error.other * error }
     }
+
+    /// The error that would take a chain's cost from `spent` to `budget`.
+    pub fn affordable(&self, spent: Cost, budget: f64) -> f64 {
+        let error = |spent: f64, per_error: f64| match per_error > 0.0 {
+            true => (budget - spent).max(0.0) / per_error,
+            false => f64::INFINITY,
+        };
+        error(spent.position, self.per_error.position).min(error(spent.other, self.per_error.other))
+    }
 }
 
 /// For each of some subtrees in depth-first order, the last one before it that contains it.
@@ -63,6 +72,18 @@ pub(super) fn enclosing<'a>(subtrees: impl Iterator<Item = &'a Range<u32>>) -> V
         around
     };
     subtrees.enumerate().map(enclose).collect()
+}
+
+/// Whether any tolerance is looser than its default.
+pub(super) fn is_loose(skeleton: &Skeleton, options: &BakeOptions) -> bool {
+    let default = BakeOptions::default();
+    let loose_position = |distance: f32| {
+        let size = skeleton.proportions.get_or_init(|| Proportions::of(skeleton)).size;
+        distance > (size.unwrap_or(CHARACTER_SIZE) * TOLERANCE_PER_SIZE) as f32
+    };
+    options.basis_tolerance > default.basis_tolerance
+        || options.morph_tolerance > default.morph_tolerance
+        || options.position_tolerance.is_some_and(loose_position)
 }
 
 /// Keeps the order of the curves.

@@ -4,14 +4,22 @@
 //! 2. [`leverage`] works out how much of the tolerance an error in each curve uses up. Summed
 //!    from a root to a leaf, that bounds the error in model space without posing the skeleton.
 //! 3. [`constants`] spends a small part of the tolerance on curves that hardly move.
-//! 4. [`reels`] groups the other curves, and [`timeline`] spends what is left on their key times.
+//! 4. [`reels`] groups the other curves, and [`timeline`] finds key times that follow them.
+//! 5. [`thin`] drops the keys of that [`draft`] which its lines can do without.
+//! 6. For packed keys, [`quantize`] spends what is left on fewer bits, and [`pack`] lays them out.
+//! 7. If asked, [`measure`] poses the clip and its source to see how far apart they really are.
 
 mod check;
 mod constants;
 mod curve;
+mod draft;
 mod leverage;
+mod measure;
+mod pack;
 mod proportions;
+mod quantize;
 mod reels;
+mod thin;
 mod timeline;
 mod value;
 
@@ -31,7 +39,8 @@ impl Clip {
     /// Tracks that hardly move become constants, and cost nothing to play if they are at rest.
     /// The others share the union of their key times, with more keys where a turn is fast or a
     /// spline bends. If that would multiply the clip's size, they are grouped on several
-    /// timelines instead. The result is the same on every platform.
+    /// timelines instead. Keys that the tolerance does not need are dropped, and the others may be
+    /// [packed](BakeOptions::with_packed_keys). The result is the same on every platform.
     ///
     /// ```
     /// use phalanx::animation::{BakeOptions, Clip, ClipDef, JointDef, Skeleton, SkeletonDef, Track};
@@ -59,13 +68,18 @@ impl Clip {
             .flat_map(|track| Curve::all_of(skeleton, track))
             .partition(|curve| curve.property == Property::MorphWeights);
 
+        let packs = options.packs.unwrap_or_else(|| leverage::is_loose(skeleton, options));
         let mut room = options.max_bytes;
         let too_large = || ClipError::TooLarge { clip: def.name.clone(), limit: options.max_bytes };
         let joints = leverage::of_joints(skeleton, joints, options);
-        let joints = bake_channels(joints, &mut room).ok_or_else(too_large)?;
+        let joints = bake_channels(joints, packs, &mut room).ok_or_else(too_large)?;
         let morphs = leverage::of_morphs(morphs, options);
-        let morphs = bake_channels(morphs, &mut room).ok_or_else(too_large)?;
-        Ok(Self::new(skeleton, def.name.clone(), time_span(&tracks), joints, morphs))
+        let morphs = bake_channels(morphs, packs, &mut room).ok_or_else(too_large)?;
+        let mut clip = Self::new(skeleton, def.name.clone(), time_span(&tracks), joints, morphs);
+        if options.measures_error {
+            clip.worst_error = measure::worst_error(skeleton, &tracks, &clip);
+        }
+        Ok(clip)
     }
 }
 
@@ -86,8 +100,8 @@ fn time_span(tracks: &[&Track]) -> (f32, f32) {
 }
 
 /// Takes the bytes of the keys from `room`, and gives `None` if there are too few.
-fn bake_channels(curves: Vec<Levered<'_>>, room: &mut usize) -> Option<Channels> {
+fn bake_channels(curves: Vec<Levered<'_>>, packs: bool, room: &mut usize) -> Option<Channels> {
     let sorted = constants::sort_out(&curves);
-    let reels = reels::bake(&sorted.moving, USABLE - sorted.spent, room)?;
+    let reels = reels::bake(&sorted.moving, USABLE - sorted.spent, packs, room)?;
     Some(Channels { constants: sorted.constants, reels })
 }

@@ -1,17 +1,23 @@
-//! Groups the moving channels into reels, and samples their keys.
+//! Groups the moving channels into reels, and shares the tolerance among the steps that make one.
 
 use super::constants::Moving;
+use super::draft::{Column, Draft};
 use super::leverage::enclosing;
+use super::pack::pack;
+use super::quantize::grids;
+use super::thin::thin;
 use super::timeline::key_times;
-use super::value::Value;
-use crate::animation::clip::{Reel, Timeline};
-use crate::animation::clip_def::Property;
+use crate::animation::reel::{Keys, Reel};
+use crate::animation::timeline::Timeline;
 use crate::simd::Quad;
 
 /// How many times more keys channels may have, for sharing their times, than they have alone.
 const MAX_GROWTH: usize = 8;
 /// Up to this many quads, all channels share one reel whatever the growth.
 const SMALL_REEL: usize = 1 << 14;
+
+/// The part of a packed reel's budget that is for quantising. The remainder is for its lines.
+const QUANTIZING: f64 = 0.5;
 
 /// Channels that will share a reel.
 #[derive(Default)]
@@ -25,30 +31,79 @@ struct Group {
 }
 
 /// Reels that stay within `budget`, a part of the tolerance, of channels in depth-first order.
-/// Takes their bytes from `room`, and gives `None`, before it makes any key, if there are too few.
-pub(super) fn bake(moving: &[Moving<'_>], budget: f64, room: &mut usize) -> Option<Vec<Reel>> {
+/// Takes the bytes of their drafts from `room`, and gives `None`, before it makes any key, if
+/// there are too few.
+pub(super) fn bake(
+    moving: &[Moving<'_>],
+    budget: f64,
+    packs: bool,
+    room: &mut usize,
+) -> Option<Vec<Reel>> {
     let groups = group(moving);
     // Each reel is measured alone, so those that one chain can meet share the budget.
     let budget = budget / groups.len().min(longest_chain(moving)).max(1) as f64;
+    let for_lines = if packs { budget * (1.0 - QUANTIZING) } else { budget };
     let mut timelines = Vec::with_capacity(groups.len());
     for Group { members, knots, .. } in &groups {
         let curves: Vec<_> = members.iter().flat_map(|&m| &moving[m].curves).copied().collect();
         let key_bytes = members.len() * size_of::<Quad>() + size_of::<f32>();
-        let times = key_times(&curves, knots, budget, *room / key_bytes)?;
+        let times = key_times(&curves, knots, for_lines, *room / key_bytes)?;
         *room -= times.len() * key_bytes;
         timelines.push(times);
     }
-    let reel = |(group, times): (&Group, _)| {
-        sample(group.members.iter().map(|&member| &moving[member]).collect(), times)
-    };
-    Some(groups.iter().zip(timelines).map(reel).collect())
+    let mut reels = Vec::with_capacity(groups.len());
+    for (group, times) in groups.iter().zip(timelines) {
+        let channels: Vec<_> = group.members.iter().map(|&member| &moving[member]).collect();
+        let mut draft = Draft::sample(&channels, times);
+        thin(&mut draft, for_lines);
+        match packs.then(|| packed(&draft, budget - for_lines)).flatten() {
+            Some(packed) => reels.extend(packed),
+            None => reels.push(floats(&draft, draft.columns.iter().collect())),
+        }
+    }
+    reels.shrink_to_fit();
+    Some(reels)
 }
 
-/// The most channels that bend between a root and a leaf.
+/// A packed reel, and one of floats for any channels that need too many bits, such as a long
+/// journey's. `None` if that would save nothing.
+fn packed(draft: &Draft<'_>, budget: f64) -> Option<Vec<Reel>> {
+    let (mut narrow, mut wide) = (Vec::new(), Vec::new());
+    for (column, grids) in draft.columns.iter().zip(grids(draft, budget)) {
+        match grids {
+            Some(grids) => narrow.push((column, grids)),
+            None => wide.push(column),
+        }
+    }
+    narrow.sort_by_key(|(column, _)| column.place);
+    let reel = Reel {
+        timeline: Timeline::new(draft.times.clone()),
+        channels: narrow.iter().map(|(column, _)| column.moving.channel).collect(),
+        keys: Keys::Packed(pack(draft, &narrow)),
+    };
+    let as_floats = narrow.len() * draft.times.len() * size_of::<Quad>();
+    let cost = if wide.is_empty() { reel.keys.heap_bytes() } else { reel.heap_bytes() };
+    let others = (!wide.is_empty()).then(|| floats(draft, wide));
+    (cost < as_floats).then(|| [reel].into_iter().chain(others).collect())
+}
+
+fn floats(draft: &Draft<'_>, mut columns: Vec<&Column<'_>>) -> Reel {
+    columns.sort_by_key(|column| column.place);
+    let mut keys = Vec::with_capacity(draft.times.len() * columns.len());
+    for key in draft.keys.chunks_exact(draft.columns.len()) {
+        keys.extend(columns.iter().map(|column| key[column.place]));
+    }
+    Reel {
+        timeline: Timeline::new(draft.times.clone()),
+        channels: columns.iter().map(|column| column.moving.channel).collect(),
+        keys: Keys::Floats(keys.into()),
+    }
+}
+
+/// The most channels between a root and a leaf.
 fn longest_chain(moving: &[Moving<'_>]) -> usize {
-    let bending = moving.iter().map(|channel| channel.curves[0]).filter(|c| c.curve.bends());
     let mut lengths: Vec<usize> = Vec::new();
-    for ancestor in enclosing(bending.map(|curve| &curve.subtree)) {
+    for ancestor in enclosing(moving.iter().map(|channel| &channel.lever().subtree)) {
         lengths.push(1 + ancestor.map_or(0, |above| lengths[above]));
     }
     lengths.into_iter().max().unwrap_or(0)
@@ -109,23 +164,4 @@ fn union(times: impl Iterator<Item = f32>) -> Vec<f32> {
     times.sort_by(f32::total_cmp);
     times.dedup();
     times
-}
-
-fn sample(mut channels: Vec<&Moving<'_>>, times: Vec<f32>) -> Reel {
-    channels.sort_by_key(|moving| moving.channel);
-    let mut keys: Vec<Quad> = Vec::with_capacity(times.len() * channels.len());
-    for (key, &time) in times.iter().enumerate() {
-        let before_jump = times.get(key + 1) == Some(&time);
-        for moving in &channels {
-            let mut value = moving.curves.iter().fold(moving.base, |sum, levered| {
-                sum + if before_jump { levered.curve.before(time) } else { levered.curve.at(time) }
-            });
-            if key > 0 && moving.curves[0].curve.property == Property::Rotation {
-                value = value.facing(Value::in_lanes(0, &keys[keys.len() - channels.len()]));
-            }
-            keys.push(value.to_quad());
-        }
-    }
-    let channels = channels.iter().map(|moving| moving.channel).collect();
-    Reel { timeline: Timeline::new(times), channels, keys }
 }

@@ -1,5 +1,6 @@
 //! Chooses the key times of a reel.
 
+use super::curve::MAX_CHORD;
 use super::leverage::{Cost, Levered, enclosing};
 
 /// No interval between two knots is cut finer than this, which ends the search at a singularity.
@@ -47,14 +48,19 @@ impl<'a> Gauge<'a> {
         Self { curves, ancestors, chains: Vec::new(), budget }
     }
 
-    /// The part of the budget that the worst chain uses on a line between two times.
+    /// The part of the budget that the worst chain uses on a line between two times, or more
+    /// than 1 if a rotation turns too far.
     fn load(&mut self, from: f32, to: f32) -> f64 {
         self.chains.clear();
+        let mut turn = 0.0_f64;
         for (levered, ancestor) in self.curves.iter().zip(&self.ancestors) {
             let above = ancestor.map_or(Cost::default(), |above| self.chains[above]);
-            self.chains.push(above + levered.cost(levered.curve.error_of_line(from, to)));
+            let line = levered.curve.line(from, to);
+            self.chains.push(above + levered.cost(line.error));
+            turn = turn.max(line.chord / MAX_CHORD);
         }
-        self.chains.iter().map(|cost| cost.worst()).fold(0.0, f64::max) / self.budget
+        let worst = self.chains.iter().map(|cost| cost.worst()).fold(0.0, f64::max);
+        (worst / self.budget).max(turn * turn * turn)
     }
 
     /// Adds the times that are needed strictly between two neighbouring knots.

@@ -68,6 +68,12 @@ impl Value {
     }
 }
 
+impl From<Quad> for Value {
+    fn from([x, y, z, w]: Quad) -> Self {
+        Self([x.into(), y.into(), z.into(), w.into()])
+    }
+}
+
 impl Add for Value {
     type Output = Self;
 

@@ -3,9 +3,10 @@
 use super::rig::{ChannelBits, Cue, union};
 use super::{Channel, Rig};
 use crate::animation::ClipId;
-use crate::animation::clip::{Span, channel};
+use crate::animation::clip::channel;
+use crate::animation::reel::Sink;
 use crate::rows::Bits;
-use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad, lerp};
+use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad};
 
 /// A whole local pose for each lane, as quads.
 ///
@@ -58,20 +59,18 @@ impl Source {
             let entry = &rig.clips[cue.clip.index()];
             if let Some(picks) = &entry.picks {
                 for (reel, picks) in entry.clip.joints.reels.iter().zip(picks) {
-                    column.interpolate_picks(&reel.span(cue.time), picks);
+                    reel.span(cue.time).sample_picks(picks, &mut column);
                 }
             } else if let [first, others @ ..] = &entry.clip.joints.reels[..] {
                 first_reels[lane] = Some(first.span(cue.time));
                 for reel in others {
-                    column.interpolate::<Portable>(&reel.span(cue.time), 0);
+                    reel.span(cue.time).sample::<Portable>(&mut column);
                 }
             }
         }
         for lane in Bits(lanes) {
             if let Some(span) = &first_reels[lane] {
-                let mut column = Column::new(table, lane);
-                let done = column.interpolate::<L>(span, 0);
-                column.interpolate::<Portable>(span, done);
+                span.sample::<L>(&mut Column::new(table, lane));
             }
         }
         if changed {
@@ -101,11 +100,6 @@ impl<'a, L: Lanes> Column<'a, L> {
     }
 
     #[inline(always)]
-    fn put(&mut self, channel: usize, value: Quad) {
-        bytemuck::cast_slice_mut::<L, Quad>(&mut self.table[channel])[self.at] = value;
-    }
-
-    #[inline(always)]
     fn change_clip(&mut self, rig: &Rig, old: Option<ClipId>, new: Option<ClipId>) {
         let new = new.map(|clip| &rig.clips[clip.index()]);
         if let Some(old) = old {
@@ -125,31 +119,11 @@ impl<'a, L: Lanes> Column<'a, L> {
             }
         }
     }
+}
 
-    /// Does only the channels at some positions, with the same bits as [`Column::interpolate`].
+impl<L: Lanes> Sink for Column<'_, L> {
     #[inline(always)]
-    fn interpolate_picks(&mut self, span: &Span, picks: &[u32]) {
-        let t = Portable::splat(span.t);
-        for at in picks.iter().map(|&at| at as usize) {
-            let value = lerp(Portable::new(span.from[at]), Portable::new(span.to[at]), t);
-            self.put(span.channels[at] as usize, value.to_array());
-        }
-    }
-
-    /// Does as many channels after the first `skipped` as fill whole vectors of `W`, and returns
-    /// that number.
-    #[inline(always)]
-    fn interpolate<W: Lanes>(&mut self, span: &Span, skipped: usize) -> usize {
-        let (channels, from, to) =
-            (&span.channels[skipped..], &span.from[skipped..], &span.to[skipped..]);
-        let t = W::splat(span.t);
-        let keys = from.chunks_exact(W::QUADS).zip(to.chunks_exact(W::QUADS));
-        for (channels, (from, to)) in channels.chunks_exact(W::QUADS).zip(keys) {
-            let values = lerp(W::load(from.as_flattened()), W::load(to.as_flattened()), t);
-            for quad in 0..W::QUADS {
-                self.put(channels[quad] as usize, values.quads()[quad]);
-            }
-        }
-        channels.len() / W::QUADS * W::QUADS
+    fn put(&mut self, channel: usize, value: Quad) {
+        bytemuck::cast_slice_mut::<L, Quad>(&mut self.table[channel])[self.at] = value;
     }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use clap::builder::RangedU64ValueParser;
 use phalanx::animation::{Clip, Skeleton};
 use phalanx::demo::Humanoid;
-use phalanx::formats::Model;
 use phalanx::math::Affine;
 
 use crate::failure::Failure;
+use crate::options::Context;
 
 pub const MAX_CHARACTERS: u64 = 10_000_000;
 const MAX_PALETTE_GIB: u64 = 8;
@@ -25,13 +25,13 @@ pub struct Character {
 }
 
 impl Character {
-    pub fn load(file: Option<&Path>) -> Result<Self, Failure> {
-        Ok(match file.map(Model::load).transpose()? {
+    pub fn load(file: Option<&Path>, context: &Context) -> Result<Self, Failure> {
+        Ok(match file.map(|file| context.load(file)).transpose()? {
             Some(model) => {
                 Self { skeleton: model.skeleton().clone(), clips: model.clips().to_vec() }
             }
             None => {
-                let humanoid = Humanoid::new();
+                let humanoid = Humanoid::baked(&context.bake).map_err(Failure::usage)?;
                 Self { skeleton: humanoid.skeleton().clone(), clips: humanoid.clips().to_vec() }
             }
         })

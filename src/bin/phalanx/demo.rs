@@ -60,7 +60,7 @@ struct Headcount {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let Args { characters, frames, seed, .. } = *args;
-    let character = Character::load(args.model.as_deref())?;
+    let character = Character::load(args.model.as_deref(), context)?;
     character.check_memory(characters)?;
     let mut guards = Guards::new(character.skeleton.clone(), &character.clips, characters, seed)?;
 

@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use phalanx::formats::Model;
+use phalanx::animation::{self, Deviation};
+use phalanx::formats::{LoadOptions, Model};
+use phalanx::math::Transform;
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -18,7 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let model = Model::load(&args.file)?;
+    let options = LoadOptions::default().with_bake(context.bake.clone().with_measured_error(true));
+    let model = Model::load_with(&args.file, &options)?;
     output::print(&Contents::new(&model), context)
 }
 
@@ -28,6 +31,7 @@ struct Contents<'a> {
     nodes: Vec<Node<'a>>,
     skins: Vec<Skin<'a>>,
     clips: Vec<Clip<'a>>,
+    all_clips: Cost,
     primitives: Vec<Primitive>,
 }
 
@@ -49,6 +53,57 @@ struct Clip<'a> {
     name: &'a str,
     start: f32,
     end: f32,
+    #[serde(flatten)]
+    cost: Cost,
+}
+
+/// What baked clips take, and what they lose.
+#[derive(Clone, Copy, Serialize)]
+struct Cost {
+    bytes: u64,
+    /// Of translation, rotation and scale as `f32` at 30 keys a second, for the joints of the first
+    /// skin, or for all if there is none.
+    plain_bytes: u64,
+    /// `None` if it could not be measured.
+    worst_error: Option<WorstError>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct WorstError {
+    position: f32,
+    basis: f32,
+    morph_weight: f32,
+}
+
+impl Cost {
+    const NONE: Self = Self {
+        bytes: 0,
+        plain_bytes: 0,
+        worst_error: Some(WorstError { position: 0.0, basis: 0.0, morph_weight: 0.0 }),
+    };
+
+    fn of(clip: &animation::Clip, joints: usize) -> Self {
+        // A duration that is a whole number of keys may have been rounded down.
+        let keys = (f64::from(clip.duration()) * 30.0 + 1e-3).floor() + 1.0;
+        let worst_error = clip.worst_error().map(|error| {
+            let Deviation { position, basis, morph_weight, .. } = error;
+            WorstError { position, basis, morph_weight }
+        });
+        let plain_bytes = (keys * (joints * size_of::<Transform>()) as f64) as u64;
+        Self { bytes: clip.bytes() as u64, plain_bytes, worst_error }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            bytes: self.bytes + other.bytes,
+            plain_bytes: self.plain_bytes.saturating_add(other.plain_bytes),
+            worst_error: self.worst_error.zip(other.worst_error).map(|(a, b)| WorstError {
+                position: a.position.max(b.position),
+                basis: a.basis.max(b.basis),
+                morph_weight: a.morph_weight.max(b.morph_weight),
+            }),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -77,8 +132,13 @@ impl<'a> Contents<'a> {
             name: skin.name(),
             joints: skin.joints().iter().copied().map(node_of).collect(),
         });
-        let clips = model.clips().iter();
-        let clips = clips.map(|c| Clip { name: c.name(), start: c.start(), end: c.end() });
+        let joints = skeleton.skins().first().map_or(skeleton.joint_count(), |s| s.joints().len());
+        let clips = Vec::from_iter(model.clips().iter().map(|clip| Clip {
+            name: clip.name(),
+            start: clip.start(),
+            end: clip.end(),
+            cost: Cost::of(clip, joints),
+        }));
         let primitives = model.primitives().iter().map(|primitive| Primitive {
             node: node_of(primitive.joint()),
             primitive: primitive.index(),
@@ -90,9 +150,38 @@ impl<'a> Contents<'a> {
         Self {
             nodes: nodes.collect(),
             skins: skins.collect(),
-            clips: clips.collect(),
+            all_clips: clips.iter().map(|clip| clip.cost).fold(Cost::NONE, Cost::and),
+            clips,
             primitives: primitives.collect(),
         }
+    }
+
+    /// Each clip, and then their total.
+    fn clip_table(&self) -> Table<8> {
+        let mut table = Table::new([
+            ">clip",
+            ">start (s)",
+            ">end (s)",
+            ">bytes",
+            ">plain",
+            ">position error",
+            ">basis error",
+            "name",
+        ]);
+        let mut row = |[index, start, end]: [String; 3], cost: &Cost, name: &str| {
+            let errors = cost.worst_error.map(|error| [error.position, error.basis]);
+            let [position, basis] =
+                [0, 1].map(|i| or_dash(errors.map(|e| format!("{:.1e}", e[i]))));
+            let Cost { bytes, plain_bytes, .. } = cost;
+            table.row([&index, &start, &end, bytes, plain_bytes, &position, &basis, &name]);
+        };
+        for (index, Clip { name, start, end, cost }) in self.clips.iter().enumerate() {
+            row([index.to_string(), format!("{start:.3}"), format!("{end:.3}")], cost, name);
+        }
+        if self.clips.len() > 1 {
+            row(["all", "", ""].map(String::from), &self.all_clips, "");
+        }
+        table
     }
 
     /// Each node under its parent.
@@ -122,7 +211,7 @@ impl<'a> Contents<'a> {
 
 impl Report for Contents<'_> {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { nodes, skins, clips, primitives } = self;
+        let Self { nodes, skins, clips, primitives, .. } = self;
         let counts = [nodes.len(), skins.len(), clips.len(), primitives.len()];
         let [n, s, c, p] = counts;
         writeln!(out, "nodes: {n}, skins: {s}, clips: {c}, primitives: {p}")?;
@@ -134,11 +223,7 @@ impl Report for Contents<'_> {
         }
         table.write(out)?;
 
-        let mut table = Table::new([">clip", ">start (s)", ">end (s)", "name"]);
-        for (index, Clip { name, start, end }) in clips.iter().enumerate() {
-            table.row([&index, &format_args!("{start:.3}"), &format_args!("{end:.3}"), name]);
-        }
-        table.write(out)?;
+        self.clip_table().write(out)?;
 
         let mut table =
             Table::new([">node", ">primitive", ">skin", ">vertices", ">triangles", ">morphs", ""]);
@@ -150,6 +235,6 @@ impl Report for Contents<'_> {
     }
 }
 
-fn or_dash(index: Option<usize>) -> impl Display {
-    index.map_or("-".to_owned(), |index| index.to_string())
+fn or_dash(value: Option<impl Display>) -> String {
+    value.map_or("-".to_owned(), |value| value.to_string())
 }

@@ -38,7 +38,7 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let model = Model::load(&args.file)?;
+    let model = context.load(&args.file)?;
     let choose = |choice: &String| clips::choose(model.clips(), &args.file, choice);
     let clip = args.clip.as_ref().map(choose).transpose()?;
     let time = args.time.unwrap_or(0.0);

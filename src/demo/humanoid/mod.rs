@@ -8,7 +8,7 @@ mod rig;
 use std::sync::Arc;
 
 use crate::animation::skinning::Mesh;
-use crate::animation::{BakeOptions, Clip, Skeleton};
+use crate::animation::{BakeOptions, Clip, ClipError, Skeleton};
 
 /// A person of 60 joints, with clips and a skinned mesh, that has the same bits on every platform.
 ///
@@ -35,17 +35,16 @@ impl Humanoid {
 
     /// Generates the character.
     pub fn new() -> Self {
+        Self::baked(&BakeOptions::default()).expect("the keys are valid")
+    }
+
+    /// The same, with its clips baked to other tolerances.
+    pub fn baked(options: &BakeOptions) -> Result<Self, ClipError> {
         let skeleton = rig::skeleton();
-        let bake = |def| Clip::bake(&skeleton, def, &BakeOptions::default());
-        let clips = clips::all(&skeleton);
-        let clips = clips.iter().map(|def| Arc::new(bake(def).expect("the keys are valid")));
+        let bake = |def| Clip::bake(&skeleton, def, options).map(Arc::new);
+        let clips = clips::all(&skeleton).iter().map(bake).collect::<Result<_, _>>()?;
         let (mesh, triangles) = body::mesh(&skeleton);
-        Self {
-            clips: clips.collect(),
-            mesh: Arc::new(mesh),
-            triangles,
-            skeleton: Arc::new(skeleton),
-        }
+        Ok(Self { clips, mesh: Arc::new(mesh), triangles, skeleton: Arc::new(skeleton) })
     }
 
     /// Its joints, with one skin over all of them.

@@ -52,7 +52,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     if args.clip.len() > 2 {
         return Err(Failure::usage("a character plays one clip or two; give --clip at most twice"));
     }
-    let character = Character::load(args.model.as_deref())?;
+    let character = Character::load(args.model.as_deref(), context)?;
     character.check_memory(characters)?;
     let name = args.model.as_deref().unwrap_or(Path::new("the built-in humanoid"));
     if character.clips.is_empty() {
