@@ -174,6 +174,21 @@ fn leaving_out_an_attribute_changes_no_other() {
 }
 
 #[test]
+fn positions_alone_have_the_same_bits() {
+    // With few joints, neighbours share them; with many, each vertex fetches its own.
+    for (count, joint_count) in [(7, 3), (8_300, 3), (50, 60), (8_300, 60)] {
+        let case = Case::new(5, count, 4, joint_count, 0);
+        let mesh = case.mesh();
+        let alone = crate::common::same_everywhere(|executor| {
+            let mut out = Skinned { normals: vec![], tangents: vec![], ..Skinned::blank(&mesh) };
+            mesh.skin(&case.palette, &[], out.buffers(), executor).unwrap();
+            crate::common::bits(out.floats()[0])
+        });
+        assert_eq!(alone, crate::common::bits(skin(&mesh, &case.palette, &[]).floats()[0]));
+    }
+}
+
+#[test]
 fn skinning_allocates_nothing() {
     let case = Case::new(4, 4_200, 1, 3, 1);
     let mesh = case.mesh();

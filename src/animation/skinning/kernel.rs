@@ -29,7 +29,7 @@ impl Deform<'_> {
     /// Fills `out` with the vertices from `first_block` on.
     pub fn write(self, first_block: usize, mut out: VertexBuffers<'_>, executor: &Executor) {
         let whole = out.positions.len() / BLOCK;
-        executor.run(WholeBlocks { deform: self, first_block, out: out.take_front(whole * BLOCK) });
+        self.write_blocks(first_block, out.take_front(whole * BLOCK), executor);
         if out.positions.is_empty() {
             return;
         }
@@ -38,10 +38,18 @@ impl Deform<'_> {
         let padded = VertexBuffers::new(&mut positions)
             .with_normals(&mut normals[..out.normals.len().next_multiple_of(BLOCK)])
             .with_tangents(&mut tangents[..out.tangents.len().next_multiple_of(BLOCK)]);
-        executor.run(WholeBlocks { deform: self, first_block: first_block + whole, out: padded });
+        self.write_blocks(first_block + whole, padded, executor);
         out.positions.copy_from_slice(&positions[..out.positions.len()]);
         out.normals.copy_from_slice(&normals[..out.normals.len()]);
         out.tangents.copy_from_slice(&tangents[..out.tangents.len()]);
+    }
+
+    fn write_blocks(self, first_block: usize, out: VertexBuffers<'_>, executor: &Executor) {
+        if out.normals.is_empty() && out.tangents.is_empty() && self.morph_weights.is_empty() {
+            executor.run(PositionsAlone { deform: self, first_block, out: out.positions });
+        } else {
+            executor.run(WholeBlocks { deform: self, first_block, out });
+        }
     }
 
     #[inline(always)]
@@ -172,13 +180,54 @@ impl Kernel for WholeBlocks<'_> {
     }
 }
 
+/// Without directions or morph targets the chain is short, and each matrix is used as it is made.
+/// The sums are those of [`WholeBlocks`].
+struct PositionsAlone<'a> {
+    deform: Deform<'a>,
+    first_block: usize,
+    out: &'a mut [Vec3],
+}
+
+impl Kernel for PositionsAlone<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { deform, first_block, out } = self;
+        let Blocks { blends, positions, .. } = deform.blocks;
+        let blocks = blends[first_block..].iter().zip(&positions.bind_pose[first_block..]);
+        for ((blend, bind_pose), out) in blocks.zip(out.as_chunks_mut::<BLOCK>().0) {
+            let parts = out.chunks_exact_mut(L::WIDTH).enumerate();
+            match blend {
+                Blend::Shared(terms) => {
+                    for (part, out) in parts {
+                        let matrix = deform.blend_shared::<L>(terms.clone(), part);
+                        write_position(&matrix, load(bind_pose, part), out);
+                    }
+                }
+                Blend::Gathered(terms) => {
+                    for (part, out) in parts {
+                        let matrix = deform.blend_gathered::<L>(terms.clone(), part);
+                        write_position(&matrix, load(bind_pose, part), out);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn write_position<L: Lanes>(matrix: &Matrix<L>, position: Vector<L>, out: &mut [Vec3]) {
+    let position = plus(combine(axes(matrix), position), column(matrix, 3));
+    L::store_triples(position, bytemuck::cast_slice_mut(out));
+}
+
 #[inline(always)]
 fn write_positions<L: Lanes>(matrices: &[Matrix<L>], positions: &[Vector<L>], out: &mut [Vec3]) {
     for ((matrix, &position), out) in
         matrices.iter().zip(positions).zip(out.chunks_exact_mut(L::WIDTH))
     {
-        let position = plus(combine(axes(matrix), position), column(matrix, 3));
-        L::store_triples(position, bytemuck::cast_slice_mut(out));
+        write_position(matrix, position, out);
     }
 }
 
