@@ -72,7 +72,7 @@ fn mesh(humanoid: &Humanoid, case: Case) -> Mesh {
     Mesh::new(def).unwrap()
 }
 
-fn palette(humanoid: &Humanoid) -> Vec<Affine> {
+pub fn palette(humanoid: &Humanoid) -> Vec<Affine> {
     let skeleton = humanoid.skeleton();
     let mut local = skeleton.rest_pose().to_vec();
     let mut model = vec![Affine::IDENTITY; local.len()];

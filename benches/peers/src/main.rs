@@ -4,6 +4,7 @@ mod contest;
 mod expr;
 mod report;
 mod scene;
+mod skinning;
 mod spatial;
 mod timer;
 mod tree;
@@ -23,6 +24,7 @@ type Group = fn() -> Result<Vec<Comparison>>;
 const GROUPS: &[(&str, Group)] = &[
     ("expr", expr::compare),
     ("scene", scene::compare),
+    ("skinning", skinning::compare),
     ("spatial", spatial::compare),
     ("timer", timer::compare),
     ("tree", tree::compare),
