@@ -1,6 +1,7 @@
 //! `phalanx bench`: throughput on this machine.
 
 mod crowd;
+mod mix;
 mod tree;
 
 use std::time::{Duration, Instant};
