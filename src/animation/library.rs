@@ -44,6 +44,14 @@ pub(super) struct Playable {
     pub events: Vec<(f32, EventId)>,
 }
 
+impl Playable {
+    /// Whether playing it does nothing but move its time on.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.space.is_none() && self.events.is_empty() && self.clip.root_path.is_none()
+    }
+}
+
 impl Library {
     pub fn new(skeleton: Arc<Skeleton>) -> Self {
         let mut layer_names = Names::new("layer");

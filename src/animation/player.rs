@@ -99,16 +99,7 @@ impl Player {
         if extent.start <= self.time && self.time <= extent.end {
             return self.time;
         }
-        let mut player = *self;
-        player.settle(extent);
-        player.time
-    }
-
-    /// Wraps a time that the host has set outside the clip.
-    #[cold]
-    fn settle(&mut self, extent: Extent) {
-        let sweep = Sweep::new(extent, self.wrap, extent.start, self.time - extent.start, true);
-        self.time = sweep.to;
+        wrapped(self.time, self.wrap, extent)
     }
 
     /// Moves on by `dt` times its speed, and says which way it went, unless it stood still.
@@ -130,4 +121,10 @@ impl Player {
         };
         Some(sweep)
     }
+}
+
+/// Wraps a time that the host has set outside the clip.
+#[cold]
+fn wrapped(time: f32, wrap: Wrap, extent: Extent) -> f32 {
+    Sweep::new(extent, wrap, extent.start, time - extent.start, true).to
 }

@@ -54,6 +54,8 @@ impl Sweep {
         if inside(from) && inside(sweep.to) { sweep } else { sweep.wrapped(step) }
     }
 
+    /// Inlined although it is rare: a call would put every sweep in memory, where it stalls.
+    #[inline(always)]
     fn wrapped(mut self, step: f32) -> Self {
         let Self { extent: extent @ Extent { start, end }, wrap, forward, .. } = self;
         if step.is_nan() || step.is_infinite() && wrap != Wrap::Clamp {

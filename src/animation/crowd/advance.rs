@@ -3,8 +3,8 @@
 use super::{Character, Characters, Crowd, CrowdError};
 use crate::animation::library::Library;
 use crate::animation::sweep::{Extent, Sweep};
-use crate::animation::{ClipId, EventId, LayerId, Motion, Playback};
-use crate::rows::set_bits;
+use crate::animation::{ClipId, EventId, LayerId, Motion, Playback, Player};
+use crate::rows::Bits;
 use crate::{Executor, Handle, Rows, StaleHandle};
 
 /// A character has crossed a marked time of a clip.
@@ -72,9 +72,11 @@ impl Crowd {
             (task * rows, alive, events, characters, travel.take(count))
         });
         executor.for_each(tasks, |(first_row, alive, events, mut characters, mut travel)| {
-            for index in set_bits(alive) {
-                let mut step = Step { library, handles, row: first_row + index, dt, events };
-                step.advance(characters.at(index), travel.row(index).first_mut());
+            for (word, &alive) in alive.iter().enumerate() {
+                for index in Bits(alive).map(|bit| word * 64 + bit) {
+                    let mut step = Step { library, handles, row: first_row + index, dt, events };
+                    step.advance(characters.at(index), travel.row(index).first_mut());
+                }
             }
         });
 
@@ -162,6 +164,13 @@ impl Step<'_> {
         layer_weight: f32,
     ) -> Motion {
         let fading = playback.fade_left != 0.0;
+        let is_plain = |player: &Player| self.library.clips[player.clip.index()].is_plain();
+        if !fading && playback.players().iter().all(is_plain) {
+            for player in &mut playback.players[..usize::from(playback.count)] {
+                player.advance(self.dt, self.library.extent(player.clip));
+            }
+            return Motion::NONE;
+        }
         let fade = playback.fade(self.dt.abs());
         let (count, mut motion) = (playback.players().len(), Motion::NONE);
         for index in 0..count {

@@ -92,7 +92,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
 
     let mut plain = spawn(&character, &played[played.len().saturating_sub(2)..], characters)?;
     let gesture = guess(&["attack", "punch", "shoot"], 3);
-    let mix = args.mix.then(|| Mix::new(&character, &played, gesture, characters));
+    let mix = args.mix.then(|| Mix::new(&character, &played, gesture, characters, &context.bake));
     let mut mix = mix.transpose()?;
     let socket = args.socket.as_deref().map(|joint| {
         add_socket(mix.as_mut().map_or(&mut plain, |mix| &mut mix.crowd), name, joint)

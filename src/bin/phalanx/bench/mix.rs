@@ -32,8 +32,9 @@ impl Mix {
         gaits: &[usize],
         gesture: usize,
         count: usize,
+        bake: &BakeOptions,
     ) -> Result<Self, Failure> {
-        let (skeleton, bake) = (&character.skeleton, BakeOptions::default());
+        let skeleton = &character.skeleton;
         let spine = spine(skeleton);
         let (hips, head) = (spine[0], spine[spine.len() - 1]);
         let mut crowd = Crowd::new(skeleton.clone());
@@ -41,7 +42,7 @@ impl Mix {
         let mut line = Vec::new();
         for (at, &gait) in gaits.iter().enumerate() {
             let options = RootMotionOptions::new(hips);
-            let clip = character.clips[gait].extract_root_motion(skeleton, &options, &bake)?;
+            let clip = character.clips[gait].extract_root_motion(skeleton, &options, bake)?;
             let steps = [0.25, 0.75].map(|phase| clip.start() + clip.duration() * phase);
             let clip = crowd.add_clip(clip)?;
             steps.iter().try_for_each(|&time| crowd.add_event(clip, time, "step").map(drop))?;
@@ -53,7 +54,7 @@ impl Mix {
         let gesture = &character.clips[gesture];
         let mut first_frame = skeleton.rest_pose().to_vec();
         gesture.sample(gesture.start(), &mut first_frame)?;
-        let gesture = crowd.add_clip(gesture.additive(skeleton, &first_frame, &bake)?)?;
+        let gesture = crowd.add_clip(gesture.additive(skeleton, &first_frame, bake)?)?;
         let upper_body = JointMask::NONE.with_branch(*spine.get(1).unwrap_or(&head), 1.0);
         let layer = crowd.add_layer(&LayerDef::additive("gesture").with_mask(upper_body))?;
         let neck = spine[spine.len().saturating_sub(3)..].iter().map(|&joint| (joint, 0.7));
