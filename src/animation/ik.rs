@@ -31,7 +31,8 @@ pub(super) enum Method {
 
 impl IkDef {
     /// Takes the last of three joints to the target, such as hip, knee and ankle. `bend` is the way
-    /// that the middle one points when it bends: forwards for a knee, backwards for an elbow.
+    /// that the middle one points when it bends: forwards for a knee, backwards for an elbow. While
+    /// a goal has any weight, a limb that is nearly straight or bent the opposite way bends this way.
     pub fn two_bone(name: impl Into<String>, joints: [usize; 3], bend: Vec3) -> Self {
         let method = Method::TwoBone { holds_end: false };
         Self { name: name.into(), joints: joints.into(), direction: bend, method }

@@ -58,14 +58,19 @@ impl Player {
     }
 
     /// The same at another time, to which it jumps with no events and no root motion. Any value
-    /// may be given; NaN stands for the start.
+    /// may be given; NaN stands for the start. A ping-pong goes on as if on its way out.
     pub const fn at(self, time: f32) -> Self {
         Self { time, progress: Progress::Fresh, ..self }
     }
 
-    /// The same at another speed. A negative one plays backwards.
+    /// The same at another speed. A negative one plays backwards. A player that has finished and
+    /// is turned round is finished no longer.
     pub const fn with_speed(self, speed: f32) -> Self {
-        Self { speed, ..self }
+        let turns_round = speed != 0.0 && (speed < 0.0) != (self.speed < 0.0);
+        match self.progress {
+            Progress::Finished if turns_round => Self { speed, progress: Progress::Moving, ..self },
+            _ => Self { speed, ..self },
+        }
     }
 
     /// What it plays.

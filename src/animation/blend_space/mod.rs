@@ -7,7 +7,8 @@ use super::{ClipId, CrowdError, ParameterId};
 use crate::math::Vec2;
 
 /// Clips that are blended by each character's parameters, and kept in phase: all are the same
-/// part of the way through, and a cycle lasts the weighted mean of their durations.
+/// part of the way through, and a cycle lasts the weighted mean of their durations. Single
+/// poses do not count in that mean; where only they play, a cycle lasts a second.
 ///
 /// Parameters are known by name, and start at 0. Beyond the outermost clips the nearest blend holds.
 #[derive(Clone, Debug)]

@@ -87,6 +87,10 @@ impl Crowd {
     }
 
     /// The events of the latest advance: by row, layer, player and clip, then as they were crossed.
+    ///
+    /// A mark fires when a player arrives at it, or first sets out from it after being started or
+    /// sought there. A loop's two ends are reached together. One step reports at most 256 whole
+    /// laps. Clips with no weight fire too, unless they are part of a blend space.
     pub fn events(&self) -> &[ClipEvent] {
         &self.events
     }
@@ -189,13 +193,14 @@ impl Step<'_> {
                 continue;
             };
             let corners = space.corners(parameters);
-            let (mut cycle, mut heaviest) = (0.0, 0);
+            let (mut cycle, mut timed, mut heaviest) = (0.0, 1.0, 0);
             for (corner, &(clip, part)) in corners.iter().enumerate() {
                 let Extent { start, end } = self.library.extent(clip);
                 cycle += (end - start) * part;
+                timed -= if start == end { part } else { 0.0 };
                 heaviest = if part > corners[heaviest].1 { corner } else { heaviest };
             }
-            let phase_step = if cycle > 0.0 { self.dt / cycle } else { 0.0 };
+            let phase_step = if cycle > 0.0 { self.dt * timed.max(0.0) / cycle } else { self.dt };
             let Some(phases) = player.advance(phase_step, playable.extent) else { continue };
             for (corner, &(clip, part)) in corners.iter().enumerate() {
                 if part > 0.0 {

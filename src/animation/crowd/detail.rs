@@ -55,6 +55,8 @@ pub(super) struct Level {
     pub detail: Detail,
     /// For a character that skips frames: whether this frame is one of its own.
     pub due: bool,
+    /// Whether it has been posed since it fell due.
+    posed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,8 +70,6 @@ pub(super) struct Details {
     pub hidden: usize,
     /// Advances so far.
     pub frame: u64,
-    /// Whether palettes have been written since the last advance.
-    pub written: bool,
 }
 
 impl Details {
@@ -91,33 +91,33 @@ impl Details {
         let (old, new) = (level.detail.interval, detail.interval);
         self.skipping = self.skipping + usize::from(new > 1) - usize::from(old > 1);
         self.hidden = self.hidden + usize::from(new == 0) - usize::from(old == 0);
-        *level = Level { detail, due: true };
+        *level = Level { detail, due: true, posed: false };
     }
 
     /// A turn that no palette was written in is not lost.
     pub fn next_frame(&mut self) {
         self.frame += 1;
-        let written = std::mem::take(&mut self.written);
         if self.skipping == 0 {
             return;
         }
         for (turn, level) in (self.frame..).zip(self.levels.cells_mut()) {
             if level.detail.interval > 1 {
-                level.due = level.due && !written || turn % u64::from(level.detail.interval) == 0;
+                let posed = std::mem::take(&mut level.posed);
+                level.due = level.due && !posed || turn % u64::from(level.detail.interval) == 0;
             }
         }
     }
 
     /// Call this just before posing.
     pub fn remember_due(&mut self, states: &States) {
-        self.written = true;
         self.fit(states);
         if self.skipping == 0 {
             return;
         }
-        for (row, level) in self.levels.cells_mut().iter().enumerate() {
+        for (row, level) in self.levels.cells_mut().iter_mut().enumerate() {
             if level.detail.interval > 1 && level.due {
                 self.remembered.copy_row(row, states);
+                level.posed = true;
             }
         }
     }

@@ -120,8 +120,9 @@ impl Crowd {
 
     /// Removes a character.
     pub fn despawn(&mut self, character: Handle) -> Result<(), StaleHandle> {
-        self.details.reset(self.rows.despawn(character)?);
-        self.packing.invalidate();
+        let row = self.rows.despawn(character)?;
+        self.details.reset(row);
+        self.packing.remove(row);
         Ok(())
     }
 

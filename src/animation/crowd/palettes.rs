@@ -21,6 +21,14 @@ impl Packing {
         self.settled = false;
     }
 
+    /// Frees the place of a character that is gone, so that the next one in its row has none yet.
+    pub fn remove(&mut self, row: usize) {
+        if let Some(place) = self.places.get_mut(row).and_then(Option::take) {
+            self.rows[place as usize] = None;
+        }
+        self.invalidate();
+    }
+
     /// Takes back the places of those who are no longer shown, and gives the lowest to newcomers.
     fn settle(&mut self, row_count: usize, shown: impl Fn(usize) -> bool) {
         if std::mem::replace(&mut self.settled, true) {

@@ -61,9 +61,12 @@ fn turns<R: Real>(
     let animated = times(plus(upper, lower), per_limb);
     let (upper, lower) = (unit(upper), unit(lower));
 
-    // The side that the middle joint points to. `bend` settles it for a limb that is nearly straight.
+    // The side that the middle joint points to. `bend` settles it unless the limb is well bent, either
+    // that way or sideways. The sum is never zero, so the side never jumps.
     let (side, bend) = (across(times(lower, R::splat(-1.0)), upper), unit(across(bend, upper)));
-    let side = unit(plus(side, times(bend, at_least(R::splat(BENT) - dot(side, bend), zero))));
+    let sideways = dot(side, cross(upper, bend));
+    let bent = dot(side, bend) + at_least(sideways, zero - sideways);
+    let side = unit(plus(side, times(bend, at_least(R::splat(BENT) - bent, zero))));
     let normal = cross(upper, side);
 
     let reach = plus(animated, times(minus(times(target, per_limb), animated), goals.weight));
@@ -77,7 +80,9 @@ fn turns<R: Real>(
     let new_normal = unit_or(plus(free, times(minus(poled, free), goals.pole_weight)), poled);
 
     let along = ((a - b) + distance * distance) / (distance + distance);
-    let out = times(cross(new_normal, line), at_least(a * a - along * along, zero).sqrt());
+    // Heron's formula is exactly 0 for a limb that is stretched or folded, which so does not tremble.
+    let area = (one - distance * distance) * (distance - (a - b)) * (distance + (a - b));
+    let out = times(cross(new_normal, line), at_least(area, zero).sqrt() / (distance + distance));
     let new_upper = unit(plus(times(line, along), out));
     let new_lower = unit(minus(times(line, distance - along), out));
     [
