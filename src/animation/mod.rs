@@ -4,6 +4,10 @@
 //! number of characters and writes their skinning matrices. For one character, the stages can
 //! also be called alone: [`Clip::sample`], [`blend`], [`Skeleton::local_to_model`] and
 //! [`Skin::write_palette`].
+//!
+#![doc = include_str!("../../docs/playback.md")]
+#![doc = include_str!("../../docs/ik.md")]
+#![doc = include_str!("../../docs/detail.md")]
 
 pub mod skinning;
 
