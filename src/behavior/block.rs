@@ -98,6 +98,14 @@ impl<'a, X> Block<'a, X> {
         self.frame.dt_of(self.row(agent))
     }
 
+    /// In a tick, the simulated time so far, less the agent's pauses. It grows by [`Block::dt`] from
+    /// one thought to the next, so a node can tell whether it was ticked in the one before.
+    #[inline(always)]
+    pub fn clock(&self, agent: usize) -> Option<Duration> {
+        let missed = self.frame.schedule?.missed(self.row(agent));
+        Some(Duration::from_nanos(self.frame.now - missed))
+    }
+
     /// An agent's own stream of random numbers.
     #[inline]
     pub fn random(&mut self, agent: usize) -> &mut Random {
@@ -107,6 +115,11 @@ impl<'a, X> Block<'a, X> {
     /// Adds an [`EventKind::Emit`] to the tick's events. It is how a node acts on other agents.
     pub fn emit(&mut self, agent: usize, event: &Text, value: Option<Value>) {
         self.report(agent, EventKind::Emit { event: event.clone(), value });
+    }
+
+    /// Adds an [`EventKind::Fault`] to the tick's events.
+    pub fn fault(&mut self, agent: usize, kind: FaultKind) {
+        self.report(agent, EventKind::Fault(ScriptFault { kind, place: None }));
     }
 
     fn report(&mut self, agent: usize, kind: EventKind) {
@@ -158,10 +171,7 @@ impl<X> Block<'_, X> {
                 if change.is_none_or(|change| {
                     self.view.change(queue, variable, row, change, origin).is_err()
                 }) {
-                    self.report(
-                        agent,
-                        EventKind::Fault(ScriptFault { kind: FaultKind::DoesNotFit, place: None }),
-                    );
+                    self.fault(agent, FaultKind::DoesNotFit);
                 }
             }
         }

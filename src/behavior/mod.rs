@@ -12,6 +12,7 @@ mod block;
 mod columns;
 mod compile;
 mod event;
+mod expression;
 mod group;
 mod op;
 mod outcome;
@@ -29,6 +30,7 @@ pub use describe::{
     NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,
 };
 pub use event::{Contact, ContactPhase, Event, EventKind, ScriptFault, Signal};
+pub use expression::{Expression, Values};
 pub use outcome::{Outcome, Status};
 pub use ports::{Input, Output, Ports};
 pub use registry::Registry;

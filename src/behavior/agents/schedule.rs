@@ -38,6 +38,8 @@ struct Timing {
     last_thought: u64,
     /// Only for a paused agent.
     paused_at: u64,
+    /// The length of all its pauses that it has caught up with.
+    missed: u64,
 }
 
 /// The agents that think every Nth tick: for each of the N turns, how many and which.
@@ -83,6 +85,11 @@ impl Schedule {
     #[inline]
     pub fn last_thought(&self, row: usize) -> Option<u64> {
         self.late.has(row).then(|| self.timings[row].last_thought)
+    }
+
+    #[inline]
+    pub fn missed(&self, row: usize) -> u64 {
+        self.timings.get(row).map_or(0, |timing| timing.missed)
     }
 
     pub fn end_tick(&mut self, now: u64) {
@@ -140,6 +147,7 @@ impl Schedule {
         let timing = &mut self.timings[row];
         let missed = now - std::mem::replace(&mut timing.paused_at, now);
         timing.last_thought = timing.last_thought.saturating_add(missed);
+        timing.missed += missed;
         missed
     }
 
@@ -152,5 +160,8 @@ impl Schedule {
         self.set_interval(row, 1, 0);
         self.paused.set(row, false);
         self.late.set(row, false);
+        if let Some(timing) = self.timings.get_mut(row) {
+            timing.missed = 0;
+        }
     }
 }

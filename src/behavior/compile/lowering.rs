@@ -213,10 +213,14 @@ impl<'a> Lowering<'a> {
             let model = self.calls.model(id);
             if model.is_none() || self.strictness == Strictness::Compile {
                 let registered = registry.nodes.keys().map(String::as_str);
+                let declared = (self.calls.set.models().iter())
+                    .filter(|model| model.kind != NodeKind::SubTree)
+                    .filter(|_| self.strictness == Strictness::Check);
                 let known = Builtin::ALL
                     .iter()
                     .map(|builtin| builtin.id)
                     .chain(registered)
+                    .chain(declared.map(|model| model.id.as_str()))
                     .filter(|&known| known != id);
                 let nearest = self.suggest(id, known);
                 let nor =

@@ -21,7 +21,7 @@ use calls::Calls;
 use expand::Expansion;
 pub(super) use literal::{loosely_equal, parse_item};
 pub(super) use lowering::Lowering;
-pub(super) use variables::{Bound, PortRequest};
+pub(super) use variables::{Bound, Formula, PortRequest};
 
 /// Whether what only the host can supply is an error or a warning.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -31,6 +31,11 @@ pub(in crate::behavior) enum Bound {
     Nothing,
 }
 
+pub(in crate::behavior) enum Formula {
+    Constant(Value),
+    Script(ScriptId),
+}
+
 impl Lowering<'_> {
     pub(super) fn resolve(&self, name: &str) -> String {
         self.expansion.resolve(self.expansion.sites[self.site].scope, name)
@@ -144,6 +149,29 @@ impl Lowering<'_> {
             Ok(name) => self.script_with(port, "value", usage, &[("value", name)], None),
             Err(text) => self.script_with(port, text, usage, &[], None),
         }
+    }
+
+    /// A port of a user's node that takes a constant, a `{variable}` or an expression.
+    pub(in crate::behavior) fn formula(
+        &mut self,
+        port: &str,
+        ty: Type,
+        required: bool,
+    ) -> Option<Formula> {
+        if !ty.is_number() && ty.components().is_none() {
+            self.error(format_args!("port `{port}` is of type {ty}, not a number or a vector"));
+            return None;
+        }
+        let Some(text) = self.node().attribute(port).filter(|text| !text.trim().is_empty()) else {
+            if required {
+                self.missing(port);
+            }
+            return None;
+        };
+        Some(match parse_constant(text, ty, self.constants) {
+            Some(value) => Formula::Constant(value),
+            None => Formula::Script(self.expression(port, text, Usage::As(ty))),
+        })
     }
 
     /// Compiles a script. `aliases` give variables whose names no script could spell, and

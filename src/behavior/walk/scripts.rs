@@ -6,7 +6,7 @@ use crate::behavior::op::{Number, Operand, ScriptId};
 use crate::behavior::tree::{Code, Step};
 use crate::behavior::{Event, EventKind, ScriptFault};
 use crate::blackboard::{Blackboard, Value, View};
-use crate::expr::{FaultKind, Program, Test, Workspace, run_test, split_origin};
+use crate::expr::{Fault, FaultKind, Program, Test, Workspace, run_test, split_origin};
 use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes};
 use crate::{Handle, Rows};
@@ -31,6 +31,17 @@ impl Worker {
 
     pub fn report(&mut self, frame: &Frame<'_>, row: usize, node: u32, kind: EventKind) {
         self.events.push((self.events.len(), event(frame.code, frame.rows, row, node, kind)));
+    }
+
+    /// Makes events of the faults that a script has just met.
+    #[inline]
+    pub fn report_faults(&mut self, frame: &Frame<'_>, script: ScriptId) {
+        for index in 0..self.workspace.faults.len() {
+            let Fault { row, kind, span } = self.workspace.faults[index];
+            let fault = EventKind::Fault(ScriptFault { kind, place: Some((script, span)) });
+            self.report(frame, row, frame.code.scripts[script as usize].1, fault);
+        }
+        self.workspace.faults.clear();
     }
 
     /// Applies its writes to shared variables, and hands over its events in agent order.
@@ -176,7 +187,7 @@ impl Group<'_> {
             return (Masks::NONE, Masks::NONE);
         }
         let Self { frame, view, worker, first_row, .. } = self;
-        let (program, node) = &frame.code.scripts[script as usize];
+        let (program, _) = &frame.code.scripts[script as usize];
         let results = frame.executor.run(RunGroup {
             script,
             program,
@@ -186,15 +197,7 @@ impl Group<'_> {
             agents,
             wanted,
         });
-        for index in 0..worker.workspace.faults.len() {
-            let fault = worker.workspace.faults[index];
-            let kind = EventKind::Fault(ScriptFault {
-                kind: fault.kind,
-                place: Some((script, fault.span)),
-            });
-            worker.report(frame, fault.row, *node, kind);
-        }
-        worker.workspace.faults.clear();
+        worker.report_faults(frame, script);
         results
     }
 }
