@@ -165,11 +165,13 @@ pub(super) struct GoalState {
     pub weight: Ramp,
     pub target: Vec3,
     pub pole: Option<Vec3>,
+    /// How often it has been set or released.
+    pub revision: u16,
 }
 
 impl Default for GoalState {
     fn default() -> Self {
-        Self { weight: Ramp::at(0.0), target: Vec3::zero(), pole: None }
+        Self { weight: Ramp::at(0.0), target: Vec3::zero(), pole: None, revision: 0 }
     }
 }
 

@@ -42,7 +42,9 @@ pub use blend::blend;
 pub use blend_space::BlendSpaceDef;
 pub use clip::Clip;
 pub use clip_def::*;
-pub use crowd::{Character, Characters, ClipEvent, Crowd, CrowdError, Detail, Pose, RootMotion};
+pub use crowd::{
+    Character, Characters, ClipEvent, Crowd, CrowdError, CrowdNames, Detail, Pose, RootMotion,
+};
 pub use derive::{DeriveError, Retarget, RootMotionOptions};
 pub use ids::{ClipId, EventId, IkId, JointSetId, LayerId, ParameterId, SocketId};
 pub use ik::{Goal, IkDef};

@@ -19,6 +19,17 @@ pub struct Playback {
     pub(super) count: u8,
     /// Whether the fade leads to emptiness, and not to the last player.
     pub(super) fading_out: bool,
+    pub(super) revision: Revision,
+}
+
+/// How often a layer has been told what to play. Playbacks that differ only in it are equal.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Revision(pub u16);
+
+impl PartialEq for Revision {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// What a step does to the weights of a [`Playback`].
@@ -40,6 +51,7 @@ impl Playback {
         fade_left: 0.0,
         count: 0,
         fading_out: false,
+        revision: Revision(0),
     };
 
     const UNUSED: Player = Player::looping(ClipId::from_index(0));
@@ -94,6 +106,14 @@ impl Playback {
     #[inline]
     pub(super) fn current_mut(&mut self) -> Option<&mut Player> {
         self.players[..usize::from(self.count)].last_mut().filter(|_| !self.fading_out)
+    }
+
+    /// Makes a change that counts as a revision.
+    #[inline(always)]
+    pub(super) fn revise(&mut self, change: impl FnOnce(&mut Self)) {
+        let next = Revision(self.revision.0.wrapping_add(1));
+        change(self);
+        self.revision = next;
     }
 
     /// Starts from the weights as they are, so nothing pops unless a player has to make room.
@@ -157,7 +177,8 @@ impl Playback {
     }
 
     pub(super) fn end_fade(&mut self) {
-        *self = self.current().map_or(Self::REST, |&player| Self::single(player));
+        let left = self.current().map_or(Self::REST, |&player| Self::single(player));
+        *self = Self { revision: self.revision, ..left };
     }
 }
 

@@ -49,7 +49,8 @@ impl Character<'_> {
         layer: LayerId,
         playback: impl Into<Playback>,
     ) -> Result<(), CrowdError> {
-        *self.playback_mut(layer)? = checked(self.library, playback.into())?;
+        let new = checked(self.library, playback.into())?;
+        self.playback_mut(layer)?.revise(|playback| *playback = new);
         Ok(())
     }
 
@@ -63,7 +64,7 @@ impl Character<'_> {
         seconds: f32,
     ) -> Result<(), CrowdError> {
         self.library.clip_names.check(player.clip.index())?;
-        self.playback_mut(layer)?.cross_fade(player, seconds);
+        self.playback_mut(layer)?.revise(|playback| playback.cross_fade(player, seconds));
         Ok(())
     }
 
@@ -71,11 +72,19 @@ impl Character<'_> {
     /// [idle player](super::Crowd::set_idle), or else to the rest pose.
     #[inline]
     pub fn fade_out(&mut self, layer: LayerId, seconds: f32) -> Result<(), CrowdError> {
-        match self.library.idle {
-            Some(idle) if layer == LayerId::BASE => self.playback.cross_fade(idle, seconds),
-            _ => self.playback_mut(layer)?.fade_out(seconds),
-        }
+        let idle = self.library.idle.filter(|_| layer == LayerId::BASE);
+        self.playback_mut(layer)?.revise(|playback| match idle {
+            Some(idle) => playback.cross_fade(idle, seconds),
+            None => playback.fade_out(seconds),
+        });
         Ok(())
+    }
+
+    /// A number that changes whenever a layer is told to play, cross-fade or fade out, and repeats
+    /// after 65,536 times. Whoever started a clip can tell by it whether another has taken over.
+    #[inline]
+    pub fn layer_revision(&self, layer: LayerId) -> Result<u16, CrowdError> {
+        Ok(self.playback(layer)?.revision.0)
     }
 
     /// Takes a layer's [current](Playback::current) player to a time, with no events and no motion.
@@ -139,14 +148,23 @@ impl Character<'_> {
         CrowdError::check_finite("pole", goal.pole.unwrap_or_default().as_slice())?;
         (state.target, state.pole) = (goal.target, goal.pole);
         state.weight.aim(goal.weight, goal.fade);
+        state.revision = state.revision.wrapping_add(1);
         Ok(())
     }
 
     /// Hands an IK chain back to the animation, over some seconds.
     #[inline]
     pub fn release_goal(&mut self, chain: IkId, seconds: f32) -> Result<(), CrowdError> {
-        self.goals[self.library.chain_names.check(chain.index())?].weight.aim(0.0, seconds);
+        let state = &mut self.goals[self.library.chain_names.check(chain.index())?];
+        state.weight.aim(0.0, seconds);
+        state.revision = state.revision.wrapping_add(1);
         Ok(())
+    }
+
+    /// As [`Character::layer_revision`], for the goals and releases of an IK chain.
+    #[inline]
+    pub fn goal_revision(&self, chain: IkId) -> Result<u16, CrowdError> {
+        Ok(self.goals[self.library.chain_names.check(chain.index())?].revision)
     }
 
     /// How many [leading](super::ClipEvent::leading) events of a kind it has had, modulo 65,536. Code

@@ -6,6 +6,7 @@ mod define;
 mod detail;
 mod error;
 mod morphs;
+mod names;
 mod palettes;
 mod sockets;
 
@@ -17,6 +18,7 @@ pub use self::character::{Character, Characters};
 pub use self::detail::Detail;
 use self::detail::Details;
 pub use self::error::CrowdError;
+pub use self::names::CrowdNames;
 use self::palettes::Packing;
 pub use self::sockets::Pose;
 use super::blend::unit_weight;

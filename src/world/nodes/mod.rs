@@ -1,0 +1,122 @@
+//! Nodes with which trees drive animation.
+
+mod catalog;
+mod event;
+mod look;
+mod memory;
+mod play;
+mod set;
+mod settings;
+
+use std::sync::Arc;
+
+use self::catalog::CATALOG;
+use self::event::WaitForEvent;
+use self::look::LookAt;
+use self::play::{FadeOut, Play};
+use self::set::{SetLayerWeight, SetParameter};
+use self::settings::Settings;
+use super::HasCharacters;
+use crate::animation::{Crowd, CrowdError};
+use crate::behavior::{Block, Hook, NodeModel, Outcome, Registry, Status, UserNode};
+use crate::expr::FaultKind;
+
+/// A node that steers the character in its agent's row. The [module](super) lists them.
+///
+/// It runs with any context, and any columns that [have characters](HasCharacters).
+#[derive(Clone, Debug)]
+pub struct AnimationNode(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Play(Play),
+    FadeOut(FadeOut),
+    SetParameter(SetParameter),
+    SetLayerWeight(SetLayerWeight),
+    WaitForEvent(WaitForEvent),
+    LookAt(LookAt),
+}
+
+impl AnimationNode {
+    /// All of these nodes, for trees that may use the names which `crowd` has now.
+    /// [`Registry::join`] puts them together with yours.
+    pub fn registry(crowd: &Crowd) -> Registry<Self> {
+        let (names, mut registry) = (Arc::new(crowd.names()), Registry::new());
+        for entry in CATALOG {
+            let names = Arc::clone(&names);
+            registry.action(entry.id, move |ports| {
+                Self((entry.build)(&mut Settings { ports, names: &names }))
+            });
+        }
+        registry
+    }
+
+    /// Their names and ports, for an editor or for [`TreeSet::add_model`](crate::behavior::TreeSet::add_model).
+    pub fn models() -> impl Iterator<Item = NodeModel> {
+        CATALOG.iter().map(catalog::Entry::model)
+    }
+}
+
+impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
+    fn tick(&self, block: &mut Block<'_, X>, columns: &mut C) -> Outcome {
+        let characters = columns.characters();
+        match &self.0 {
+            Kind::Play(node) => node.tick(block, characters),
+            Kind::FadeOut(node) => node.tick(block, characters),
+            Kind::SetParameter(node) => node.tick(block, characters),
+            Kind::SetLayerWeight(node) => node.tick(block, characters),
+            Kind::WaitForEvent(node) => node.tick(block, characters),
+            Kind::LookAt(node) => node.tick(block, characters),
+        }
+    }
+
+    #[inline(always)]
+    fn on(&self, hook: Hook, block: &mut Block<'_, X>, columns: &mut C) {
+        let characters = columns.characters();
+        let cut_short = matches!(hook, Hook::End(None | Some(Status::Failure)));
+        match (&self.0, hook) {
+            (Kind::Play(node), Hook::Start) => node.start(block),
+            (Kind::WaitForEvent(node), Hook::Start) => node.start(block, characters),
+            (Kind::Play(node), _) if cut_short => node.undo(block, characters),
+            (Kind::LookAt(node), _) if cut_short => node.undo(block, characters),
+            _ => {}
+        }
+    }
+}
+
+/// Why a node fails for an agent.
+enum Trouble {
+    /// An expression gave no value, which has been reported.
+    NoValue,
+    /// The crowd refused a number, or is not the one that the tree was compiled for.
+    Refused(CrowdError),
+}
+
+impl From<CrowdError> for Trouble {
+    fn from(error: CrowdError) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// As [`Block::each`], for work that may go wrong.
+#[inline(always)]
+fn try_each<'b, X>(
+    block: &mut Block<'b, X>,
+    mut tick: impl FnMut(&mut Block<'b, X>, usize) -> Result<Status, Trouble>,
+) -> Outcome {
+    block.each(|block, agent| {
+        tick(block, agent).unwrap_or_else(|trouble| {
+            if let Trouble::Refused(CrowdError::NotFinite { .. }) = trouble {
+                block.fault(agent, FaultKind::DoesNotFit);
+            }
+            Status::Failure
+        })
+    })
+}
+
+/// An agent's value of an expression, which has to be finite.
+#[inline(always)]
+fn finite(value: Option<f32>) -> Result<f32, Trouble> {
+    let value = value.ok_or(Trouble::NoValue)?;
+    if value.is_finite() { Ok(value) } else { Err(CrowdError::NotFinite { what: "value" }.into()) }
+}

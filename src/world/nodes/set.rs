@@ -1,0 +1,54 @@
+//! Setting a character's numbers from expressions.
+
+use super::{Settings, finite, try_each};
+use crate::animation::{Characters, CrowdError, CrowdNames, LayerId, ParameterId};
+use crate::behavior::{Block, Expression, Outcome, Status};
+
+#[derive(Clone, Debug)]
+pub(super) struct SetParameter {
+    parameter: ParameterId,
+    value: Expression<f32>,
+}
+
+impl SetParameter {
+    pub fn new(settings: &mut Settings<'_, '_, '_>) -> Self {
+        let parameter =
+            settings.named("parameter", CrowdNames::find_parameter, ParameterId::from_index);
+        Self { parameter, value: settings.ports.expression("value") }
+    }
+
+    pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
+        let values = block.evaluate(&self.value);
+        try_each(block, |_, agent| {
+            characters.at(agent).set_parameter(self.parameter, finite(values.get(agent))?)?;
+            Ok(Status::Success)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SetLayerWeight {
+    layer: LayerId,
+    value: Expression<f32>,
+    fade: Expression<f32>,
+}
+
+impl SetLayerWeight {
+    pub fn new(settings: &mut Settings<'_, '_, '_>) -> Self {
+        let layer = settings.named("layer", CrowdNames::find_layer, LayerId::from_index);
+        let ports = &mut *settings.ports;
+        if layer == LayerId::BASE {
+            ports.refuse(CrowdError::BaseLayerWeight);
+        }
+        Self { layer, value: ports.expression("value"), fade: ports.expression_or("fade", 0.0) }
+    }
+
+    pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
+        let (values, fades) = (block.evaluate(&self.value), block.evaluate(&self.fade));
+        try_each(block, |_, agent| {
+            let (value, fade) = (finite(values.get(agent))?, finite(fades.get(agent))?);
+            characters.at(agent).set_layer_weight(self.layer, value, fade)?;
+            Ok(Status::Success)
+        })
+    }
+}
