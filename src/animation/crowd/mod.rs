@@ -180,6 +180,8 @@ impl Crowd {
 
     /// Puts a joint somewhere in the world, after all animation and IK, as a ragdoll does. Its
     /// descendants follow. A weight below 1 goes part of the way, and 0 hands the joint back.
+    ///
+    /// `world` sets the joint's scale too, so it should have the root's scale and mirroring.
     pub fn override_joint(
         &mut self,
         character: Handle,
