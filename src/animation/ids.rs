@@ -50,6 +50,10 @@ id! {
     SocketId
 }
 id! {
+    /// Names a hit box within one [`Crowd`](super::Crowd).
+    HitBoxId
+}
+id! {
     /// Names the joints that a level of detail keeps, within one [`Crowd`](super::Crowd).
     JointSetId
 }

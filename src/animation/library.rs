@@ -8,7 +8,7 @@ use super::kernel::Cue;
 use super::layer::Layer;
 use super::names::Names;
 use super::sweep::Extent;
-use super::{Clip, ClipId, EventId, Playback, Player, Skeleton};
+use super::{Clip, ClipId, EventId, HitBox, Playback, Player, Skeleton};
 use crate::math::Affine;
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub(super) struct Library {
     pub chains: Vec<Chain>,
     /// A joint, and an offset in its space.
     pub sockets: Vec<(usize, Affine)>,
+    pub hit_boxes: Vec<HitBox>,
     /// A bit for each joint that is kept. The roots are, and so are the ancestors of any that is.
     pub joint_sets: Vec<Vec<u64>>,
     /// What the base layer fades out to.
@@ -40,6 +41,8 @@ pub(super) struct Playable {
     /// For a blend space, 0 to 1: its phase.
     pub extent: Extent,
     pub space: Option<BlendSpace>,
+    /// The clips of a blend space.
+    pub members: Vec<ClipId>,
     /// By ascending time.
     pub events: Vec<(f32, EventId)>,
 }
@@ -63,6 +66,7 @@ impl Library {
             layers: Vec::new(),
             chains: Vec::new(),
             sockets: Vec::new(),
+            hit_boxes: Vec::new(),
             idle: None,
             clip_names: Names::new("clip"),
             layer_names,

@@ -14,10 +14,12 @@ pub mod skinning;
 mod bake;
 mod blend;
 mod blend_space;
+mod bounds;
 mod clip;
 mod clip_def;
 mod crowd;
 mod derive;
+mod hit_box;
 mod ids;
 mod ik;
 mod kernel;
@@ -46,7 +48,8 @@ pub use crowd::{
     Character, Characters, ClipEvent, Crowd, CrowdError, CrowdNames, Detail, Pose, RootMotion,
 };
 pub use derive::{DeriveError, Retarget, RootMotionOptions};
-pub use ids::{ClipId, EventId, IkId, JointSetId, LayerId, ParameterId, SocketId};
+pub use hit_box::{CharacterHit, HitBox};
+pub use ids::{ClipId, EventId, HitBoxId, IkId, JointSetId, LayerId, ParameterId, SocketId};
 pub use ik::{Goal, IkDef};
 pub use layer::LayerDef;
 pub use mask::JointMask;

@@ -36,7 +36,9 @@ impl Crowd {
         self.states.parameters.widen(names.all().len(), self.rows.row_count());
         let phase = Clip::bake(self.skeleton(), &ClipDef::new(&def.name), &BakeOptions::default());
         let phase = phase.expect("a clip with no tracks is valid");
-        self.add_playable(phase.into(), Some(BlendSpace::new(def, &parameters)))
+        let id = self.add_playable(phase.into(), Some(BlendSpace::new(def, &parameters)))?;
+        self.library.clips[id.index()].members.extend(def.clips.iter().map(|&(_, clip)| clip));
+        Ok(id)
     }
 
     fn add_playable(
@@ -48,7 +50,13 @@ impl Crowd {
         self.travel.widen(usize::from(clip.root_path.is_some()), self.rows.row_count());
         let (start, end) = if space.is_some() { (0.0, 1.0) } else { (clip.start(), clip.end()) };
         let extent = Extent { start, end };
-        self.library.clips.push(Playable { clip, extent, space, events: Vec::new() });
+        self.library.clips.push(Playable {
+            clip,
+            extent,
+            space,
+            members: Vec::new(),
+            events: Vec::new(),
+        });
         Ok(id)
     }
 

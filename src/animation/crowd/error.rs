@@ -33,6 +33,8 @@ pub enum CrowdError {
     BaseLayerWeight,
     #[error("the {what} is not finite")]
     NotFinite { what: &'static str },
+    #[error("the {what} is {size}, but must be finite and not negative")]
+    BadSize { what: &'static str, size: f32 },
     #[error("the time step is {dt}, but must be finite")]
     BadTimeStep { dt: f32 },
 }
@@ -45,6 +47,10 @@ impl CrowdError {
         count: usize,
     ) -> Result<usize, Self> {
         if index < count { Ok(index) } else { Err(Self::UnknownIndex { what, index, count }) }
+    }
+
+    pub(super) fn check_size(what: &'static str, size: f32) -> Result<f32, Self> {
+        if size.is_finite() && size >= 0.0 { Ok(size) } else { Err(Self::BadSize { what, size }) }
     }
 
     #[inline]

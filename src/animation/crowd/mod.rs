@@ -1,10 +1,12 @@
 //! Characters that share a skeleton, as columns.
 
 mod advance;
+mod bounds;
 mod character;
 mod define;
 mod detail;
 mod error;
+mod hits;
 mod morphs;
 mod names;
 mod palettes;
@@ -22,6 +24,8 @@ pub use self::names::CrowdNames;
 use self::palettes::Packing;
 pub use self::sockets::Pose;
 use super::blend::unit_weight;
+use super::bounds::Bounder;
+use super::hit_box::Caster;
 use super::ik::Override;
 use super::kernel::Poser;
 use super::library::Library;
@@ -72,6 +76,8 @@ pub struct Crowd {
     details: Details,
     packing: Packing,
     poser: Poser,
+    bounder: Bounder,
+    caster: Caster,
     morph_scratch: Vec<f32>,
 }
 
@@ -96,6 +102,8 @@ impl Crowd {
             details: Details::default(),
             packing: Packing::default(),
             poser: Poser::default(),
+            bounder: Bounder::default(),
+            caster: Caster::default(),
         }
     }
 

@@ -32,6 +32,8 @@ pub(in crate::animation) enum Outputs {
     /// A skin that it names must exist.
     Palette(Matrices),
     Socket(SocketId),
+    /// The joint of each hit box. There must be one.
+    HitBoxes,
 }
 
 /// A joint, and what its matrix is multiplied by on the right.
@@ -44,6 +46,9 @@ impl Outputs {
             Self::Socket(socket) => {
                 let (joint, offset) = library.sockets[socket.index()];
                 return vec![(joint, (offset != Affine::IDENTITY).then_some(offset))];
+            }
+            Self::HitBoxes => {
+                return library.hit_boxes.iter().map(|hit_box| (hit_box.joint(), None)).collect();
             }
             Self::Palette(Matrices::Joints) => {
                 return (0..skeleton.joint_count()).map(|joint| (joint, None)).collect();

@@ -1,0 +1,138 @@
+//! A ball that holds a character however its joints are turned.
+//!
+//! The *trunk* is the joints whose ancestors nothing turns or scales: on a person, the hips and what
+//! is above them in the hierarchy. Their places are linear in the clips' translations, so a blend
+//! moves them no further than its clips do. Any other joint is within the sum of its bones' lengths
+//! of one of them.
+
+use super::flesh::Flesh;
+use super::ranges::Range;
+use super::volume::{ORIGIN, Volume, farthest, point, stretch, sum};
+use crate::animation::ik::Method;
+use crate::animation::library::Library;
+use crate::animation::{ClipId, Skeleton};
+use crate::math::{Aabb, Affine, Vec3};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Reach {
+    /// Of the ball, while the trunk is at rest.
+    center: Vec3,
+    radius: f32,
+    /// For each clip or blend space, how far it moves any joint of the trunk from rest.
+    shifts: Vec<Aabb>,
+    /// Whether a limb has uneven scale, under which IK can leave a bone longer than it was.
+    pub limbs_stretch: bool,
+}
+
+impl Reach {
+    /// `clips` has the ranges of each of the library's.
+    pub fn new(library: &Library, flesh: &[Flesh], clips: &[Vec<Range>]) -> Self {
+        let skeleton = &library.skeleton;
+        let bones = Bone::all(library, clips);
+        let trunk = trunk(skeleton, &bones);
+
+        // How far each joint's branch reaches, in that joint's space.
+        let mut branches: Vec<_> = flesh.iter().map(|flesh| flesh.radius).collect();
+        let mut balls = Vec::new();
+        for (joint, bone) in bones.iter().enumerate().rev() {
+            let radius = bone.stretch * branches[joint];
+            if let Some(above) = &trunk[joint] {
+                let center = above.transform_point(skeleton.rest_pose()[joint].translation);
+                balls.push((center, stretch(above) * radius));
+            } else if let Some(parent) = skeleton.parent(joint) {
+                branches[parent] = branches[parent].max(bone.length + radius);
+            }
+        }
+        let center = balls.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec3::zero(), |b| b.0);
+        let radius = balls.iter().map(|&(at, own)| (at - center).mag() + own).fold(0.0, f32::max);
+
+        let limbs = library.chains.iter().filter(|c| matches!(c.method, Method::TwoBone { .. }));
+        let mut in_limbs = limbs.flat_map(|limb| &limb.lineage[limb.links[0]..]);
+        let limbs_stretch = in_limbs.any(|&joint| bones[joint].distorts);
+
+        // A blend space comes after its clips.
+        let mut shifts: Vec<Aabb> = Vec::with_capacity(clips.len());
+        for (playable, ranges) in library.clips.iter().zip(clips) {
+            let members = playable.members.iter().map(|clip| shifts[clip.index()]);
+            shifts.push(members.fold(shift(skeleton, &trunk, ranges), Aabb::union));
+        }
+        Self { center, radius, shifts, limbs_stretch }
+    }
+
+    /// A blend is within the union of its clips' shifts, and layers within the sum of theirs.
+    #[inline(always)]
+    pub fn shift(&self, clip: ClipId) -> Aabb {
+        self.shifts[clip.index()]
+    }
+
+    #[inline(always)]
+    pub fn shifted(&self, shift: Aabb) -> Volume {
+        Volume::new(sum(point(self.center), shift), self.radius)
+    }
+}
+
+/// The most that any blend of the library's clips, on all its layers, does to a joint.
+struct Bone {
+    /// Of its translation.
+    length: f32,
+    stretch: f32,
+    turns: bool,
+    distorts: bool,
+}
+
+impl Bone {
+    fn all(library: &Library, clips: &[Vec<Range>]) -> Vec<Self> {
+        let skeleton = &library.skeleton;
+        let mut ranges: Vec<_> =
+            (0..skeleton.joint_count()).map(|joint| Range::at_rest(skeleton, joint)).collect();
+        for range in clips.iter().flatten() {
+            let all = &mut ranges[range.joint];
+            all.translations = all.translations.union(range.translations);
+            all.scales = all.scales.union(range.scales);
+            all.turns |= range.turns;
+            all.distorts |= range.distorts;
+        }
+        for joint in library.chains.iter().flat_map(|chain| chain.joints()) {
+            ranges[joint].turns = true;
+        }
+        ranges.iter().map(|range| Self::new(library, range)).collect()
+    }
+
+    fn new(library: &Library, range: &Range) -> Self {
+        let &Range { joint, translations, scales, turns, distorts } = range;
+        let rest = &library.skeleton.rest_pose()[joint];
+        let (mut length, mut scale) = (farthest(translations).mag(), farthest(scales));
+        let offset = farthest(sum(translations, point(-rest.translation))).mag();
+        let growth = (scale / rest.scale.abs()).map(|r| if r.is_finite() { r - 1.0 } else { 0.0 });
+        for layer in library.layers.iter().filter(|layer| layer.additive) {
+            length += offset * layer.mask[joint];
+            scale *= Vec3::one() + growth * layer.mask[joint];
+        }
+        let shear = library.skeleton.shear(joint).map_or(1.0, stretch);
+        Self { length, stretch: scale.component_max() * shear, turns, distorts }
+    }
+}
+
+/// For each joint of the trunk, its parent's model matrix at rest.
+fn trunk(skeleton: &Skeleton, bones: &[Bone]) -> Vec<Option<Affine>> {
+    let mut trunk: Vec<Option<Affine>> = Vec::with_capacity(bones.len());
+    for joint in 0..bones.len() {
+        trunk.push(match skeleton.parent(joint) {
+            None => Some(Affine::IDENTITY),
+            Some(parent) if bones[parent].turns => None,
+            Some(parent) => trunk[parent].map(|above| above * skeleton.rest_product([parent])),
+        });
+    }
+    trunk
+}
+
+fn shift(skeleton: &Skeleton, trunk: &[Option<Affine>], ranges: &[Range]) -> Aabb {
+    // Each term holds the origin, so their sum holds the sum along any one lineage.
+    let terms = ranges.iter().filter_map(|range| {
+        let mut axes = trunk[range.joint]?;
+        axes.set_translation(Vec3::zero());
+        let rest = skeleton.rest_pose()[range.joint].translation;
+        Some(sum(range.translations, point(-rest)).transformed(&axes))
+    });
+    terms.fold(ORIGIN, sum)
+}
