@@ -25,8 +25,8 @@ impl Turn {
     pub fn new(library: &Library, subject: Subject<'_>, index: usize) -> Self {
         let Subject { states, row, joints } = subject;
         let (mut count, mut clips) = (0, 0u32);
-        library.cues(&states.playbacks[row], states.parameters.row(row), |cue, _| {
-            clips = clips.rotate_left(8) ^ cue.clip.index() as u32;
+        library.clips_of(&states.playbacks[row], states.parameters.row(row), |clip, _, _| {
+            clips = clips.rotate_left(8) ^ clip.index() as u32;
             count += 1;
         });
         let layers = states.layers.row(row).iter().any(|layer| layer.strength() > 0.0);
