@@ -1,7 +1,7 @@
 //! Channels that share their key times, and how their keys are stored and read.
 
 use super::timeline::Timeline;
-use crate::simd::{Lanes, Portable, Quad, lerp};
+use crate::simd::{Lanes, MAX_WIDTH, Portable, Quad, lerp};
 
 /// Channels that share their key times. Between keys, each of their floats is linear.
 #[derive(Clone, Debug)]
@@ -32,17 +32,41 @@ pub(super) struct Packed {
     pub bytes: Box<[u8]>,
     /// Bytes from one key to the next.
     pub stride: usize,
-    /// For each channel, where in `bytes` the window of its first key starts. At most `stride`.
-    pub windows: Box<[u32]>,
-    pub masks: Box<[[u32; 4]]>,
-    /// A value is `base + masked word * scale`. No base is -0, so neither is a value.
-    pub scales: Box<[Quad]>,
-    pub bases: Box<[Quad]>,
+    /// The last is filled up with copies of the last channel.
+    pub blocks: Box<[Block]>,
 }
 
 impl Packed {
     /// The bytes of a window.
     pub const WINDOW: usize = 8;
+}
+
+/// How to read as many channels as fill the widest vector.
+#[derive(Clone, Debug)]
+#[repr(C, align(32))]
+pub(super) struct Block {
+    pub masks: [[u32; 4]; Self::CHANNELS],
+    /// A value is `base + masked word * scale`. No base is -0, so neither is a value.
+    pub scales: [Quad; Self::CHANNELS],
+    pub bases: [Quad; Self::CHANNELS],
+    /// Where in the bytes the window of the first key starts. At most the stride.
+    pub windows: [u32; Self::CHANNELS],
+    pub channels: [u32; Self::CHANNELS],
+}
+
+impl Block {
+    pub const CHANNELS: usize = MAX_WIDTH / 4;
+
+    /// The values of as many channels from `first` on as fill a vector, between two keys.
+    #[inline(always)]
+    fn between<W: Lanes>(&self, first: usize, [from, to]: [&[u8]; 2], t: W) -> W {
+        let (windows, scales) = (&self.windows[first..], load::<W>(&self.scales, first));
+        let masks = load(bytemuck::cast_slice(&self.masks), first);
+        let from = words::<W>(from, windows).masked_integer(masks);
+        let to = words::<W>(to, windows).masked_integer(masks);
+        // Scaling each term leaves fewer steps to wait for than scaling a lerp does.
+        (load::<W>(&self.bases, first) + from * scales) + (to - from) * (scales * t)
+    }
 }
 
 /// A reel's keys before and after some time.
@@ -73,10 +97,7 @@ impl Keys {
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Floats(quads) => size_of_val(&**quads),
-            Self::Packed(Packed { bytes, windows, masks, scales, bases, .. }) => {
-                let ranges = size_of_val(&**scales) + size_of_val(&**bases);
-                bytes.len() + size_of_val(&**windows) + size_of_val(&**masks) + ranges
-            }
+            Self::Packed(packed) => packed.bytes.len() + size_of_val(&*packed.blocks),
         }
     }
 }
@@ -92,105 +113,80 @@ impl<F: FnMut(usize, Quad)> Sink for F {
     }
 }
 
-impl<'a> Span<'a> {
-    /// Gives every channel's value. The bits are the same for any `W`.
+impl Span<'_> {
+    /// Gives every channel's value, the last perhaps again. The bits are the same for any `W`.
     #[inline(always)]
     pub fn sample<W: Lanes>(&self, sink: &mut impl Sink) {
         match &self.reel.keys {
-            Keys::Floats(quads) => self.all::<W>(&self.floats(quads), sink),
-            Keys::Packed(packed) => self.all::<W>(&self.fields(packed), sink),
+            Keys::Floats(quads) => {
+                let done = self.floats_from::<W>(0, quads, sink);
+                self.floats_from::<Portable>(done, quads, sink);
+            }
+            Keys::Packed(packed) => {
+                let (keys, t) = (self.packed_keys(packed), W::splat(self.t));
+                for block in &packed.blocks {
+                    for vector in 0..Block::CHANNELS / W::QUADS {
+                        let first = vector * W::QUADS;
+                        put_all(&block.channels[first..], block.between(first, keys, t), sink);
+                    }
+                }
+            }
         }
     }
 
     /// Gives the values of the channels at some positions, with the bits of [`Span::sample`].
     #[inline(always)]
     pub fn sample_picks(&self, picks: &[u32], sink: &mut impl Sink) {
+        let (channels, t) = (&self.reel.channels, Portable::splat(self.t));
+        let picks = picks.iter().map(|&at| at as usize);
         match &self.reel.keys {
-            Keys::Floats(quads) => self.picks(&self.floats(quads), picks, sink),
-            Keys::Packed(packed) => self.picks(&self.fields(packed), picks, sink),
-        }
-    }
-
-    #[inline(always)]
-    fn all<W: Lanes>(&self, pair: &impl KeyPair, sink: &mut impl Sink) {
-        let channels = &self.reel.channels[..];
-        let vectors = channels.len() / W::QUADS;
-        for (vector, channels) in (0..vectors).zip(channels.chunks_exact(W::QUADS)) {
-            let values = pair.between(vector * W::QUADS, W::splat(self.t));
-            for quad in 0..W::QUADS {
-                sink.put(channels[quad] as usize, values.quads()[quad]);
+            Keys::Floats(quads) => {
+                let [from, to] = self.float_keys(quads);
+                for at in picks {
+                    put_all(&channels[at..], lerp(load(from, at), load(to, at), t), sink);
+                }
+            }
+            Keys::Packed(packed) => {
+                let keys = self.packed_keys(packed);
+                for at in picks {
+                    let (block, at) = (&packed.blocks[at / Block::CHANNELS], at % Block::CHANNELS);
+                    put_all(&block.channels[at..], block.between(at, keys, t), sink);
+                }
             }
         }
-        for at in vectors * W::QUADS..channels.len() {
-            sink.put(channels[at] as usize, pair.between(at, Portable::splat(self.t)).to_array());
+    }
+
+    /// Does as many channels after the first `skipped` as fill whole vectors, and returns that
+    /// number.
+    #[inline(always)]
+    fn floats_from<W: Lanes>(&self, skipped: usize, quads: &[Quad], sink: &mut impl Sink) -> usize {
+        let [from, to] = self.float_keys(quads);
+        let (channels, t) = (&self.reel.channels[skipped..], W::splat(self.t));
+        let keys = from[skipped..].chunks_exact(W::QUADS).zip(to[skipped..].chunks_exact(W::QUADS));
+        for (channels, (from, to)) in channels.chunks_exact(W::QUADS).zip(keys) {
+            put_all(channels, lerp(load(from, 0), load(to, 0), t), sink);
         }
+        channels.len() / W::QUADS * W::QUADS
     }
 
     #[inline(always)]
-    fn picks(&self, pair: &impl KeyPair, picks: &[u32], sink: &mut impl Sink) {
-        for &at in picks {
-            let value = pair.between(at as usize, Portable::splat(self.t));
-            sink.put(self.reel.channels[at as usize] as usize, value.to_array());
-        }
-    }
-
-    #[inline(always)]
-    fn floats(&self, quads: &'a [Quad]) -> FloatPair<'a> {
+    fn float_keys<'k>(&self, quads: &'k [Quad]) -> [&'k [Quad]; 2] {
         let count = self.reel.channels.len();
-        FloatPair {
-            from: &quads[self.from * count..][..count],
-            to: &quads[self.to * count..][..count],
-        }
+        [&quads[self.from * count..][..count], &quads[self.to * count..][..count]]
     }
 
     #[inline(always)]
-    fn fields(&self, packed: &'a Packed) -> PackedPair<'a> {
-        let (count, reach) = (self.reel.channels.len(), packed.stride + Packed::WINDOW);
-        PackedPair {
-            from: &packed.bytes[self.from * packed.stride..][..reach],
-            to: &packed.bytes[self.to * packed.stride..][..reach],
-            windows: &packed.windows[..count],
-            masks: bytemuck::cast_slice(&packed.masks[..count]),
-            scales: &packed.scales[..count],
-            bases: &packed.bases[..count],
-        }
+    fn packed_keys<'k>(&self, Packed { bytes, stride, .. }: &'k Packed) -> [&'k [u8]; 2] {
+        let reach = stride + Packed::WINDOW;
+        [&bytes[self.from * stride..][..reach], &bytes[self.to * stride..][..reach]]
     }
 }
 
-/// Two neighbouring keys.
-trait KeyPair {
-    /// The values of as many channels from position `first` on as fill a vector.
-    fn between<W: Lanes>(&self, first: usize, t: W) -> W;
-}
-
-struct FloatPair<'a> {
-    from: &'a [Quad],
-    to: &'a [Quad],
-}
-
-impl KeyPair for FloatPair<'_> {
-    #[inline(always)]
-    fn between<W: Lanes>(&self, first: usize, t: W) -> W {
-        lerp(load(self.from, first), load(self.to, first), t)
-    }
-}
-
-struct PackedPair<'a> {
-    from: &'a [u8],
-    to: &'a [u8],
-    windows: &'a [u32],
-    masks: &'a [Quad],
-    scales: &'a [Quad],
-    bases: &'a [Quad],
-}
-
-impl KeyPair for PackedPair<'_> {
-    #[inline(always)]
-    fn between<W: Lanes>(&self, first: usize, t: W) -> W {
-        let (windows, masks) = (&self.windows[first..first + W::QUADS], load(self.masks, first));
-        let from = words::<W>(self.from, windows).masked_integer(masks);
-        let to = words::<W>(self.to, windows).masked_integer(masks);
-        load::<W>(self.bases, first) + lerp(from, to, t) * load(self.scales, first)
+/// Gives each quad of a vector to the channel at its position.
+#[inline(always)]
+fn put_all<W: Lanes>(channels: &[u32], values: W, sink: &mut impl Sink) {
+    for quad in 0..W::QUADS {
+        sink.put(channels[quad] as usize, values.quads()[quad]);
     }
 }
 
@@ -221,13 +217,17 @@ mod tests {
     /// Channel `c` has byte `c` of each key: x is signed and in its high half, and z in its low.
     fn nibbles() -> Reel {
         let (first, second) = ([0x00, 0x12, 0x7f, 0x80, 0xf1], [0x24, 0x12, 0x00, 0x70, 0x13]);
+        let block = |channels: [u32; 4]| Block {
+            masks: [[0xf000_0000, 0, 0x0f00_0000, 0]; 4],
+            scales: [[1.0 / (1 << 28) as f32, 1.0, 0.5 / (1 << 24) as f32, 1.0]; 4],
+            bases: [[10.0, 3.0, 0.0, 0.0]; 4],
+            windows: channels.map(|channel| channel + 1),
+            channels,
+        };
         let packed = Packed {
             bytes: [&[0xff; 4][..], &first, &second, &[0xff; 4]].concat().into(),
             stride: 5,
-            windows: [1, 2, 3, 4, 5].into(),
-            masks: [[0xf000_0000, 0, 0x0f00_0000, 0]; 5].into(),
-            scales: [[1.0 / (1 << 28) as f32, 1.0, 0.1 / (1 << 24) as f32, 1.0]; 5].into(),
-            bases: [[10.0, 3.0, 0.0, 0.0]; 5].into(),
+            blocks: [block([0, 1, 2, 3]), block([4; 4])].into(),
         };
         let timeline = Timeline::new(vec![0.0, 1.0]);
         Reel { timeline, channels: vec![0, 1, 2, 3, 4], keys: Keys::Packed(packed) }
@@ -246,7 +246,7 @@ mod tests {
         }
         let reel = nibbles();
         let halfway = [(11.0, 2.0), (11.0, 2.0), (13.5, 7.5), (9.5, 0.0), (10.0, 2.0)];
-        let want = halfway.map(|(x, z)| [x, 3.0, z * 0.1, 0.0]);
+        let want = halfway.map(|(x, z)| [x, 3.0, z * 0.5, 0.0]);
         for backend in Backend::available() {
             assert_eq!(Simd::new(backend).unwrap().run(Sample(reel.span(0.5))), want);
         }

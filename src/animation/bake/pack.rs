@@ -2,7 +2,7 @@
 
 use super::draft::{Column, Draft};
 use super::quantize::Grid;
-use crate::animation::reel::Packed;
+use crate::animation::reel::{Block, Packed};
 
 /// Some of a draft's columns, in the given order.
 pub(super) fn pack(draft: &Draft<'_>, columns: &[(&Column<'_>, [Grid; 4])]) -> Packed {
@@ -18,14 +18,18 @@ pub(super) fn pack(draft: &Draft<'_>, columns: &[(&Column<'_>, [Grid; 4])]) -> P
             bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, bits)| *byte |= bits);
         }
     }
-    Packed {
-        bytes: bytes.into(),
-        stride,
-        windows: windows.iter().map(|&window| window as u32).collect(),
-        masks: fields.iter().map(|fields| fields.map(|field| field.mask)).collect(),
-        scales: fields.iter().map(|fields| fields.map(|field| field.scale())).collect(),
-        bases: fields.iter().map(|fields| fields.map(|field| field.grid.base)).collect(),
-    }
+    let block = |first: usize| {
+        let members = std::array::from_fn(|at| (first + at).min(columns.len() - 1));
+        Block {
+            masks: members.map(|member| fields[member].map(|field| field.mask)),
+            scales: members.map(|member| fields[member].map(|field| field.scale())),
+            bases: members.map(|member| fields[member].map(|field| field.grid.base)),
+            windows: members.map(|member| windows[member] as u32),
+            channels: members.map(|member| columns[member].0.moving.channel),
+        }
+    };
+    let blocks = (0..columns.len()).step_by(Block::CHANNELS).map(block).collect();
+    Packed { bytes: bytes.into(), stride, blocks }
 }
 
 /// Where each channel's window starts, and the bytes of a key.
