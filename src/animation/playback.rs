@@ -135,6 +135,7 @@ impl Playback {
 
     pub(super) fn fade_out(&mut self, seconds: f32) {
         match fade_time(seconds) {
+            Some(seconds) if self.fading_out => self.fade_left = self.fade_left.min(seconds),
             Some(seconds) if self.count > 0 => (self.fade_left, self.fading_out) = (seconds, true),
             _ => *self = Self::REST,
         }

@@ -23,7 +23,7 @@ pub struct ClipEvent {
     pub time: f32,
     /// The clip's weight after the step, with its fade, its blend space and its layer multiplied in.
     pub weight: f32,
-    /// Whether the clip is not fading out, and is the heaviest of its blend space. When a walk and
+    /// Whether the clip shows, is not fading out, and is the heaviest of its blend. When a walk and
     /// a run both report a footstep, this picks one.
     pub leading: bool,
 }
@@ -177,12 +177,17 @@ impl Step<'_> {
         }
         let fade = playback.fade(self.dt.abs());
         let (count, mut motion) = (playback.players().len(), Motion::NONE);
+        let leader = if fading {
+            playback.current().map(|_| count - 1)
+        } else {
+            Some(usize::from(playback.weights[1] > playback.weights[0]))
+        };
         for index in 0..count {
             let share = Share {
                 layer,
                 weight: playback.weights[index] * layer_weight,
                 mean_weight: fade.mean_weights[index],
-                leading: !fading || index + 1 == count && !playback.fading_out,
+                leading: leader == Some(index) && layer_weight > 0.0,
             };
             let player = &mut playback.players[index];
             let playable = &self.library.clips[player.clip.index()];

@@ -119,7 +119,12 @@ impl<'a> Actor<'a> {
                 layer.fading = false;
             }
             Call::CrossFade(player, seconds) => layer.fade(Some(clock(player)), seconds),
-            Call::FadeOut(seconds) => layer.fade(None, seconds),
+            Call::FadeOut(seconds) => {
+                let leaving = layer.sources.last().filter(|(_, it)| layer.fading && it.to == 0.0);
+                if leaving.is_none_or(|(_, weight)| f64::from(seconds) < weight.left()) {
+                    layer.fade(None, seconds);
+                }
+            }
             Call::Seek(time) => {
                 layer.current().into_iter().for_each(|it| *it = clock(it.player.at(time)))
             }
@@ -164,6 +169,7 @@ impl<'a> Actor<'a> {
         let mut layers = std::mem::take(&mut self.layers);
         for (index, layer) in layers.iter_mut().enumerate() {
             layer.weight.advance(dt.abs());
+            let heaviest = layer.sources.iter().map(|(_, it)| it.to).fold(0.0, f64::max);
             for (clock, weight) in &mut layer.sources {
                 let (mean_weight, parts) = (weight.advance(dt.abs()), self.parts(clock.player));
                 let duration = |clip| f64::from(self.clip(clip).duration());
@@ -179,7 +185,8 @@ impl<'a> Actor<'a> {
                         clip,
                         event: marks[mark].1,
                         weight: weight.value() * share * layer.weight.value(),
-                        leading: (!layer.fading || weight.to == 1.0)
+                        leading: weight.to == heaviest
+                            && heaviest * layer.weight.value() > 0.0
                             && parts.iter().all(|&(_, other)| other <= share),
                     }));
                     if index == 0 {
