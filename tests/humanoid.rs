@@ -124,3 +124,23 @@ fn it_has_the_same_bits_on_every_platform() {
     let mix = |hash: u64, bits| (hash ^ u64::from(bits)).wrapping_mul(0x100_0000_01b3);
     assert_eq!(common::bits(&floats).into_iter().fold(0, mix), 0x5f07_426c_461d_fe8d);
 }
+
+#[test]
+fn the_travelling_clips_have_the_same_poses_and_carry_their_speed() {
+    let speeds = [Humanoid::WALK_SPEED, Humanoid::RUN_SPEED];
+    let pairs = HUMANOID.travelling_clips().into_iter().zip(&HUMANOID.clips()[1..]);
+    for ((travelling, in_place), speed) in pairs.zip(speeds) {
+        let motion = travelling.root_motion(0.0, 0.5);
+        assert!((motion.translation - Vec3::unit_z() * speed * 0.5).mag() < 1e-4, "{motion:?}");
+        for time in [0.0, 0.21, 0.6] {
+            let apart = place("left_toes", &travelling, time) - place("left_toes", in_place, time);
+            assert!(apart.mag() < 1e-3, "{} at {time}", in_place.name());
+        }
+    }
+}
+
+#[test]
+fn the_aim_holds_the_right_hand_out_in_front() {
+    let hand = place("right_hand", &HUMANOID.aim_clip(), 0.0);
+    assert!(hand.z > 0.5 && (1.25..1.5).contains(&hand.y), "{hand:?}");
+}

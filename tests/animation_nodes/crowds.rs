@@ -101,3 +101,16 @@ fn the_result_is_the_same_on_every_back_end_and_thread_count() {
     assert!(scores.iter().filter(|&&score| score > 0).count() > 1000);
     assert!(!faults.is_empty() && faults.iter().all(|(row, _)| row % 100 == 0));
 }
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let mut actor = Actor::new(
+        "<Timeout msec='500'><Parallel>
+          <SetBlendParameter parameter='pace' value='speed / 2'/>
+          <PlayClip clip='move' wait='true' fade='speed / 10' fade_out='speed / 20'/>
+          <LookAtTarget chain='gaze' target='enemy * speed'/>
+          <WaitForAnimationEvent event='step'/>
+        </Parallel></Timeout>",
+    );
+    assert_eq!(allocations::steady_allocations(1, || _ = [(); 6].map(|()| actor.frame())), 0);
+}

@@ -1,5 +1,7 @@
 //! Trees from XML that drive a crowd.
 
+#[path = "../common/allocations.rs"]
+mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -75,6 +75,10 @@ pub(super) fn all(skeleton: &Skeleton) -> [ClipDef; 4] {
     ]
 }
 
+pub(super) fn aiming(skeleton: &Skeleton) -> ClipDef {
+    record(skeleton, "aim", 60, aim)
+}
+
 /// Keys every frame, and the first once more at the end.
 fn record(
     skeleton: &Skeleton,
@@ -122,7 +126,31 @@ fn idle(phase: f32) -> Posture {
     }
 }
 
+/// Holds a pistol straight ahead in its right hand, and breathes.
+fn aim(phase: f32) -> Posture {
+    let (breath, standing) = (wave(phase), idle(0.25));
+    let raised = Arm { swing: 1.5, spread: 0.25, inward: 0.1, elbow: 0.16, wrist: 0.0 };
+    Posture {
+        shift: Vec3::new(0.0, -0.01, 0.0),
+        hips: Bend { lean: 0.0, turn: 0.0, tilt: 0.0 },
+        back: Bend { lean: 0.03 - 0.01 * breath, turn: 0.25, tilt: 0.0 },
+        head: Bend { lean: 0.05, turn: 0.0, tilt: 0.06 },
+        arms: [standing.arms[0], raised],
+        grip: 0.8,
+        ..standing
+    }
+}
+
 impl Gait {
+    /// Its clip, with the root going forwards at its speed.
+    pub fn travelling(&self, skeleton: &Skeleton, name: &str) -> ClipDef {
+        let mut def = record(skeleton, name, self.frames, |phase| self.posture(phase));
+        let seconds = self.frames as f32 / KEYS_PER_SECOND;
+        let way = [Vec3::zero(), Vec3::unit_z() * self.speed * seconds];
+        def.add_track(Track::translation(joint(skeleton, "root"), &[0.0, seconds], &way));
+        def
+    }
+
     fn posture(&self, phase: f32) -> Posture {
         let (stride, bounce) = (wave(phase), wave(2.0 * (phase - self.lowest)));
         let on_left = wave(phase - self.stance / 2.0);

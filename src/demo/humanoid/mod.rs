@@ -8,7 +8,7 @@ mod rig;
 use std::sync::Arc;
 
 use crate::animation::skinning::Mesh;
-use crate::animation::{BakeOptions, Clip, ClipError, Skeleton};
+use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, RootMotionOptions, Skeleton};
 
 /// A person of 60 joints, with clips and a skinned mesh, that has the same bits on every platform.
 ///
@@ -60,6 +60,22 @@ impl Humanoid {
         &self.clips
     }
 
+    /// Makes `walk` and `run` with root motion, at [`Self::WALK_SPEED`] and [`Self::RUN_SPEED`].
+    /// The left foot lands at the start of each, and the right halfway through.
+    pub fn travelling_clips(&self) -> [Clip; 2] {
+        let root = RootMotionOptions::new(rig::joint(&self.skeleton, "root"));
+        [("walk", clips::WALK), ("run", clips::RUN)].map(|(name, gait)| {
+            bake(&self.skeleton, &gait.travelling(&self.skeleton, name))
+                .extract_root_motion(&self.skeleton, &root, &BakeOptions::default())
+                .expect("the clip is this skeleton's")
+        })
+    }
+
+    /// Makes `aim`, a loop in which its right hand holds a pistol straight ahead.
+    pub fn aim_clip(&self) -> Clip {
+        bake(&self.skeleton, &clips::aiming(&self.skeleton))
+    }
+
     /// About 1,500 vertices with normals, tangents and four influences each.
     pub fn mesh(&self) -> &Arc<Mesh> {
         &self.mesh
@@ -69,6 +85,10 @@ impl Humanoid {
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
+}
+
+fn bake(skeleton: &Skeleton, def: &ClipDef) -> Clip {
+    Clip::bake(skeleton, def, &BakeOptions::default()).expect("the keys are valid")
 }
 
 impl Default for Humanoid {
