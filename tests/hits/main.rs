@@ -1,7 +1,6 @@
 //! Hit boxes and bounds, through the public API.
 
 #[path = "../common/allocations.rs"]
-#[allow(dead_code, reason = "this crate uses a part")]
 mod allocations;
 mod bounds;
 #[path = "../common/mod.rs"]
