@@ -1,6 +1,8 @@
 //! Where batched work runs: on which instruction set, and on which threads.
 
-use std::sync::{Mutex, PoisonError};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -24,10 +26,51 @@ pub struct Executor {
     threads: Threads,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Threads {
     Caller,
     Rayon,
+    Host(Arc<dyn JobSystem>),
+}
+
+impl fmt::Debug for Threads {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Caller => "Caller",
+            Self::Rayon => "Rayon",
+            Self::Host(_) => "Host",
+        })
+    }
+}
+
+/// An engine's own threads, as a parallel for.
+///
+/// ```
+/// use phalanx::{Executor, JobSystem};
+///
+/// struct Scoped;
+///
+/// impl JobSystem for Scoped {
+///     fn threads(&self) -> usize {
+///         4
+///     }
+///
+///     fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+///         std::thread::scope(|scope| (0..count).for_each(|i| _ = scope.spawn(move || job(i))));
+///     }
+/// }
+///
+/// assert_eq!(Executor::on_jobs(Scoped).threads(), 4);
+/// ```
+pub trait JobSystem: Send + Sync {
+    /// How many jobs are worth running at once.
+    fn threads(&self) -> usize;
+
+    /// Calls `job` once with each index below `count`, and returns when all have returned.
+    ///
+    /// `count` is at most [`JobSystem::threads`]. The jobs share the work among themselves, never
+    /// wait for one another and never unwind, so any order and any threads will do.
+    fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync));
 }
 
 impl Default for Executor {
@@ -47,6 +90,11 @@ impl Executor {
         Self { simd: Simd::best(), threads: Threads::Caller }
     }
 
+    /// Spreads work over the host's own job system.
+    pub fn on_jobs(jobs: impl JobSystem + 'static) -> Self {
+        Self { simd: Simd::best(), threads: Threads::Host(Arc::new(jobs)) }
+    }
+
     /// Forces a back end. It is an error if this CPU lacks it.
     pub fn with_backend(self, backend: Backend) -> Result<Self, BackendError> {
         Ok(Self { simd: Simd::new(backend)?, ..self })
@@ -59,8 +107,11 @@ impl Executor {
 
     /// How many threads a call made here and now can use.
     pub fn threads(&self) -> usize {
-        match self.threads {
+        /// Each has working memory of its own.
+        const MOST_THREADS: usize = 1024;
+        match &self.threads {
             Threads::Caller => 1,
+            Threads::Host(jobs) => jobs.threads().clamp(1, MOST_THREADS),
             Threads::Rayon => rayon::current_num_threads(),
         }
     }
@@ -107,11 +158,31 @@ impl Executor {
         }
         // Workers pull from one iterator, which is how they get disjoint `&mut` slices safely.
         let queue = Mutex::new(tasks);
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        scratch[..workers].par_iter_mut().with_max_len(1).for_each(|scratch| {
+        let next = || lock(&queue).next();
+        let worker = |scratch: &mut S| {
             while let Some(task) = next() {
                 work(scratch, task);
             }
+        };
+        let Threads::Host(jobs) = &self.threads else {
+            return scratch[..workers].par_iter_mut().with_max_len(1).for_each(worker);
+        };
+        // A panic must not unwind through the host's threads, so it is carried back to this one.
+        let (unused, panic) = (Mutex::new(scratch.iter_mut()), Mutex::new(None));
+        jobs.run(workers, &|_| {
+            let scratch = lock(&unused).next();
+            if let Err(cause) = catch_unwind(AssertUnwindSafe(|| scratch.map(worker))) {
+                *lock(&panic) = Some(cause);
+            }
         });
+        if let Some(cause) = lock(&panic).take() {
+            resume_unwind(cause);
+        }
+        // There is work left only if the host has run no job.
+        worker(&mut scratch[0]);
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

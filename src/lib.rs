@@ -9,6 +9,7 @@ pub mod expr;
 pub mod formats;
 pub mod math;
 pub mod scene;
+pub mod snapshot;
 pub mod spatial;
 pub mod timer;
 pub mod world;
@@ -21,8 +22,8 @@ mod simd;
 mod suggest;
 
 pub use error::LengthError;
-pub use executor::Executor;
+pub use executor::{Executor, JobSystem};
 pub use hash::StateHasher;
-pub use rows::{Handle, Rows, StaleHandle};
+pub use rows::{Handle, HasSpawned, Rows, StaleHandle};
 pub use simd::{Backend, BackendError};
 pub use suggest::Suggestion;

@@ -95,6 +95,16 @@ impl Blackboard {
         &self.rows
     }
 
+    /// Makes its handles those of a [family](crate::Rows::join_family).
+    pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
+        self.rows.join_family(family)
+    }
+
+    /// Every row's team.
+    pub fn teams(&self) -> &[u16] {
+        &self.table(Scope::Agent).column(TEAM_COLUMN)[..self.rows.row_count()]
+    }
+
     /// An agent's team.
     pub fn team(&self, agent: Handle) -> Result<u16, StaleHandle> {
         Ok(self.table(Scope::Agent).column(TEAM_COLUMN)[self.rows.row(agent)?])

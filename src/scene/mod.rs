@@ -85,6 +85,11 @@ impl Scene {
         Self::default()
     }
 
+    /// Makes its handles those of a [family](crate::Rows::join_family).
+    pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
+        self.rows.join_family(family)
+    }
+
     /// How many nodes there are.
     pub fn len(&self) -> usize {
         self.rows.alive_count()

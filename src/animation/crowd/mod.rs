@@ -136,6 +136,11 @@ impl Crowd {
         Ok(())
     }
 
+    /// Makes its handles those of a [family](crate::Rows::join_family).
+    pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
+        self.rows.join_family(family)
+    }
+
     /// Who is alive, and in which rows.
     pub fn rows(&self) -> &Rows {
         &self.rows

@@ -40,6 +40,11 @@ impl Crowd {
         self.library.socket_names.find(name).map(SocketId::from_index)
     }
 
+    /// Each socket's name.
+    pub fn socket_names(&self) -> &[String] {
+        self.library.socket_names.all()
+    }
+
     /// A socket's world transform, in a character's current pose.
     pub fn socket(&mut self, socket: SocketId, character: Handle) -> Result<Affine, CrowdError> {
         let mut world = [Affine::IDENTITY];

@@ -130,6 +130,12 @@ impl<N> Agents<N> {
         &self.rows
     }
 
+    /// Makes its handles those of a [family](crate::Rows::join_family).
+    pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
+        self.board.join_family(family)?;
+        self.rows.join_family(family)
+    }
+
     /// The sum of all ticks' `dt`.
     pub fn elapsed(&self) -> Duration {
         Duration::from_nanos(self.now)

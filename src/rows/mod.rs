@@ -1,8 +1,13 @@
 //! Generational handles to the rows of plain-data columns.
 
+mod persist;
+
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
+
+/// Where a family's number lies in a generation.
+const FAMILY_SHIFT: u32 = 24;
 
 /// Names a character or agent: its row, and which of that row's occupants it is.
 ///
@@ -24,6 +29,13 @@ impl Handle {
         self.row as usize
     }
 
+    /// The [family](Rows::join_family) of the rows that it is from, if they have one. In a world, that
+    /// is the number of the character's kind.
+    #[inline]
+    pub fn family(self) -> u8 {
+        (self.generation >> FAMILY_SHIFT) as u8
+    }
+
     /// The handle as one number, for storing outside Rust. [`Handle::NONE`] is 0.
     #[inline]
     pub fn to_bits(self) -> u64 {
@@ -39,7 +51,8 @@ impl Handle {
 
 impl fmt::Debug for Handle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.row, self.generation)
+        let family = if self.family() == 0 { String::new() } else { format!("{}:", self.family()) };
+        write!(f, "{family}{}v{}", self.row, self.generation % (1 << FAMILY_SHIFT))
     }
 }
 
@@ -52,11 +65,17 @@ pub struct StaleHandle {
     pub handle: Handle,
 }
 
+/// Handles have been given out, so it is too late to change their family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("something has been spawned in it already")]
+#[non_exhaustive]
+pub struct HasSpawned;
+
 /// Hands out rows, the lowest free one first.
 ///
 /// Two `Rows` that see the same spawns and despawns give the same handles, so subsystems that are
 /// spawned into together agree on each character's row.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rows {
     /// Of the present or latest occupant; never 0.
     generations: Vec<u32>,
@@ -64,12 +83,27 @@ pub struct Rows {
     alive_count: usize,
     /// Bit `w` is set when `alive[w]` has a row that was freed.
     reusable: Vec<u64>,
+    family: Option<u8>,
 }
 
 impl Rows {
     /// No rows.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Makes its handles differ from those of every other family. A row's handles then repeat after
+    /// 2^24 - 1 occupants, and not after 2^32 - 1.
+    pub fn join_family(&mut self, family: u8) -> Result<(), HasSpawned> {
+        if self.row_count() > 0 {
+            return Err(HasSpawned);
+        }
+        self.family = Some(family);
+        Ok(())
+    }
+
+    fn first_generation(&self) -> u32 {
+        u32::from(self.family.unwrap_or(0)) << FAMILY_SHIFT | 1
     }
 
     /// Takes the lowest free row.
@@ -93,14 +127,17 @@ impl Rows {
         if next_free >= self.generations.len().min(word * 64 + 64) {
             self.reusable[word / 64] &= !(1 << (word % 64));
         }
-        self.generations[row] = self.generations[row].checked_add(1).unwrap_or(1);
+        let counter = if self.family.is_some() { (1 << FAMILY_SHIFT) - 1 } else { u32::MAX };
+        let last = self.generations[row];
+        self.generations[row] =
+            if last & counter == counter { self.first_generation() } else { last + 1 };
         Some(row)
     }
 
     fn grow(&mut self) -> usize {
         let row = self.generations.len();
         assert!(u32::try_from(row).is_ok(), "more than 2^32 rows");
-        self.generations.push(1);
+        self.generations.push(self.first_generation());
         self.alive.resize(row / 64 + 1, 0);
         self.reusable.resize(row / (64 * 64) + 1, 0);
         row
@@ -153,6 +190,11 @@ impl Rows {
         self.generations.len()
     }
 
+    /// The bytes that it holds on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.generations) + heap_bytes(&self.alive) + heap_bytes(&self.reusable)
+    }
+
     /// Bit `row % 64` of word `row / 64` is set while the row is in use.
     #[inline]
     pub fn alive_mask(&self) -> &[u64] {
@@ -185,6 +227,11 @@ pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
 #[inline(always)]
 pub(crate) fn has_bit(words: &[u64], bit: usize) -> bool {
     words[bit / 64] >> (bit % 64) & 1 == 1
+}
+
+/// The bytes that a column has taken from the heap, not counting what its elements own.
+pub(crate) fn heap_bytes<T>(column: &Vec<T>) -> usize {
+    column.capacity() * size_of::<T>()
 }
 
 /// Stores the value of a row that [`Rows::spawn`] just gave out.
