@@ -35,7 +35,7 @@ impl Flesh {
                 .filter(|&at| mesh.weights()[at] > 0.0)
                 .map(|at| mesh.joints()[at] as usize);
             for slot in influences.chain((count == 0).then_some(0)) {
-                let local = Volume::new(morphed, 0.0).placed(&skin.inverse_binds()[slot], 0.0);
+                let local = morphed.transformed(&skin.inverse_binds()[slot]);
                 let flesh = &mut joints[skin.joints()[slot]];
                 flesh.hull = flesh.hull.union(local);
                 flesh.radius = flesh.radius.max(farthest(local).mag());
@@ -46,6 +46,6 @@ impl Flesh {
     /// A box that holds it when its joint has this transform.
     #[inline]
     pub fn placed(&self, joint: &Affine) -> Aabb {
-        Volume::new(self.hull, 0.0).placed(joint, 0.0)
+        Volume::new(self.hull, 0.0).placed(joint, 0.0).into()
     }
 }

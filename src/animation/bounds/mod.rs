@@ -15,11 +15,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use self::flesh::Flesh;
 use self::ranges::Range;
 use self::reach::Reach;
-use self::volume::{ORIGIN, Volume, sum};
+use self::volume::{Corners, ORIGIN, Volume};
 use super::kernel::{Job, Outputs, Poser, Subject};
+use super::layer::LayerState;
 use super::library::Library;
 use super::skinning::Mesh;
-use super::{HitBox, JointSetId, Layout, Matrices, Playback, Skeleton, Skin, Space};
+use super::{HitBox, JointSetId, Layout, Matrices, Skeleton, Skin, Space};
 use crate::Executor;
 use crate::math::{Aabb, Affine};
 
@@ -81,7 +82,7 @@ impl Bounder {
                     Some(subject) if self.must_pose(subject) => {
                         any_left.store(true, Ordering::Relaxed);
                     }
-                    Some(subject) => *bounds = bounds.union(self.unposed(subject)),
+                    Some(subject) => grow(bounds, self.unposed(subject)),
                     None => {}
                 }
             }
@@ -131,7 +132,7 @@ impl Bounder {
     }
 
     #[inline(always)]
-    fn unposed(&self, subject: Subject<'_>) -> Aabb {
+    fn unposed(&self, subject: Subject<'_>) -> Corners {
         /// The part of a character's size that covers rounding in blends and IK.
         const ROUNDING: f32 = 1e-3;
 
@@ -145,19 +146,17 @@ impl Bounder {
             && !has_goal(subject);
         let clip = base.players[0].clip.index();
         let swept = if alone { self.swept[clip] } else { None };
-        let mut volume = swept.unwrap_or_else(|| {
-            let shift = |playback: &Playback| {
-                let mut shift = ORIGIN;
-                for player in playback.players() {
-                    shift = shift.union(self.reach.shift(player.clip));
-                }
-                shift
-            };
-            let all = layers.fold(shift(base), |all, l| sum(all, shift(&l.playback)));
-            self.reach.shifted(all)
-        });
-        let size = volume.half_size.x + volume.half_size.y + volume.half_size.z + volume.radius;
-        volume.radius += self.margin + size * ROUNDING;
+        let mut volume = match swept {
+            Some(swept) => swept,
+            None => {
+                let shift = self.reach.shift(base);
+                let add =
+                    |all: Corners, layer: &LayerState| all.sum(self.reach.shift(&layer.playback));
+                self.reach.shifted(layers.fold(shift, add))
+            }
+        };
+        volume = volume.loosened(ROUNDING);
+        volume.radius += self.margin;
         volume.placed(&states.roots[row], self.slack)
     }
 
@@ -191,10 +190,15 @@ impl Bounder {
                 axes.set_translation(Default::default());
                 let margin = Volume::new(ORIGIN, self.margin).placed(&axes, self.slack);
                 let body = body.placed(&Affine::IDENTITY, self.slack);
-                boxes[place] = boxes[place].union(sum(body, margin));
+                grow(&mut boxes[place], body.sum(margin));
             }
         }
     }
+}
+
+#[inline(always)]
+fn grow(bounds: &mut Aabb, more: Corners) {
+    *bounds = Corners::from(*bounds).union(more).into();
 }
 
 #[inline(always)]

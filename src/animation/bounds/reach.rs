@@ -7,19 +7,19 @@
 
 use super::flesh::Flesh;
 use super::ranges::Range;
-use super::volume::{ORIGIN, Volume, farthest, point, stretch, sum};
+use super::volume::{Corners, ORIGIN, Volume, farthest, point, stretch, sum};
 use crate::animation::ik::Method;
 use crate::animation::library::Library;
-use crate::animation::{ClipId, Skeleton};
+use crate::animation::{Playback, Skeleton};
 use crate::math::{Aabb, Affine, Vec3};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Reach {
     /// Of the ball, while the trunk is at rest.
-    center: Vec3,
+    center: Corners,
     radius: f32,
     /// For each clip or blend space, how far it moves any joint of the trunk from rest.
-    shifts: Vec<Aabb>,
+    shifts: Vec<Corners>,
     /// Whether a limb has uneven scale, under which IK can leave a bone longer than it was.
     pub limbs_stretch: bool,
 }
@@ -51,23 +51,24 @@ impl Reach {
         let limbs_stretch = in_limbs.any(|&joint| bones[joint].distorts);
 
         // A blend space comes after its clips.
-        let mut shifts: Vec<Aabb> = Vec::with_capacity(clips.len());
+        let mut shifts: Vec<Corners> = Vec::with_capacity(clips.len());
         for (playable, ranges) in library.clips.iter().zip(clips) {
             let members = playable.members.iter().map(|clip| shifts[clip.index()]);
-            shifts.push(members.fold(shift(skeleton, &trunk, ranges), Aabb::union));
+            shifts.push(members.fold(shift(skeleton, &trunk, ranges).into(), Corners::union));
         }
-        Self { center, radius, shifts, limbs_stretch }
+        Self { center: point(center).into(), radius, shifts, limbs_stretch }
     }
 
     /// A blend is within the union of its clips' shifts, and layers within the sum of theirs.
     #[inline(always)]
-    pub fn shift(&self, clip: ClipId) -> Aabb {
-        self.shifts[clip.index()]
+    pub fn shift(&self, playback: &Playback) -> Corners {
+        let shifts = playback.players().iter().map(|player| self.shifts[player.clip.index()]);
+        shifts.fold(ORIGIN.into(), Corners::union)
     }
 
     #[inline(always)]
-    pub fn shifted(&self, shift: Aabb) -> Volume {
-        Volume::new(sum(point(self.center), shift), self.radius)
+    pub fn shifted(&self, shift: Corners) -> Volume {
+        Volume::new(self.center.sum(shift), self.radius)
     }
 }
 

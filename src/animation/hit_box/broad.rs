@@ -2,6 +2,7 @@
 
 use crate::Executor;
 use crate::math::{Aabb, Vec3};
+use crate::simd::{Lanes, Portable, Real};
 use crate::spatial::{Bvh, MAX_ITEMS, Ray};
 
 /// Up to this many rays look at every box, which is quicker than building a tree.
@@ -101,33 +102,37 @@ pub(super) fn can_hit(ray: &Ray) -> bool {
     ray.length() >= 0.0 && vectors.iter().flat_map(Vec3::as_array).all(|value| value.is_finite())
 }
 
-/// A ray, ready to be tried on many boxes.
+/// A ray, ready to be tried on many boxes. The lanes are the axes, with the last twice.
 struct Slabs {
-    origin: Vec3,
+    origin: Portable,
     /// The reciprocal of the direction.
-    slowness: Vec3,
-    length: f32,
+    slowness: Portable,
+    length: Portable,
 }
 
 impl Slabs {
     fn new(ray: &Ray, length: f32) -> Self {
-        let length = length.min(f32::MAX);
-        Self { origin: ray.origin(), slowness: Vec3::one() / ray.direction(), length }
+        let slowness = Portable::splat(1.0) / axes(ray.direction());
+        Self { origin: axes(ray.origin()), slowness, length: Portable::splat(length.min(f32::MAX)) }
     }
 
     /// A box that is not finite is never entered, as in a [`Bvh`].
-    #[inline]
+    #[inline(always)]
     fn entry(&self, bounds: &Aabb) -> Option<f32> {
-        let (mut entry, mut exit) = (0.0, self.length);
-        for axis in 0..3 {
-            let (origin, slowness) = (self.origin[axis], self.slowness[axis]);
-            let (min, max) = (bounds.min[axis], bounds.max[axis]);
-            let (near, far) = if slowness < 0.0 { (max, min) } else { (min, max) };
-            // A ray that runs along a face gives NaN, which both comparisons pass over.
-            let (enters, leaves) = ((near - origin) * slowness, (far - origin) * slowness);
-            entry = if enters > entry { enters } else { entry };
-            exit = if leaves < exit { leaves } else { exit };
-        }
-        (entry <= exit && bounds.is_finite()).then_some(entry)
+        let (zero, min, max) = (Portable::splat(0.0), axes(bounds.min), axes(bounds.max));
+        let near = self.slowness.select_less(zero, max, min);
+        let far = self.slowness.select_less(zero, min, max);
+        // A ray that runs along a face gives NaN, which both comparisons pass over.
+        let enters = zero.greater((near - self.origin) * self.slowness);
+        let leaves = (far - self.origin) * self.slowness;
+        let leaves = leaves.select_less(self.length, leaves, self.length);
+        let entry = enters.fast_max(enters.shuffle_quads::<0b01_00_11_10>(enters));
+        let entry = entry.fast_max(entry.shuffle_quads::<0b10_11_00_01>(entry));
+        (leaves.less_bits(entry) == 0 && bounds.is_finite()).then(|| entry.lanes()[0])
     }
+}
+
+#[inline(always)]
+fn axes(vector: Vec3) -> Portable {
+    Portable::new([vector.x, vector.y, vector.z, vector.z])
 }
