@@ -75,7 +75,7 @@ pub struct HasSpawned;
 ///
 /// Two `Rows` that see the same spawns and despawns give the same handles, so subsystems that are
 /// spawned into together agree on each character's row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Rows {
     /// Of the present or latest occupant; never 0.
     generations: Vec<u32>,
@@ -199,6 +199,22 @@ impl Rows {
     #[inline]
     pub fn alive_mask(&self) -> &[u64] {
         &self.alive
+    }
+}
+
+impl Clone for Rows {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.clone_from(self);
+        clone
+    }
+
+    /// Keeps its buffers.
+    fn clone_from(&mut self, source: &Self) {
+        self.generations.clone_from(&source.generations);
+        self.alive.clone_from(&source.alive);
+        self.reusable.clone_from(&source.reusable);
+        (self.alive_count, self.family) = (source.alive_count, source.family);
     }
 }
 

@@ -15,12 +15,12 @@ impl Persist for Rows {
     }
 
     fn restore(&mut self, from: Section<'_>) -> Result<(), SnapshotError> {
-        *self = self.restored(from)?;
+        self.clone_from(&self.restored(from)?);
         Ok(())
     }
 
     fn restore_blank(&mut self) {
-        *self = Self { family: self.family, ..Self::default() };
+        self.clone_from(&Self { family: self.family, ..Self::default() });
     }
 }
 

@@ -43,6 +43,17 @@ pub(super) struct Links {
 }
 
 impl Links {
+    pub fn heap_bytes(&self) -> usize {
+        crate::rows::heap_bytes(&self.families)
+    }
+
+    /// Starts again with that many indices, all detached.
+    pub fn reset(&mut self, index_count: usize) {
+        self.families.clear();
+        self.families.resize(index_count, Family::default());
+        self.roots = Children::default();
+    }
+
     /// Adds a node with no children, at an index that `Rows` just gave out.
     pub fn add(&mut self, index: usize, parent: Option<usize>) {
         crate::rows::put(&mut self.families, index, Family::default());

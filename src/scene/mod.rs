@@ -6,6 +6,7 @@ mod edit;
 mod kernel;
 mod links;
 mod local;
+mod persist;
 mod prefab;
 mod query;
 mod slots;
@@ -19,6 +20,7 @@ pub use query::Traversal;
 
 use std::fmt;
 
+use crate::rows::heap_bytes;
 use crate::{Handle, LengthError, Rows};
 use links::Links;
 use slots::Slots;
@@ -36,6 +38,18 @@ impl SceneNode {
     #[inline]
     pub fn index(self) -> usize {
         self.0.row()
+    }
+
+    /// The node as one number, for storing outside Rust. The default, which names no node, is 0.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+
+    /// The inverse of [`SceneNode::to_bits`].
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle::from_bits(bits))
     }
 }
 
@@ -108,6 +122,22 @@ impl Scene {
     /// Whether a node is in the scene.
     pub fn contains(&self, node: SceneNode) -> bool {
         self.rows.contains(node.0)
+    }
+
+    /// The bytes that it holds on the heap. A name that nodes share counts for each of them.
+    pub fn heap_bytes(&self) -> usize {
+        // Two reference counts come before a name's text.
+        let name_bytes = |name: &str| {
+            (name.len() + size_of::<[usize; 2]>()).next_multiple_of(align_of::<usize>())
+        };
+        self.rows.heap_bytes()
+            + self.links.heap_bytes()
+            + heap_bytes(&self.names)
+            + self.names.iter().flatten().map(|name| name_bytes(name)).sum::<usize>()
+            + heap_bytes(&self.hidden)
+            + self.slots.heap_bytes()
+            + heap_bytes(&self.misplaced)
+            + self.pass.heap_bytes()
     }
 
     #[inline]

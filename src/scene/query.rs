@@ -10,7 +10,7 @@ impl Scene {
         Ok(self.name_at(self.index(node)?))
     }
 
-    fn name_at(&self, index: usize) -> &str {
+    pub(super) fn name_at(&self, index: usize) -> &str {
         self.names[index].as_deref().unwrap_or_default()
     }
 

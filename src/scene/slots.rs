@@ -5,7 +5,7 @@
 
 use super::{Local, SceneNode};
 use crate::math::{Affine, Transform, Vec3};
-use crate::rows::put;
+use crate::rows::{heap_bytes, put};
 use crate::simd::{Quad, prefetch};
 
 /// The parent of a root, or of a hole.
@@ -121,25 +121,68 @@ impl Slots {
         self.vacate(slot);
     }
 
-    /// Becomes `old` without its holes, in the order of `nodes`: each one's index and its parent's.
-    pub fn refill(&mut self, old: &Self, nodes: impl Iterator<Item = (usize, Option<usize>)>) {
-        let Self { slot_of, nodes: handles, parents, locals, worlds, dirty, .. } = self;
-        let Locals { rotations, translations, scales, is_matrix } = locals;
-        [rotations, translations, scales].into_iter().for_each(Vec::clear);
-        is_matrix.clear();
-        handles.clear();
-        parents.clear();
-        worlds.clear();
-        dirty.clear();
-        slot_of.clone_from(&old.slot_of);
-        (self.dirty_count, self.version) = (0, old.version + 1);
-        for (slot, (index, parent)) in nodes.enumerate() {
-            let was = old.of(index);
-            self.push(old.nodes[was], parent, old.locals.get(was));
-            self.worlds[slot] = old.worlds[was];
-            self.set_dirty(slot, old.is_dirty(was));
+    /// Starts again with `count` dirty slots, each of which awaits [`Slots::seat`] and its local
+    /// transform.
+    pub fn reset(&mut self, index_count: usize, count: usize) {
+        let Locals { rotations, translations, scales, is_matrix } = &mut self.locals;
+        for quads in [rotations, translations, scales] {
+            quads.resize(count, [0.0; 4]);
         }
-        self.sorted = self.len();
+        is_matrix.resize(count, false);
+        self.slot_of.resize(index_count, 0);
+        self.nodes.resize(count, SceneNode::default());
+        self.parents.resize(count, NO_PARENT);
+        self.worlds.resize(count, Affine::IDENTITY);
+        self.dirty.clear();
+        self.dirty
+            .extend((0..count).step_by(64).map(|first| !0 >> (first + 64).saturating_sub(count)));
+        (self.dirty_count, self.sorted, self.version) = (count, 0, self.version + 1);
+    }
+
+    /// Gives a slot to a node, after its parent has got one. `parent` is an index.
+    #[inline]
+    pub fn seat(&mut self, slot: usize, node: SceneNode, parent: Option<usize>) {
+        self.slot_of[node.index()] = slot as u32;
+        self.nodes[slot] = node;
+        self.parents[slot] = parent.map_or(NO_PARENT, |parent| self.slot_of[parent]);
+    }
+
+    /// Becomes `old` without its holes. `order` has the slots there of all nodes, parents first.
+    pub fn refill(&mut self, old: &Self, order: &[u32]) {
+        fn gather<T: Copy>(column: &mut Vec<T>, old: &[T], order: &[u32]) {
+            column.clear();
+            column.extend(order.iter().map(|&was| old[was as usize]));
+        }
+        gather(&mut self.nodes, &old.nodes, order);
+        gather(&mut self.parents, &old.parents, order);
+        gather(&mut self.locals.rotations, &old.locals.rotations, order);
+        gather(&mut self.locals.translations, &old.locals.translations, order);
+        gather(&mut self.locals.scales, &old.locals.scales, order);
+        gather(&mut self.locals.is_matrix, &old.locals.is_matrix, order);
+        gather(&mut self.worlds, &old.worlds, order);
+        self.slot_of.resize(old.slot_of.len(), 0);
+        for ((node, parent), slot) in self.nodes.iter().zip(&mut self.parents).zip(0..) {
+            self.slot_of[node.index()] = slot;
+            if *parent != NO_PARENT {
+                *parent = self.slot_of[old.nodes[*parent as usize].index()];
+            }
+        }
+        let add = |word, &was: &u32| word << 1 | u64::from(old.is_dirty(was as usize));
+        self.dirty.clear();
+        self.dirty.extend(order.chunks(64).map(|slots| slots.iter().rev().fold(0, add)));
+        (self.dirty_count, self.sorted) = (old.dirty_count, order.len());
+        self.version = old.version + 1;
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let Locals { rotations, translations, scales, is_matrix } = &self.locals;
+        [rotations, translations, scales].map(heap_bytes).iter().sum::<usize>()
+            + heap_bytes(is_matrix)
+            + heap_bytes(&self.slot_of)
+            + heap_bytes(&self.nodes)
+            + heap_bytes(&self.parents)
+            + heap_bytes(&self.worlds)
+            + heap_bytes(&self.dirty)
     }
 
     /// Asks for all that computing a slot touches.

@@ -8,7 +8,7 @@ use super::slots::{NO_PARENT, Slots};
 use super::{Scene, SceneNode};
 use crate::Executor;
 use crate::math::Affine;
-use crate::rows::{Bits, set_bits};
+use crate::rows::{Bits, heap_bytes, set_bits};
 
 /// Once this part of the slots has changed, scanning them all is cheaper than following links.
 const SCAN_FROM_PART: usize = 8;
@@ -22,7 +22,7 @@ pub(super) struct Pass {
     changed: Vec<SceneNode>,
     /// The slots to compute; or in a sort, the depth within its run of each node by index.
     list: Vec<u32>,
-    /// The indices of the dirty nodes; or in a sort, of all nodes.
+    /// The indices of the dirty nodes; or in a sort, of all nodes, and then their old slots.
     tops: Vec<u32>,
     /// The columns before the last sort, for the next to fill.
     spare: Slots,
@@ -40,6 +40,15 @@ struct Shared {
     positions: Vec<u32>,
     /// For each of `slots`, whether it changes and its world matrix.
     worlds: Vec<(bool, Affine)>,
+}
+
+impl Pass {
+    pub fn heap_bytes(&self) -> usize {
+        let Self { changed, list, tops, spare, shared: Shared { slots, positions, worlds, .. } } =
+            self;
+        let numbers: usize = [list, tops, slots, positions].map(heap_bytes).iter().sum();
+        numbers + heap_bytes(changed) + spare.heap_bytes() + heap_bytes(worlds)
+    }
 }
 
 impl Scene {
@@ -73,6 +82,12 @@ impl Scene {
     /// What the latest [`Scene::update`] returned. Some may have been removed since.
     pub fn changed(&self) -> &[SceneNode] {
         &self.pass.changed
+    }
+
+    /// Drops what updates have reported and have yet to do, before all nodes are replaced.
+    pub(super) fn forget_updates(&mut self) {
+        self.pass.changed.clear();
+        self.misplaced.clear();
     }
 
     /// Puts every parent before its children again.
@@ -116,11 +131,9 @@ impl Scene {
             run.sort_unstable_by_key(|&index| depths[index as usize]);
             run.iter().for_each(|&index| depths[index as usize] = 0);
         }
+        order.iter_mut().for_each(|entry| *entry = self.slots.of(*entry as usize) as u32);
         std::mem::swap(&mut self.slots, spare);
-        self.slots.refill(
-            spare,
-            order.iter().map(|&index| (index as usize, self.links.parent(index as usize))),
-        );
+        self.slots.refill(spare, order);
     }
 
     /// Lists the dirty subtrees, unless they prove to be many.

@@ -7,7 +7,7 @@ use super::tree::Tree;
 use super::walk::{Descent, any_leaf};
 use super::{Hit, Mask, Ray, SpatialError, is_finite};
 use crate::math::{Aabb, Frustum, Vec3};
-use crate::rows::Bits;
+use crate::rows::{Bits, heap_bytes};
 use crate::simd::{Kernel, Lanes};
 use crate::{Executor, LengthError};
 
@@ -58,6 +58,11 @@ impl Bvh {
             self.arrange(boxes, executor);
         }
         Ok(&self.not_finite)
+    }
+
+    /// The bytes that it holds on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        self.tree.heap_bytes() + heap_bytes(&self.centers) + heap_bytes(&self.not_finite)
     }
 
     fn arrange(&mut self, boxes: Boxes, executor: &Executor) {

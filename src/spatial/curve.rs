@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::axes;
 use crate::math::{Aabb, Vec3};
+use crate::rows::heap_bytes;
 
 /// Bits of a cell's number on each axis, and of a digit of the sort.
 const BITS: u32 = 11;
@@ -36,6 +37,10 @@ impl Curve {
         self.entries.clear();
         self.entries.extend(items.map(|item| item as u64));
         self.spare.resize(self.entries.len(), 0);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.entries) + heap_bytes(&self.spare)
     }
 
     pub fn len(&self) -> usize {

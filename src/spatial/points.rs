@@ -4,6 +4,7 @@ use super::node::{FAN, Row, Summary};
 use super::tree::Tree;
 use super::{Mask, SpatialError, axes, is_finite};
 use crate::math::{Aabb, Vec3};
+use crate::rows::heap_bytes;
 use crate::{Executor, LengthError};
 
 /// What a [`PointIndex`] is built from. A point's index is its place in these slices.
@@ -103,6 +104,12 @@ impl PointIndex {
             }
             whole
         });
+    }
+
+    /// The bytes that it holds on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        let Self { tree, positions, teams, not_finite } = self;
+        tree.heap_bytes() + heap_bytes(positions) + heap_bytes(teams) + heap_bytes(not_finite)
     }
 
     /// How many points were given, with those that are left out: the length of every output.

@@ -3,6 +3,7 @@
 #![doc = include_str!("../../docs/timers.md")]
 
 mod clock;
+mod persist;
 mod queues;
 mod slab;
 mod vacancies;

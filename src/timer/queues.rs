@@ -4,8 +4,10 @@
 //! contents, so walking a queue or removing from it stays within the cache. Removing a timer clears
 //! its bit, and a chunk is recycled with its last timer: there are never more chunks than timers.
 
+use std::iter::successors;
+
 use super::MAX_TIMERS;
-use crate::rows::Bits;
+use crate::rows::{Bits, heap_bytes, set_bits};
 
 /// How many queues there are.
 pub(super) const SLOTS: usize = 2048;
@@ -35,6 +37,10 @@ struct Ends {
     back: u32,
 }
 
+impl Ends {
+    const EMPTY: Self = Self { first: END, last: END, back: 0 };
+}
+
 #[derive(Clone)]
 pub(super) struct Queues {
     ends: Box<[Ends; SLOTS]>,
@@ -51,7 +57,7 @@ pub(super) struct Queues {
 impl Queues {
     pub fn new() -> Self {
         Self {
-            ends: Box::new([Ends { first: END, last: END, back: 0 }; SLOTS]),
+            ends: Box::new([Ends::EMPTY; SLOTS]),
             occupied: [0; SLOTS / 64],
             occupied_words: 0,
             chunks: Vec::new(),
@@ -64,6 +70,31 @@ impl Queues {
     pub fn reserve(&mut self, timers: usize) {
         regrow(&mut self.chunks, timers);
         regrow(&mut self.links, timers);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.ends) + heap_bytes(&self.chunks) + heap_bytes(&self.links)
+    }
+
+    /// Empties every queue, and keeps the room.
+    pub fn clear(&mut self) {
+        set_bits(&self.occupied).for_each(|slot| self.ends[slot] = Ends::EMPTY);
+        (self.occupied, self.occupied_words, self.recycled) = ([0; SLOTS / 64], 0, END);
+        self.chunks.clear();
+        self.links.clear();
+    }
+
+    /// The slots that have a timer, lowest first.
+    pub fn occupied(&self) -> impl Iterator<Item = usize> {
+        set_bits(&self.occupied)
+    }
+
+    /// The timers of a queue, from its front.
+    pub fn timers(&self, slot: usize) -> impl Iterator<Item = u32> {
+        let chunk = |chunk: u32| (chunk != END).then_some(chunk as usize);
+        successors(chunk(self.ends[slot].first), move |&at| chunk(self.links[at].next)).flat_map(
+            move |at| Bits(self.links[at].queued.into()).map(move |place| self.chunks[at][place]),
+        )
     }
 
     /// The lowest slot that has a timer.

@@ -5,6 +5,7 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use super::vacancies::Vacancies;
+use crate::rows::heap_bytes;
 
 /// Names a timer from when it is scheduled until it is cancelled or, unless it repeats, fires.
 ///
@@ -19,6 +20,13 @@ pub struct TimerHandle {
 impl TimerHandle {
     /// A handle that names no timer.
     pub const NONE: Self = Self { index: 0, generation: 0 };
+
+    /// A small number that no other waiting timer has, since the lowest free one is given out first:
+    /// a place for the timer in arrays of your own.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
 
     /// The handle as one number, for storing outside Rust. [`TimerHandle::NONE`] is 0.
     #[inline]
@@ -74,6 +82,34 @@ impl<T> Slab<T> {
     pub fn reserve(&mut self, timers: usize) {
         self.timers.reserve_exact(timers - self.timers.len());
         self.vacancies.reserve(timers);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.timers) + self.vacancies.heap_bytes()
+    }
+
+    /// Forgets every entry, and keeps the room.
+    pub fn clear(&mut self) {
+        self.timers.clear();
+        self.vacancies.clear();
+        self.len = 0;
+    }
+
+    /// Gives a cleared slab free entries for which there is room, and lets `occupy` put timers in some.
+    pub fn refill(
+        &mut self,
+        generations: impl Iterator<Item = u32>,
+        occupy: impl FnOnce(&mut [Timer<T>]),
+    ) {
+        let free = |generation| Timer { due: 0, period: 0, generation, place: 0, payload: None };
+        self.timers.extend(generations.map(free));
+        occupy(&mut self.timers);
+        for (index, timer) in self.timers.iter().enumerate() {
+            match timer.payload {
+                Some(_) => self.len += 1,
+                None => self.vacancies.insert(index),
+            }
+        }
     }
 
     /// Adds a timer for which there is room. `enqueue` is told its index and returns its place.

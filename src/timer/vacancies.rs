@@ -1,6 +1,7 @@
 //! The free indices of the slab.
 
 use super::MAX_TIMERS;
+use crate::rows::heap_bytes;
 
 const DEPTH: usize = 5;
 const _: () = assert!(MAX_TIMERS <= 64_usize.pow(DEPTH as u32));
@@ -25,6 +26,15 @@ impl Vacancies {
             count = count.div_ceil(64);
             layer.resize(count.max(layer.len()), 0);
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.layers.iter().map(heap_bytes).sum()
+    }
+
+    pub fn clear(&mut self) {
+        self.layers.iter_mut().for_each(|layer| layer.fill(0));
+        self.first_word = 0;
     }
 
     #[inline]

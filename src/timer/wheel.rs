@@ -19,17 +19,17 @@ const LEVEL_SLOTS: usize = 1 << LEVEL_BITS;
 const _: () = assert!(SLOTS == LEVEL_SLOTS * (u64::BITS / LEVEL_BITS) as usize);
 
 /// Time stops here, so that a delay which overflows means "never".
-const LAST_TICK: u64 = u64::MAX - 1;
+pub(super) const LAST_TICK: u64 = u64::MAX - 1;
 
 /// Timers that each carry a `T`, and the tick count that they run on.
 pub struct Wheel<T> {
-    now: u64,
+    pub(super) now: u64,
     /// How many timers the slab and the queues have room for.
-    capacity: usize,
-    slab: Slab<T>,
-    queues: Queues,
+    pub(super) capacity: usize,
+    pub(super) slab: Slab<T>,
+    pub(super) queues: Queues,
     /// Set by the first repeating timer, so that only those need `T: Clone`.
-    clone_payload: Option<fn(&T) -> T>,
+    pub(super) clone_payload: Option<fn(&T) -> T>,
 }
 
 /// A timer that has come due.
@@ -56,7 +56,7 @@ impl<T> Wheel<T> {
     }
 
     #[cold]
-    fn reserve(&mut self, capacity: usize) {
+    pub(super) fn reserve(&mut self, capacity: usize) {
         self.capacity = capacity.min(MAX_TIMERS);
         self.slab.reserve(self.capacity);
         self.queues.reserve(self.capacity);
@@ -169,6 +169,18 @@ impl<T> Wheel<T> {
         self.slab.get_mut(handle)?.payload.as_mut()
     }
 
+    /// The waiting timers and their payloads, by ascending [`TimerHandle::index`].
+    pub fn iter(&self) -> impl Iterator<Item = (TimerHandle, &T)> {
+        self.slab.timers.iter().zip(0..).filter_map(|(timer, index)| {
+            Some((TimerHandle { index, generation: timer.generation }, timer.payload.as_ref()?))
+        })
+    }
+
+    /// The bytes that it holds on the heap, not counting what payloads own.
+    pub fn heap_bytes(&self) -> usize {
+        self.slab.heap_bytes() + self.queues.heap_bytes()
+    }
+
     /// Lets `ticks` pass, and calls `handler` for each timer as it comes due. Timers due together
     /// fire in the order in which they were last set.
     ///
@@ -253,7 +265,7 @@ fn after(now: u64, delay: u64) -> u64 {
 
 /// Where a timer waits.
 #[inline]
-fn slot_of(due: u64, now: u64) -> usize {
+pub(super) fn slot_of(due: u64, now: u64) -> usize {
     let level = ((due ^ now) | 1).ilog2() / LEVEL_BITS;
     level as usize * LEVEL_SLOTS + (due >> (level * LEVEL_BITS)) as usize % LEVEL_SLOTS
 }
