@@ -80,6 +80,8 @@ pub struct Clip {
     pub(super) morphs: Channels,
     /// The movement that was taken out of `joints`, if any.
     pub(super) root_path: Option<RootPath>,
+    /// Of its source, however that was baked.
+    pub(super) fingerprint: u64,
     pub(super) worst_error: Option<Deviation>,
 }
 
@@ -101,6 +103,7 @@ impl Clip {
             joints,
             morphs,
             root_path: None,
+            fingerprint: 0,
             worst_error: None,
         }
     }

@@ -1,6 +1,7 @@
 //! IK chains, and the goals that characters give them.
 
 use super::blend::unit_weight;
+use super::fingerprint::Fingerprint;
 use super::ramp::Ramp;
 use super::{CrowdError, Skeleton};
 use crate::math::{Affine, Vec3};
@@ -14,6 +15,8 @@ use crate::math::{Affine, Vec3};
 pub struct IkDef {
     pub(super) name: String,
     joints: Vec<usize>,
+    /// For a look, each joint's, in 0..=π.
+    limits: Vec<f32>,
     direction: Vec3,
     method: Method,
 }
@@ -35,7 +38,7 @@ impl IkDef {
     /// a goal has any weight, a limb that is nearly straight or bent the opposite way bends this way.
     pub fn two_bone(name: impl Into<String>, joints: [usize; 3], bend: Vec3) -> Self {
         let method = Method::TwoBone { holds_end: false };
-        Self { name: name.into(), joints: joints.into(), direction: bend, method }
+        Self { name: name.into(), joints: joints.into(), limits: Vec::new(), direction: bend, method }
     }
 
     /// As [`IkDef::two_bone`], but the last joint keeps the orientation that the animation gave it,
@@ -51,11 +54,26 @@ impl IkDef {
         joints_and_limits: impl IntoIterator<Item = (usize, f32)>,
         forward: Vec3,
     ) -> Self {
-        let half =
-            |limit: f32| if limit > 0.0 { limit.min(std::f32::consts::PI) * 0.5 } else { 0.0 };
-        let link = |(joint, limit)| (joint, libm::sincosf(half(limit)));
-        let (joints, limits) = joints_and_limits.into_iter().map(link).unzip();
-        Self { name: name.into(), joints, direction: forward, method: Method::LookAt { limits } }
+        let clamped = |limit: f32| if limit > 0.0 { limit.min(std::f32::consts::PI) } else { 0.0 };
+        let link = |(joint, limit)| (joint, clamped(limit));
+        let (joints, limits): (_, Vec<_>) = joints_and_limits.into_iter().map(link).unzip();
+        let halves = limits.iter().map(|limit| libm::sincosf(limit * 0.5));
+        let method = Method::LookAt { limits: halves.collect() };
+        Self { name: name.into(), joints, limits, direction: forward, method }
+    }
+
+    /// Its joints are the skeleton's.
+    pub(super) fn fingerprint(&self, skeleton: &Skeleton) -> u64 {
+        let mut print = Fingerprint::of(match self.method {
+            Method::TwoBone { holds_end: false } => "two bone",
+            Method::TwoBone { holds_end: true } => "leg",
+            Method::LookAt { .. } => "look at",
+        });
+        print.floats(self.direction.as_slice()).floats(&self.limits);
+        for &joint in &self.joints {
+            print.joint(skeleton, joint);
+        }
+        print.finish()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::blend_space::BlendSpace;
+use super::fingerprint::Fingerprints;
 use super::ik::Chain;
 use super::kernel::Cue;
 use super::layer::Layer;
@@ -25,6 +26,7 @@ pub(super) struct Library {
     pub joint_sets: Vec<Vec<u64>>,
     /// What the base layer fades out to.
     pub idle: Option<Player>,
+    pub fingerprints: Fingerprints,
     pub clip_names: Names,
     pub layer_names: Names,
     pub parameter_names: Names,
@@ -61,6 +63,7 @@ impl Library {
         layer_names.push("base").expect("there is room for one name");
         Self {
             joint_sets: vec![vec![!0; skeleton.joint_count().div_ceil(64)]],
+            fingerprints: Fingerprints::new(&skeleton),
             skeleton,
             clips: Vec::new(),
             layers: Vec::new(),

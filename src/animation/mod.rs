@@ -19,6 +19,7 @@ mod clip;
 mod clip_def;
 mod crowd;
 mod derive;
+mod fingerprint;
 mod hit_box;
 mod ids;
 mod ik;

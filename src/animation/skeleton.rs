@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::bake::Proportions;
-use super::{JointDef, SkeletonDef, SkeletonError, SkinDef};
+use super::{JointDef, SkeletonDef, SkeletonError, SkinDef, fingerprint};
 use crate::LengthError;
 use crate::math::{Affine, Transform, Vec3, formula};
 use crate::rows::has_bit;
@@ -29,6 +29,7 @@ pub struct Skeleton {
     joints_by_source: Vec<usize>,
     joints_by_name: Vec<usize>,
     skins: Vec<Skin>,
+    pub(super) fingerprint: u64,
     /// Measured by the first bake, so that the others cost only as much as their tracks.
     pub(super) proportions: OnceLock<Proportions>,
 }
@@ -79,6 +80,7 @@ impl Skeleton {
             joints_by_source,
             joints_by_name,
             skins: Vec::new(),
+            fingerprint: fingerprint::of_skeleton(&def),
             proportions: OnceLock::new(),
         };
         let mut rest_model = vec![Affine::IDENTITY; skeleton.joint_count()];

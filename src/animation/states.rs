@@ -3,6 +3,7 @@
 use super::Playback;
 use super::ik::{GoalState, Override};
 use super::layer::LayerState;
+use super::library::Library;
 use super::strided::Strided;
 use crate::math::Affine;
 use crate::rows::put;
@@ -39,6 +40,37 @@ impl States {
         self.goals.widen(other.goals.width(), rows);
         self.overrides.widen(other.overrides.width(), rows);
         (rows..other.roots.len()).for_each(|row| self.reset(row, Affine::IDENTITY, Playback::REST));
+    }
+
+    /// Catches up with the definitions that were added since.
+    pub fn widen_for(&mut self, library: &Library) {
+        let rows = self.roots.len();
+        self.layers.widen(library.layers.len(), rows);
+        self.parameters.widen(library.parameter_names.all().len(), rows);
+        self.goals.widen(library.chains.len(), rows);
+    }
+
+    /// Leaves exactly `rows` rows, all at rest, in the memory that it has already.
+    pub fn blank(&mut self, library: &Library, rows: usize) {
+        self.roots.clear();
+        self.roots.resize(rows, Affine::IDENTITY);
+        self.playbacks.clear();
+        self.playbacks.resize(rows, Playback::REST);
+        self.layers.blank(rows);
+        self.parameters.blank(rows);
+        self.goals.blank(rows);
+        self.overrides.blank(rows);
+        self.widen_for(library);
+    }
+
+    /// Becomes equal to `other`, in the memory that it has already.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.roots.clone_from(&other.roots);
+        self.playbacks.clone_from(&other.playbacks);
+        self.layers.clone_from(&other.layers);
+        self.parameters.clone_from(&other.parameters);
+        self.goals.clone_from(&other.goals);
+        self.overrides.clone_from(&other.overrides);
     }
 
     /// Both have the same widths.

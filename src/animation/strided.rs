@@ -56,6 +56,24 @@ impl<T: Clone + Default> Strided<T> {
         self.row_mut(row).fill(T::default());
     }
 
+    /// Leaves exactly `rows` rows, all with their defaults. Cells keep the memory that they own.
+    pub fn blank(&mut self, rows: usize) {
+        let blank = T::default();
+        self.cells.truncate(rows * self.width);
+        self.cells.iter_mut().for_each(|cell| cell.clone_from(&blank));
+        self.cells.resize(rows * self.width, blank);
+    }
+
+    /// Gives one cell of any row, or `blank` if it is not yet so wide.
+    #[inline(always)]
+    pub fn column<'a>(&'a self, cell: usize, blank: &'a T) -> impl Fn(usize) -> &'a T {
+        let (cells, width) = match self.cells.get(cell..).filter(|_| cell < self.width) {
+            Some(cells) => (cells, self.width),
+            None => (std::slice::from_ref(blank), 0),
+        };
+        move |row| &cells[row * width]
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[T] {
         &self.cells[row * self.width..][..self.width]

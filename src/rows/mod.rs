@@ -1,5 +1,6 @@
 //! Generational handles to the rows of plain-data columns.
 
+mod copy;
 mod persist;
 
 use std::fmt;

@@ -76,6 +76,7 @@ impl Clip {
         let morphs = leverage::of_morphs(morphs, options);
         let morphs = bake_channels(morphs, packs, &mut room).ok_or_else(too_large)?;
         let mut clip = Self::new(skeleton, def.name.clone(), time_span(&tracks), joints, morphs);
+        clip.fingerprint = super::fingerprint::of_clip(skeleton, &tracks);
         if options.measures_error {
             clip.worst_error = measure::worst_error(skeleton, &tracks, &clip);
         }

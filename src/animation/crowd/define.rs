@@ -10,7 +10,7 @@ use crate::animation::library::Playable;
 use crate::animation::sweep::Extent;
 use crate::animation::{
     BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipId, EventId, IkDef, IkId, LayerDef, LayerId,
-    ParameterId, Player,
+    ParameterId, Player, fingerprint,
 };
 
 /// Definitions. They may be added at any time. Ids count up from 0 for each kind, to 65,534.
@@ -21,7 +21,7 @@ impl Crowd {
         if !clip.fits(self.skeleton()) {
             return Err(CrowdError::ForeignClip { name: clip.name().to_owned() });
         }
-        self.add_playable(clip, None)
+        self.add_playable(clip.fingerprint, clip, None)
     }
 
     /// Makes a blend of clips playable, as if it were one clip whose time is a phase from 0 to 1.
@@ -36,17 +36,20 @@ impl Crowd {
         self.states.parameters.widen(names.all().len(), self.rows.row_count());
         let phase = Clip::bake(self.skeleton(), &ClipDef::new(&def.name), &BakeOptions::default());
         let phase = phase.expect("a clip with no tracks is valid");
-        let id = self.add_playable(phase.into(), Some(BlendSpace::new(def, &parameters)))?;
+        let print = fingerprint::of_blend_space(&self.library, def);
+        let id = self.add_playable(print, phase.into(), Some(BlendSpace::new(def, &parameters)))?;
         self.library.clips[id.index()].members.extend(def.clips.iter().map(|&(_, clip)| clip));
         Ok(id)
     }
 
     fn add_playable(
         &mut self,
+        fingerprint: u64,
         clip: Arc<Clip>,
         space: Option<BlendSpace>,
     ) -> Result<ClipId, CrowdError> {
         let id = ClipId::from_index(self.library.clip_names.push(clip.name())?);
+        self.library.fingerprints.clips.push(fingerprint);
         self.travel.widen(usize::from(clip.root_path.is_some()), self.rows.row_count());
         let (start, end) = if space.is_some() { (0.0, 1.0) } else { (clip.start(), clip.end()) };
         let extent = Extent { start, end };
@@ -92,6 +95,8 @@ impl Crowd {
     pub fn add_layer(&mut self, def: &LayerDef) -> Result<LayerId, CrowdError> {
         let mask = def.mask.weights(self.skeleton())?;
         let id = LayerId::from_index(self.library.layer_names.push_unique(&def.name)?);
+        let print = fingerprint::of_layer(self.skeleton(), def.additive, &mask);
+        self.library.fingerprints.layers.push(print);
         self.library.layers.push(Layer { additive: def.additive, mask });
         self.states.layers.widen(self.library.layers.len(), self.rows.row_count());
         self.poser.forget_plans();
@@ -102,6 +107,7 @@ impl Crowd {
     pub fn add_ik(&mut self, def: &IkDef) -> Result<IkId, CrowdError> {
         let chain = Chain::new(def.clone(), self.skeleton())?;
         let id = IkId::from_index(self.library.chain_names.push_unique(&def.name)?);
+        self.library.fingerprints.chains.push(def.fingerprint(&self.library.skeleton));
         self.library.chains.push(chain);
         self.states.goals.widen(self.library.chains.len(), self.rows.row_count());
         self.poser.forget_plans();

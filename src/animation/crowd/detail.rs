@@ -5,7 +5,7 @@ use crate::animation::ids::MAX_IDS;
 use crate::animation::kernel::Subject;
 use crate::animation::states::States;
 use crate::animation::strided::Strided;
-use crate::animation::{JointMask, JointSetId};
+use crate::animation::{JointMask, JointSetId, fingerprint};
 use crate::rows::has_bit;
 use crate::{Handle, StaleHandle};
 
@@ -56,7 +56,7 @@ pub(super) struct Level {
     /// For a character that skips frames: whether this frame is one of its own.
     pub due: bool,
     /// Whether it has been posed since it fell due.
-    posed: bool,
+    pub posed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -86,7 +86,13 @@ impl Details {
         self.levels.reset(row);
     }
 
-    fn set(&mut self, row: usize, detail: Detail) {
+    /// Gives full detail to exactly `rows` rows, and starts the frames afresh.
+    pub fn blank(&mut self, rows: usize) {
+        self.levels.blank(rows);
+        (self.skipping, self.hidden, self.frame) = (0, 0, 0);
+    }
+
+    pub fn set(&mut self, row: usize, detail: Detail) {
         let level = &mut self.levels.row_mut(row)[0];
         let (old, new) = (level.detail.interval, detail.interval);
         self.skipping = self.skipping + usize::from(new > 1) - usize::from(old > 1);
@@ -155,6 +161,7 @@ impl Crowd {
                 skeleton.add_lineage(&mut kept, joint);
             }
         }
+        self.library.fingerprints.joint_sets.push(fingerprint::of_joint_set(skeleton, &kept));
         sets.push(kept);
         Ok(JointSetId::from_index(sets.len() - 1))
     }

@@ -37,6 +37,10 @@ pub enum CrowdError {
     BadSize { what: &'static str, size: f32 },
     #[error("the time step is {dt}, but must be finite")]
     BadTimeStep { dt: f32 },
+    #[error("a history of {steps} steps is too long; the limit is {limit}")]
+    HistoryTooLong { steps: usize, limit: usize },
+    #[error("{steps_ago} steps ago is too far back; the history reaches {kept}")]
+    TooFarBack { steps_ago: usize, kept: usize },
 }
 
 impl CrowdError {

@@ -3,7 +3,7 @@
 use super::{Crowd, CrowdError};
 use crate::animation::hit_box::Targets;
 use crate::animation::ids::MAX_IDS;
-use crate::animation::{CharacterHit, HitBox, HitBoxId};
+use crate::animation::{CharacterHit, HitBox, HitBoxId, fingerprint};
 use crate::spatial::Ray;
 use crate::{Executor, LengthError};
 
@@ -19,6 +19,8 @@ impl Crowd {
         if count == MAX_IDS {
             return Err(CrowdError::TooMany { what: "hit box", limit: MAX_IDS });
         }
+        let print = fingerprint::of_hit_box(self.skeleton(), &hit_box);
+        self.library.fingerprints.hit_boxes.push(print);
         self.library.hit_boxes.push(hit_box);
         self.bounder.add_hit_box(&self.library.skeleton, &hit_box);
         self.poser.forget_plans();

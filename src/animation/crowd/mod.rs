@@ -6,10 +6,12 @@ mod character;
 mod define;
 mod detail;
 mod error;
+mod history;
 mod hits;
 mod morphs;
 mod names;
 mod palettes;
+mod persist;
 mod sockets;
 
 use std::sync::Arc;
@@ -20,6 +22,7 @@ pub use self::character::{Character, Characters};
 pub use self::detail::Detail;
 use self::detail::Details;
 pub use self::error::CrowdError;
+use self::history::History;
 pub use self::names::CrowdNames;
 use self::palettes::Packing;
 pub use self::sockets::Pose;
@@ -75,6 +78,7 @@ pub struct Crowd {
     task_events: Vec<Vec<ClipEvent>>,
     details: Details,
     packing: Packing,
+    history: History,
     poser: Poser,
     bounder: Bounder,
     caster: Caster,
@@ -101,6 +105,7 @@ impl Crowd {
             task_events: Vec::new(),
             details: Details::default(),
             packing: Packing::default(),
+            history: History::default(),
             poser: Poser::default(),
             bounder: Bounder::default(),
             caster: Caster::default(),

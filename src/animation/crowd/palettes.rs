@@ -21,6 +21,13 @@ impl Packing {
         self.settled = false;
     }
 
+    /// Takes back every place.
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.places.clear();
+        self.invalidate();
+    }
+
     /// Frees the place of a character that is gone, so that the next one in its row has none yet.
     pub fn remove(&mut self, row: usize) {
         if let Some(place) = self.places.get_mut(row).and_then(Option::take) {

@@ -2,7 +2,7 @@
 
 use super::{Crowd, CrowdError};
 use crate::animation::kernel::{Job, Outputs, Subject};
-use crate::animation::{Layout, SocketId, Space};
+use crate::animation::{Layout, SocketId, Space, fingerprint};
 use crate::math::Affine;
 use crate::rows::has_bit;
 use crate::{Executor, Handle, LengthError};
@@ -31,6 +31,8 @@ impl Crowd {
         CrowdError::check_index("joint", joint, self.skeleton().joint_count())?;
         CrowdError::check_finite("offset", offset.rows().as_flattened())?;
         let id = SocketId::from_index(self.library.socket_names.push_unique(name)?);
+        let print = fingerprint::of_socket(self.skeleton(), joint, &offset);
+        self.library.fingerprints.sockets.push(print);
         self.library.sockets.push((joint, offset));
         Ok(id)
     }

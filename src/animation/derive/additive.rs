@@ -1,6 +1,7 @@
 //! Clips for additive layers.
 
 use super::{DeriveError, check_fit, check_pose, tracks};
+use crate::animation::fingerprint::Fingerprint;
 use crate::animation::{BakeOptions, Clip, Skeleton};
 use crate::math::{Transform, Vec3};
 
@@ -44,7 +45,10 @@ impl Clip {
         let def = tracks::unbake(self, skeleton, |joint, key| {
             rebased(key, reference[joint], rest[joint])
         })?;
-        Ok(Self::bake(skeleton, &def, options)?)
+        let mut clip = Self::bake(skeleton, &def, options)?;
+        // Without the reference, which is usually a sample and so depends on the bake.
+        clip.fingerprint = Fingerprint::of("additive").integer(self.fingerprint).finish();
+        Ok(clip)
     }
 }
 

@@ -5,6 +5,7 @@ use super::refine::{self, Slack};
 use super::{
     DeriveError, check_fit, descendants, heading, lineage, rest_in_model_space, rotation_of, tracks,
 };
+use crate::animation::fingerprint::Fingerprint;
 use crate::animation::clip::channel;
 use crate::animation::motion::RootPath;
 use crate::animation::{BakeOptions, Clip, Motion, Skeleton};
@@ -100,6 +101,9 @@ impl Clip {
         def.add_track(tracks::track(joint, channel::TRANSLATION, &times, &keys));
         let mut clip = Self::bake(skeleton, &def, options)?;
         clip.root_path = Some(path);
+        let mut print = Fingerprint::of("root motion");
+        print.integer(self.fingerprint).joint(skeleton, joint).integer(root.ground.into());
+        clip.fingerprint = print.integer(root.height.into()).integer(root.turn.into()).finish();
         Ok(clip)
     }
 

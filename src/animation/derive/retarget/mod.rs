@@ -20,6 +20,7 @@ use self::poser::Poser;
 use super::moments::{self, Moment};
 use super::{DeriveError, check_fit, rest_in_model_space, tracks};
 use crate::LengthError;
+use crate::animation::fingerprint::Fingerprint;
 use crate::animation::clip::channel;
 use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, Motion, Skeleton};
 use crate::math::{Affine, Quat, Transform, Vec3};
@@ -55,6 +56,8 @@ pub struct Retarget<'a> {
     source: Figure<'a>,
     target: Figure<'a>,
     pairs: Vec<(usize, usize)>,
+    /// Whether the caller chose them.
+    mapped: bool,
     /// In model space.
     source_stance: Vec<Affine>,
     facing: Option<Quat>,
@@ -80,7 +83,7 @@ impl<'a> Retarget<'a> {
         let pairs: Vec<_> = pairs.into_iter().collect();
         check_distinct(source, pairs.iter().map(|pair| pair.0))?;
         check_distinct(target, pairs.iter().map(|pair| pair.1))?;
-        Self::new(Figure::new(source), Figure::new(target), pairs)
+        Ok(Self { mapped: true, ..Self::new(Figure::new(source), Figure::new(target), pairs)? })
     }
 
     fn new(
@@ -93,7 +96,7 @@ impl<'a> Retarget<'a> {
         }
         pairs.sort_unstable();
         let source_stance = rest_in_model_space(source.skeleton);
-        Ok(Self { source, target, pairs, source_stance, facing: None })
+        Ok(Self { source, target, pairs, mapped: false, source_stance, facing: None })
     }
 
     /// Measures the source from this pose instead of its rest pose. Use a frame in which the actor
@@ -164,7 +167,22 @@ impl<'a> Retarget<'a> {
         let carry =
             |key: Motion| Motion { translation: poser.travel.carry(key.translation), ..key };
         baked.root_path = clip.root_path.as_ref().map(|path| path.map(carry));
+        baked.fingerprint = self.fingerprint(clip);
         Ok(baked)
+    }
+
+    /// Of what the caller chose, but for the source's pose, which is usually a sample.
+    fn fingerprint(&self, clip: &Clip) -> u64 {
+        let (source, target) = (self.source.skeleton, self.target.skeleton);
+        let mut print = Fingerprint::of("retargeted");
+        print.integer(clip.fingerprint).integer(source.fingerprint);
+        print.floats(self.facing.map(|turn| turn.to_array()).as_slice().as_flattened());
+        let mut pairs = if self.mapped { self.pairs.clone() } else { Vec::new() };
+        pairs.sort_by_key(|pair| source.source_indices()[pair.0]);
+        for (from, to) in pairs {
+            print.joint(source, from).joint(target, to);
+        }
+        print.finish()
     }
 
     fn poser(&self, clip: &Clip, moments: &[Moment]) -> Result<Poser<'_>, LengthError> {
