@@ -4,6 +4,7 @@
 //! `docs/snapshot-format-crowds.md`.
 
 use super::clip_def::Property;
+use super::heap::flat;
 use super::library::Library;
 use super::{BlendSpaceDef, HitBox, Interpolation, Skeleton, SkeletonDef, Track};
 use crate::StateHasher;
@@ -77,6 +78,11 @@ impl Fingerprints {
             hit_boxes: Vec::new(),
             joint_sets: vec![of_joint_set(skeleton, &vec![!0; joints.div_ceil(64)])],
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let Self { clips, layers, chains, sockets, hit_boxes, joint_sets } = self;
+        [clips, layers, chains, sockets, hit_boxes, joint_sets].map(flat).iter().sum()
     }
 }
 

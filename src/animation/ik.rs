@@ -2,6 +2,7 @@
 
 use super::blend::unit_weight;
 use super::fingerprint::Fingerprint;
+use super::heap::flat;
 use super::ramp::Ramp;
 use super::{CrowdError, Skeleton};
 use crate::math::{Affine, Vec3};
@@ -38,7 +39,13 @@ impl IkDef {
     /// a goal has any weight, a limb that is nearly straight or bent the opposite way bends this way.
     pub fn two_bone(name: impl Into<String>, joints: [usize; 3], bend: Vec3) -> Self {
         let method = Method::TwoBone { holds_end: false };
-        Self { name: name.into(), joints: joints.into(), limits: Vec::new(), direction: bend, method }
+        Self {
+            name: name.into(),
+            joints: joints.into(),
+            limits: Vec::new(),
+            direction: bend,
+            method,
+        }
     }
 
     /// As [`IkDef::two_bone`], but the last joint keeps the orientation that the animation gave it,
@@ -127,6 +134,14 @@ impl Chain {
     /// The joints that it turns.
     pub fn joints(&self) -> impl Iterator<Item = usize> {
         self.links.iter().map(|&link| self.lineage[link])
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let limits = match &self.method {
+            Method::TwoBone { .. } => 0,
+            Method::LookAt { limits } => flat(limits),
+        };
+        flat(&self.lineage) + flat(&self.links) + limits
     }
 }
 

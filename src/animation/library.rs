@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::blend_space::BlendSpace;
 use super::fingerprint::Fingerprints;
+use super::heap::{flat, nested};
 use super::ik::Chain;
 use super::kernel::Cue;
 use super::layer::Layer;
@@ -54,6 +55,13 @@ impl Playable {
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.space.is_none() && self.events.is_empty() && self.clip.root_path.is_none()
+    }
+
+    fn heap_bytes(&self) -> usize {
+        // A blend space's clip is not shared. It lies behind two counts of references.
+        let own_clip = || self.clip.bytes() + 2 * size_of::<usize>();
+        let space = self.space.as_ref().map_or(0, |space| space.heap_bytes() + own_clip());
+        space + flat(&self.members) + flat(&self.events)
     }
 }
 
@@ -127,5 +135,24 @@ impl Library {
     #[inline(always)]
     pub fn extent(&self, clip: ClipId) -> Extent {
         self.clips[clip.index()].extent
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let names = [
+            &self.clip_names,
+            &self.layer_names,
+            &self.parameter_names,
+            &self.event_names,
+            &self.chain_names,
+            &self.socket_names,
+        ];
+        nested(&self.clips, Playable::heap_bytes)
+            + nested(&self.layers, |layer| flat(&layer.mask))
+            + nested(&self.chains, Chain::heap_bytes)
+            + flat(&self.sockets)
+            + flat(&self.hit_boxes)
+            + nested(&self.joint_sets, flat)
+            + self.fingerprints.heap_bytes()
+            + names.map(Names::heap_bytes).iter().sum::<usize>()
     }
 }

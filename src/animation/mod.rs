@@ -20,6 +20,7 @@ mod clip_def;
 mod crowd;
 mod derive;
 mod fingerprint;
+mod heap;
 mod hit_box;
 mod ids;
 mod ik;

@@ -1,6 +1,7 @@
 //! All that decides the poses of a crowd's characters, as columns.
 
 use super::Playback;
+use super::heap::{flat, nested};
 use super::ik::{GoalState, Override};
 use super::layer::LayerState;
 use super::library::Library;
@@ -87,5 +88,14 @@ impl States {
     #[inline(always)]
     pub fn overrides(&self, row: usize) -> &[Override] {
         self.overrides.row(row).first().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.roots)
+            + flat(&self.playbacks)
+            + flat(self.layers.cells())
+            + flat(self.parameters.cells())
+            + flat(self.goals.cells())
+            + nested(self.overrides.cells(), flat)
     }
 }

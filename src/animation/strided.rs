@@ -35,6 +35,10 @@ impl<T: Clone + Default> Strided<T> {
         self.cells.len().checked_div(self.width).unwrap_or(0)
     }
 
+    pub fn cells(&self) -> &Vec<T> {
+        &self.cells
+    }
+
     pub fn cells_mut(&mut self) -> &mut [T] {
         &mut self.cells
     }

@@ -1,5 +1,7 @@
 //! Memory that any back end can view as its vectors.
 
+mod memory;
+
 use bytemuck::{Pod, Zeroable};
 
 /// The size of a cache line, and of the widest vector.

@@ -4,6 +4,7 @@ mod plane;
 
 use self::plane::Plane;
 use super::{ClipId, CrowdError, ParameterId};
+use crate::animation::heap::flat;
 use crate::math::Vec2;
 
 /// Clips that are blended by each character's parameters, and kept in phase: all are the same
@@ -99,6 +100,13 @@ impl BlendSpace {
             Self::Plane([x, y], plane) => {
                 plane.corners(Vec2::new(parameters[x.index()], parameters[y.index()]))
             }
+        }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Line(_, clips) => flat(clips),
+            Self::Plane(_, plane) => plane.heap_bytes(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Corners;
 use crate::animation::ClipId;
+use crate::animation::heap::flat;
 use crate::math::Vec2;
 
 #[derive(Clone, Debug)]
@@ -74,6 +75,10 @@ impl Plane {
             }
         }
         nearest.1
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.clips) + flat(&self.triangles) + flat(&self.rim)
     }
 }
 

@@ -22,6 +22,7 @@ use super::library::Library;
 use super::skinning::Mesh;
 use super::{HitBox, JointSetId, Layout, Matrices, Skeleton, Skin, Space};
 use crate::Executor;
+use crate::animation::heap::{flat, nested};
 use crate::math::{Aabb, Affine};
 
 /// All that bounds are made from. It is empty until they are first asked for.
@@ -193,6 +194,15 @@ impl Bounder {
                 grow(&mut boxes[place], body.sum(margin));
             }
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.flesh)
+            + nested(&self.ranges, flat)
+            + flat(&self.swept)
+            + self.reach.heap_bytes()
+            + flat(&self.to_pose)
+            + flat(&self.joints)
     }
 }
 

@@ -8,6 +8,7 @@
 use super::flesh::Flesh;
 use super::ranges::Range;
 use super::volume::{Corners, ORIGIN, Volume, farthest, point, stretch, sum};
+use crate::animation::heap::flat;
 use crate::animation::ik::Method;
 use crate::animation::library::Library;
 use crate::animation::{Playback, Skeleton};
@@ -69,6 +70,10 @@ impl Reach {
     #[inline(always)]
     pub fn shifted(&self, shift: Corners) -> Volume {
         Volume::new(self.center.sum(shift), self.radius)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.shifts)
     }
 }
 

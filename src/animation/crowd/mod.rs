@@ -8,6 +8,7 @@ mod detail;
 mod error;
 mod history;
 mod hits;
+mod memory;
 mod morphs;
 mod names;
 mod palettes;

@@ -1,6 +1,7 @@
 //! Writing every character's matrices.
 
 use super::{Crowd, CrowdError};
+use crate::animation::heap::flat;
 use crate::animation::kernel::{Job, Outputs};
 use crate::animation::{Matrices, PaletteOptions, Placement};
 use crate::rows::has_bit;
@@ -57,6 +58,10 @@ impl Packing {
                 self.places[row] = Some(free as u32);
             }
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.rows) + flat(&self.places)
     }
 }
 

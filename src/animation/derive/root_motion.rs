@@ -5,8 +5,8 @@ use super::refine::{self, Slack};
 use super::{
     DeriveError, check_fit, descendants, heading, lineage, rest_in_model_space, rotation_of, tracks,
 };
-use crate::animation::fingerprint::Fingerprint;
 use crate::animation::clip::channel;
+use crate::animation::fingerprint::Fingerprint;
 use crate::animation::motion::RootPath;
 use crate::animation::{BakeOptions, Clip, Motion, Skeleton};
 use crate::math::{Affine, Quat, Transform, Vec3};

@@ -1,6 +1,7 @@
 //! The characters whose bounds a ray passes through, nearest first.
 
 use crate::Executor;
+use crate::animation::heap::flat;
 use crate::math::{Aabb, Vec3};
 use crate::simd::{Lanes, Portable, Real};
 use crate::spatial::{Bvh, MAX_ITEMS, Ray};
@@ -36,6 +37,12 @@ pub(super) struct Candidate {
 pub(super) struct Shortlist {
     rows: Vec<u32>,
     pub candidates: Vec<Candidate>,
+}
+
+impl Shortlist {
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.rows) + flat(&self.candidates)
+    }
 }
 
 impl Broad {
@@ -94,6 +101,10 @@ impl Broad {
             }
         }
         None
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.bounds) + self.tree.heap_bytes() + flat(&self.near)
     }
 }
 

@@ -7,6 +7,7 @@
 use super::CharacterHit;
 use super::broad::{Broad, Candidate, Shortlist, can_hit};
 use crate::animation::bounds::Bounder;
+use crate::animation::heap::{flat, nested};
 use crate::animation::kernel::{Job, Outputs, Poser, Subject};
 use crate::animation::library::Library;
 use crate::animation::states::States;
@@ -82,6 +83,14 @@ impl Caster {
             });
             count = count.saturating_mul(2);
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let Posed { rows, places, joints } = &self.posed;
+        let tasks = nested(&self.tasks, |task| {
+            flat(&task.unsettled) + flat(&task.pairs) + task.shortlist.heap_bytes()
+        });
+        self.broad.heap_bytes() + flat(rows) + flat(places) + flat(joints) + tasks
     }
 }
 

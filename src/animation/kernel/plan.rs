@@ -1,6 +1,7 @@
 //! The order in which joints are computed and matrices written.
 
 use super::Rig;
+use crate::animation::heap::{flat, nested};
 use crate::animation::library::Library;
 use crate::animation::{Matrices, Skeleton, SocketId};
 use crate::math::Affine;
@@ -128,6 +129,14 @@ impl Plan {
             self.rig.add_clip(playable.clip.clone());
             self.layers.iter_mut().for_each(|(_, rig)| rig.add_clip(playable.clip.clone()));
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        flat(&self.steps)
+            + flat(&self.outputs)
+            + self.rig.heap_bytes()
+            + nested(&self.layers, |(_, rig)| rig.heap_bytes())
+            + flat(&self.chains)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Outputs, Plan, PosePlaces, Scratch};
 use crate::Executor;
+use crate::animation::heap::nested;
 use crate::animation::library::Library;
 use crate::animation::states::States;
 use crate::animation::{JointSetId, Layout, Space};
@@ -95,5 +96,12 @@ impl Poser {
         program.plans.extend(new_sets.iter().map(|kept| Plan::new(library, outputs, kept)));
         program.plans.iter_mut().for_each(|plan| plan.add_new_clips(library));
         program
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        nested(&self.programs, |Program { plans, scratch, .. }| {
+            nested(plans, Plan::heap_bytes)
+                + nested(scratch, |own| nested(own, Scratch::heap_bytes))
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::animation::clip::{Reel, channel};
+use crate::animation::heap::{flat, nested};
 use crate::animation::{Clip, ClipId, Skeleton};
 use crate::math::Vec3;
 use crate::rows::has_bit;
@@ -94,5 +95,13 @@ impl Rig {
 
     pub(super) fn no_channels(&self) -> Vec<ChannelBits> {
         vec![ChannelBits::default(); self.stretched.len()]
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let clips = nested(&self.clips, |clip| {
+            let picks = clip.picks.as_ref().map_or(0, |picks| nested(picks, flat));
+            flat(&clip.touched) + flat(&clip.moving) + flat(&clip.constants) + picks
+        });
+        flat(&self.rest) + flat(&self.stretched) + flat(&self.needed) + clips
     }
 }

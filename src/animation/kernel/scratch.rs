@@ -5,6 +5,7 @@ use super::output::Window;
 use super::recipe::Recipe;
 use super::rig::ChannelBits;
 use super::stack::Stack;
+use crate::animation::heap::{flat, nested};
 use crate::math::formula::{Matrix, splat_matrix};
 use crate::simd::{AlignedVec, Kernel, Lanes};
 use crate::{Backend, Executor};
@@ -37,6 +38,15 @@ impl Scratch {
         if self.backend != Some(executor.backend()) {
             *self = Self { backend: Some(executor.backend()), ..executor.run(AtRest(plan)) };
         }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.base.heap_bytes()
+            + nested(&self.layers, Stack::heap_bytes)
+            + self.locals.heap_bytes()
+            + flat(&self.touched)
+            + self.models.heap_bytes()
+            + self.window.heap_bytes()
     }
 }
 

@@ -7,6 +7,7 @@ use super::source::Source;
 use super::{Channel, Rig};
 use crate::animation::blend::{blend_rotations_at, blend_vectors};
 use crate::animation::clip::channel::{PER_JOINT, ROTATION, SCALE, TRANSLATION};
+use crate::animation::heap::flat;
 use crate::math::formula::{dot, splat_quad};
 use crate::rows::Bits;
 use crate::simd::{AlignedVec, Kernel, Lanes};
@@ -43,6 +44,12 @@ impl Stack {
     #[inline(always)]
     pub fn pose<L: Lanes>(&mut self, rig: &Rig) -> (&mut [Joint<L>], &mut [ChannelBits]) {
         (self.pose.view_mut(rig.skeleton.joint_count()), &mut self.touched)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let source = |own: &Source| own.table.heap_bytes() + flat(&own.touched) + flat(&own.moving);
+        let sources: usize = self.sources.iter().map(source).sum();
+        sources + self.pose.heap_bytes() + flat(&self.touched) + self.squares.heap_bytes()
     }
 }
 

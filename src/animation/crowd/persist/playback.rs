@@ -163,6 +163,10 @@ impl<'a> SavedRamps<'a> {
     #[inline(always)]
     pub fn get(&self, record: usize) -> Ramp {
         let [value, target, left] = &self.0;
-        Ramp { value: value.get(record)[0], target: target.get(record)[0], left: left.get(record)[0] }
+        Ramp {
+            value: value.get(record)[0],
+            target: target.get(record)[0],
+            left: left.get(record)[0],
+        }
     }
 }

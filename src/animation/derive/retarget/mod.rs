@@ -20,8 +20,8 @@ use self::poser::Poser;
 use super::moments::{self, Moment};
 use super::{DeriveError, check_fit, rest_in_model_space, tracks};
 use crate::LengthError;
-use crate::animation::fingerprint::Fingerprint;
 use crate::animation::clip::channel;
+use crate::animation::fingerprint::Fingerprint;
 use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, Motion, Skeleton};
 use crate::math::{Affine, Quat, Transform, Vec3};
 
