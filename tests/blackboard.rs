@@ -8,7 +8,8 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 use phalanx::blackboard::*;
 use phalanx::expr::{Evaluator, FaultKind, Program};
 use phalanx::math::{Quat, Vec3};
-use phalanx::{Executor, Handle, StateHasher};
+use phalanx::snapshot::{Persist, Snapshot};
+use phalanx::{Executor, Handle};
 
 fn populated(agents: usize) -> (Blackboard, Vec<Handle>) {
     let mut board = Blackboard::new();
@@ -21,9 +22,7 @@ fn in_scope(scope: Scope) -> VariableOptions {
 }
 
 fn hash(board: &Blackboard) -> u64 {
-    let mut hasher = StateHasher::new();
-    board.hash(&mut hasher);
-    hasher.finish()
+    Snapshot::write(&mut Vec::new(), |out| board.save(out)).state_hash()
 }
 
 fn text(text: &str) -> Text {

@@ -14,6 +14,7 @@ mod compile;
 mod event;
 mod expression;
 mod group;
+mod layout;
 mod op;
 mod outcome;
 mod ports;

@@ -205,6 +205,16 @@ pub(super) mod claim_state {
     pub const LIMIT_CELL: usize = 1;
 }
 
+/// A `Parallel`'s cell 0 holds three counts, each this wide: of successes, of failures, and of
+/// this tick's skips.
+pub(super) const COUNT_BITS: usize = 21;
+
+/// The plane of a `Delay` or `Cooldown` whose deadline is still ahead.
+pub(super) const WAITING: usize = 0;
+
+/// A user node's plane of the agents that it was ticked for in their latest tick.
+pub(super) const RAN: usize = 0;
+
 impl Op {
     /// How many bit planes, besides those of its status, and how many 64-bit cells it keeps for
     /// each agent. The code that ticks it says what they hold.

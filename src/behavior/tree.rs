@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::layout::Layout;
 use super::op::{Guards, Op};
 use super::{Diagnostic, Event, EventKind, Location};
 use crate::blackboard::{Schema, Value, Variable};
@@ -80,6 +81,9 @@ pub(super) struct Code {
     pub ran_index: usize,
     /// The planes of a group.
     pub planes: usize,
+    /// For each node, a hash of what its description means.
+    pub fingerprints: Vec<u64>,
+    pub layout: Layout,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -1,10 +1,8 @@
 //! The host's reading and writing of a blackboard.
 
-use super::board::RANDOM_COLUMN;
-use super::{Blackboard, BlackboardError, Data, Key, Refusal, Scope, Slot, Stamp, Value, Variable};
-use crate::math::Random;
+use super::{Blackboard, BlackboardError, Data, Key, Refusal, Slot, Stamp, Value, Variable};
+use crate::Handle;
 use crate::simd::{BLOCK, Table};
-use crate::{Handle, StateHasher};
 
 /// A tuple of keys.
 pub trait Keys {
@@ -180,38 +178,6 @@ impl Blackboard {
             Ok(found)
         } else {
             Err(BlackboardError::ForeignKey)
-        }
-    }
-
-    /// Adds all that can change to a hash: who is alive, their teams and random numbers, and every
-    /// value. Strings count by their text.
-    #[allow(clippy::should_implement_trait, reason = "`Hash` differs between platforms")]
-    pub fn hash(&self, hasher: &mut StateHasher) {
-        let agents = self.table(Scope::Agent).reader();
-        for agent in self.rows.handles() {
-            hasher.integer(agent.to_bits()).integer(self.row_in(Scope::Team, agent.row()) as u64);
-            hasher.integer(agents.cell::<Random>(RANDOM_COLUMN, agent.row()).to_owned().bits());
-        }
-        for slot in &self.slots {
-            let table = self.table(slot.scope).reader();
-            let used = |&row: &usize| slot.scope != Scope::Agent || self.rows.handle(row).is_some();
-            for row in (0..self.row_count(slot.scope)).filter(used) {
-                if !slot.is_set(table, row) {
-                    hasher.bytes(&[0]);
-                    continue;
-                }
-                let bytes = (slot.bytes)(slot, table, row);
-                hasher.bytes(&[1]);
-                match slot.read_value(table, row) {
-                    Ok(Value::Real(real)) => {
-                        hasher.integer(if real.is_nan() { !0 } else { real.to_bits() })
-                    }
-                    Ok(vector) if slot.ty.components().is_some() => {
-                        hasher.floats(vector.components())
-                    }
-                    _ => hasher.integer(bytes.len() as u64).bytes(bytes),
-                };
-            }
         }
     }
 }

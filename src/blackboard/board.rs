@@ -1,11 +1,12 @@
 //! A population's agents, and the tables of their variables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::schema::UserType;
-use super::{Queue, Refusal, Scope, Slot, Variable, View};
+use super::{Queue, Refusal, Scope, Slot, Text, Type, Variable, View};
 use crate::math::Random;
+use crate::rows::heap_bytes;
 use crate::simd::Table;
 use crate::{Handle, Rows, StaleHandle};
 
@@ -20,8 +21,8 @@ pub(super) const RANDOM_COLUMN: usize = 1;
 #[derive(Clone)]
 pub struct Blackboard {
     pub(super) rows: Rows,
-    seed: u64,
-    team_count: usize,
+    pub(super) seed: u64,
+    pub(super) team_count: usize,
     /// One for each [`Scope`].
     pub(super) tables: [Table; 3],
     pub(super) slots: Vec<Slot>,
@@ -33,6 +34,8 @@ pub struct Blackboard {
     pub(super) user_types: BTreeMap<&'static str, UserType>,
     /// Empty except while a changed tree is compiled.
     pub(super) released: BTreeMap<String, Variable>,
+    /// Those that reloads have left behind, which snapshots leave out.
+    pub(super) retired: BTreeSet<Variable>,
 }
 
 impl Default for Blackboard {
@@ -59,6 +62,7 @@ impl Blackboard {
             fingerprints: Vec::new(),
             user_types: BTreeMap::new(),
             released: BTreeMap::new(),
+            retired: BTreeSet::new(),
         }
     }
 
@@ -66,7 +70,7 @@ impl Blackboard {
     pub fn spawn(&mut self) -> Handle {
         let agent = self.rows.spawn();
         self.table_mut(Scope::Agent).grow(agent.row() + 1);
-        self.clear_row(agent.row());
+        self.clear_row(Scope::Agent, agent.row());
         self.restart_random(agent);
         agent
     }
@@ -74,7 +78,7 @@ impl Blackboard {
     /// Removes an agent, and lets go of its strings.
     pub fn despawn(&mut self, agent: Handle) -> Result<(), StaleHandle> {
         let row = self.rows.despawn(agent)?;
-        self.clear_row(row);
+        self.clear_row(Scope::Agent, row);
         Ok(())
     }
 
@@ -85,9 +89,25 @@ impl Blackboard {
         Ok(())
     }
 
-    fn clear_row(&mut self, row: usize) {
-        let mut agents = self.table_mut(Scope::Agent).stripe();
-        (0..agents.column_count()).for_each(|column| agents.reset(column, row));
+    fn clear_row(&mut self, scope: Scope, row: usize) {
+        let mut table = self.table_mut(scope).stripe();
+        (0..table.column_count()).for_each(|column| table.reset(column, row));
+    }
+
+    /// The bytes that it holds on the heap. A string that is shared counts in equal parts for each
+    /// of its holders, and the maps of names count without their spare room.
+    pub fn heap_bytes(&self) -> usize {
+        let texts = self.slots.iter().filter(|slot| slot.ty == Type::Text);
+        let texts = texts.flat_map(|slot| self.table(slot.scope).column::<Text>(slot.values));
+        let names = self.names.iter().chain(self.by_name.keys());
+        self.rows.heap_bytes()
+            + self.tables.iter().map(Table::heap_bytes).sum::<usize>()
+            + texts.map(Text::heap_share).sum::<f64>().round() as usize
+            + names.map(String::capacity).sum::<usize>()
+            + (heap_bytes(&self.slots) + heap_bytes(&self.names) + heap_bytes(&self.fingerprints))
+            + self.by_name.len() * size_of::<(String, Variable)>()
+            + self.retired.len() * size_of::<Variable>()
+            + self.user_types.values().map(UserType::bytes).sum::<usize>()
     }
 
     /// Who is alive, and in which rows.
@@ -114,8 +134,10 @@ impl Blackboard {
     pub fn set_team(&mut self, agent: Handle, team: u16) -> Result<(), StaleHandle> {
         let row = self.rows.row(agent)?;
         self.table_mut(Scope::Agent).column_mut(TEAM_COLUMN)[row] = team;
-        self.team_count = self.team_count.max(usize::from(team) + 1);
+        let new_teams = self.team_count..usize::from(team) + 1;
+        self.team_count = self.team_count.max(new_teams.end);
         self.tables[Scope::Team as usize].grow(self.team_count);
+        new_teams.for_each(|team| self.clear_row(Scope::Team, team));
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Refusal, Slot, Value, Variable};
+use crate::rows::heap_bytes;
 use crate::simd::Stripe;
 
 /// How `+=` and its kin join the stored value and the new one.
@@ -67,6 +68,12 @@ pub(super) struct Write {
 pub(crate) struct Queue {
     pub(super) writes: Vec<Write>,
     pub(super) bytes: Vec<u8>,
+}
+
+impl Queue {
+    pub fn heap_bytes(&self) -> usize {
+        heap_bytes(&self.writes) + heap_bytes(&self.bytes)
+    }
 }
 
 impl Change {

@@ -38,6 +38,7 @@ impl Blackboard {
             return None;
         }
         self.by_name.insert(name.to_owned(), variable);
+        self.retired.remove(&variable);
         self.table_mut(slot.scope).set_default(slot.values, default.clone());
         if options.unset {
             self.allow_unset(variable);
@@ -66,10 +67,18 @@ impl Blackboard {
             let new = *self.by_name.entry(name).or_insert(old);
             if new != old {
                 self.names[old.index()] += "/#replaced";
+                self.retired.insert(old);
                 replaced.push((old, new));
             }
         }
         replaced
+    }
+
+    /// Empties a variable that a tree no longer has a use for, and leaves it out of snapshots.
+    pub(crate) fn retire(&mut self, variable: Variable) {
+        let slot = self.slots[variable.index()];
+        slot.restore_blank(self.table_mut(slot.scope));
+        self.retired.insert(variable);
     }
 
     /// Copies the first variable of each pair to the second, all at once. Where a value does not

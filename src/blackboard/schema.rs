@@ -16,6 +16,11 @@ pub(super) struct UserType {
 }
 
 impl UserType {
+    /// With its entry in a map.
+    pub fn bytes(&self) -> usize {
+        size_of::<(&str, Self)>() + self.sample.len()
+    }
+
     fn new<T: Data>(sample: &T) -> Self {
         Self {
             sample: to_bytes(sample),

@@ -1,5 +1,6 @@
 //! Where a variable's columns are, and reading and writing one row of them.
 
+use super::stored::Codec;
 use super::{Builtin, Data, Scope, Stamp, Type, Value, with_builtin};
 use crate::rows::Bits;
 use crate::simd::{Reader, Stripe, Table, masks};
@@ -29,6 +30,7 @@ pub(crate) struct Slot {
     pub(super) bytes: for<'a> fn(&Self, Reader<'a>, usize) -> &'a [u8],
     pub(super) write_bytes: fn(&Self, &mut Stripe<'_>, usize, &[u8]),
     pub(super) set_default_bytes: fn(&Self, &mut Table, &[u8]),
+    pub(super) codec: &'static Codec,
 }
 
 impl Slot {
@@ -41,6 +43,7 @@ impl Slot {
             stamps: None,
             starts_unset: false,
             of_tree: false,
+            codec: Codec::of::<T>(),
             set_default_bytes: |slot, table, bytes| {
                 table.set_default(
                     slot.values,
@@ -111,9 +114,8 @@ impl Slot {
     pub(super) fn unset(&self, table: &mut Stripe<'_>, row: usize) {
         let Some(present) = self.present else { return };
         *table.cell_mut(present, row) = false;
-        if self.ty == Type::Text {
-            *table.cell_mut(self.values, row) = super::Text::default();
-        }
+        // A whole column shows what lies under it, which must be the same after a restore.
+        table.reset(self.values, row);
     }
 
     pub(super) fn read_value(&self, table: Reader<'_>, row: usize) -> Result<Value, Refusal> {

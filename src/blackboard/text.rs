@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::snapshot::{Field, SnapshotError};
+
 /// An immutable string of at most [`Text::MAX_BYTES`]. Copies share their memory, which is freed
 /// with the last of them.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,6 +39,39 @@ impl Text {
     /// The string.
     pub fn as_str(&self) -> &str {
         self.0.as_deref().unwrap_or("")
+    }
+
+    /// Its part of the memory that its copies share.
+    pub(crate) fn heap_share(&self) -> f64 {
+        let share = |text: &Arc<str>| {
+            (size_of::<[usize; 2]>() + text.len()) as f64 / Arc::strong_count(text) as f64
+        };
+        self.0.as_ref().map_or(0.0, share)
+    }
+
+    /// Whether a field holds `count` of them.
+    pub(crate) fn check_field(field: Field<'_>, count: usize) -> Result<(), SnapshotError> {
+        let too_long = field.counting(count)?.texts()?.find(|text| text.len() > Self::MAX_BYTES);
+        too_long.map_or(Ok(()), |text| Err(field.malformed(TextTooLong { bytes: text.len() })))
+    }
+
+    /// Stores a checked field in some rows. Only a string that is neither there already nor in the
+    /// row before allocates.
+    pub(crate) fn restore_field(
+        field: Field<'_>,
+        cells: &mut [Self],
+        rows: impl Iterator<Item = usize>,
+    ) -> Result<(), SnapshotError> {
+        let mut before = 0;
+        for (row, text) in rows.zip(field.texts()?) {
+            if *cells[row] != *text {
+                let shared = (*cells[before] == *text).then(|| Ok(cells[before].clone()));
+                cells[row] =
+                    shared.unwrap_or_else(|| Self::new(text)).map_err(|e| field.malformed(e))?;
+            }
+            before = row;
+        }
+        Ok(())
     }
 
     pub(crate) fn join(&self, other: &Self) -> Result<Self, TextTooLong> {

@@ -11,6 +11,7 @@ use crate::animation::{
 use crate::behavior::{Agents, AgentsError, TreeSet};
 use crate::blackboard::{Blackboard, BlackboardError, Key};
 use crate::math::{Quat, Random, Transform};
+use crate::snapshot::{Persist, Snapshot, Writer};
 use crate::{Executor, StateHasher};
 
 /// The demo could not be set up or run.
@@ -171,7 +172,8 @@ impl Guards {
     /// A hash of all that changes, but for the palettes.
     pub fn hash(&self) -> u64 {
         let mut hasher = StateHasher::new();
-        self.agents.hash(&mut hasher);
+        let save = |out: &mut Writer<'_>| self.agents.save(out);
+        hasher.integer(Snapshot::write(&mut Vec::new(), save).state_hash());
         hasher.floats(bytemuck::cast_slice(self.crowd.roots()));
         for playback in self.crowd.playbacks() {
             hasher.floats(playback.weights());

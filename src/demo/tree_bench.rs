@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::DemoError;
+use crate::Executor;
 use crate::behavior::{Agents, AgentsError, Block, Outcome, Output, Registry, TreeSet, UserNode};
 use crate::blackboard::{Blackboard, Data, Key};
 use crate::math::Random;
-use crate::{Executor, StateHasher};
+use crate::snapshot::{Persist, Snapshot};
 
 /// A tree that other libraries have been timed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,8 +152,6 @@ impl TreeBench {
 
     /// A hash of the variables and of every node's status.
     pub fn hash(&self) -> u64 {
-        let mut hasher = StateHasher::new();
-        self.agents.hash(&mut hasher);
-        hasher.finish()
+        Snapshot::write(&mut Vec::new(), |out| self.agents.save(out)).state_hash()
     }
 }

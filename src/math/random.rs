@@ -24,6 +24,17 @@ impl Random {
         Self { state: start.wrapping_add(counter.wrapping_mul(Self::STEP)) }
     }
 
+    /// All that there is to it, for a snapshot.
+    #[inline]
+    pub(crate) fn state(self) -> u64 {
+        self.state
+    }
+
+    #[inline]
+    pub(crate) fn from_state(state: u64) -> Self {
+        Self { state }
+    }
+
     /// 64 random bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {

@@ -25,6 +25,8 @@ trait Storage: Any + Send + Sync {
     /// # Safety
     /// `start` is this storage's, and the caller has exclusive access to `row`.
     unsafe fn reset(&self, start: NonNull<()>, row: usize);
+    fn reset_all(&mut self);
+    fn heap_bytes(&self) -> usize;
     fn start(&mut self) -> NonNull<()>;
     fn boxed_clone(&self) -> Box<dyn Storage>;
 }
@@ -37,6 +39,14 @@ impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
     unsafe fn reset(&self, start: NonNull<()>, row: usize) {
         // SAFETY: the blocks are one run of `T`, and the caller vouches for the row.
         unsafe { *start.cast::<T>().add(row).as_mut() = self.default.clone() }
+    }
+
+    fn reset_all(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.0.fill(self.default.clone()));
+    }
+
+    fn heap_bytes(&self) -> usize {
+        size_of::<Self>() + crate::rows::heap_bytes(&self.blocks)
     }
 
     fn start(&mut self) -> NonNull<()> {
@@ -130,6 +140,23 @@ impl Table {
             self.columns.iter_mut().for_each(|column| column.change(|cells| cells.resize(blocks)));
             self.blocks = blocks;
         }
+    }
+
+    /// Gives every cell of a column its default.
+    pub fn reset_column(&mut self, column: usize) {
+        self.columns[column].change(|cells| cells.reset_all());
+    }
+
+    /// Without what its cells own.
+    pub fn heap_bytes(&self) -> usize {
+        let cells = self.columns.iter().map(|column| column.storage.heap_bytes());
+        crate::rows::heap_bytes(&self.columns) + cells.sum::<usize>()
+    }
+
+    /// What new and reset cells get.
+    pub fn default_of<T: 'static>(&self, column: usize) -> &T {
+        let cells: &dyn Any = &*self.columns[column].storage;
+        &cells.downcast_ref::<Typed<T>>().expect("it is the column's type").default
     }
 
     /// Changes what new and reset cells get.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use phalanx::behavior::{NodeModel, Status, TreeSet};
 use phalanx::blackboard::{Blackboard, Value};
-use phalanx::{Executor, Handle, StateHasher};
+use phalanx::snapshot::{Persist, Snapshot};
+use phalanx::{Executor, Handle};
 
 use crate::common::same_everywhere;
 use crate::generator::{Generator, VARIABLES, board};
@@ -88,9 +89,7 @@ impl Case {
             }
         }
         assert_eq!(want.next(), None);
-        let mut hasher = StateHasher::new();
-        rig.agents.hash(&mut hasher);
-        hasher.finish()
+        Snapshot::write(&mut Vec::new(), |out| rig.agents.save(out)).state_hash()
     }
 }
 

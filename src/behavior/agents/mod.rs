@@ -3,6 +3,7 @@
 mod claims;
 mod lifecycle;
 mod matching;
+mod persist;
 mod reload;
 mod schedule;
 mod tick;
@@ -15,7 +16,8 @@ use super::tree::{Code, Literal};
 use super::walk::Worker;
 use super::{Event, NodeId, Registry, Signal, Status, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
-use crate::{Handle, LengthError, Rows, StaleHandle, StateHasher};
+use crate::rows::heap_bytes;
+use crate::{Handle, LengthError, Rows, StaleHandle};
 pub use lifecycle::{Reset, Who};
 pub(super) use schedule::Schedule;
 pub use tick::Phase;
@@ -178,17 +180,14 @@ impl<N> Agents<N> {
         &self.events
     }
 
-    /// Adds the blackboard, the time and every node's state for every agent to a hash.
-    #[allow(clippy::should_implement_trait, reason = "`Hash` differs between platforms")]
-    pub fn hash(&self, hasher: &mut StateHasher) {
-        self.board.hash(hasher);
-        hasher.integer(self.now);
-        let code = &self.tree.code;
-        for planes in self.state.chunks(code.planes) {
-            bytemuck::cast_slice(&planes[..code.ran_index])
-                .iter()
-                .for_each(|&word| _ = hasher.integer(word));
-        }
+    /// The bytes that it holds on the heap, with its [blackboard's](Blackboard::heap_bytes) and its
+    /// buffers. The tree, which populations share, does not count.
+    pub fn heap_bytes(&self) -> usize {
+        let workers = self.workers.iter().map(Worker::heap_bytes).sum::<usize>();
+        (self.board.heap_bytes() + self.rows.heap_bytes() + self.schedule.heap_bytes())
+            + (heap_bytes(&self.state) + heap_bytes(&self.signals) + heap_bytes(&self.events))
+            + (heap_bytes(&self.chosen) + heap_bytes(&self.claimants))
+            + (heap_bytes(&self.workers) + workers)
     }
 
     /// Refuses a blackboard that the host has replaced, or has spawned on.

@@ -38,6 +38,8 @@ impl<N> Agents<N> {
         let mut columns = Remaining::new(columns, self.rows.row_count())?;
         let mut revised = self.board.begin_revision();
         let new = Arc::new(Tree::compile(set, registry, &mut revised)?);
+        let locals = self.tree.code.locals.values().copied();
+        let unused = Vec::from_iter(locals.filter(|&v| revised.lookup(revised.name(v)) != Some(v)));
         let replaced = revised.end_revision();
         self.board = revised;
         let old = std::mem::replace(&mut self.tree, new.clone());
@@ -83,6 +85,7 @@ impl<N> Agents<N> {
         worker.finish(&old.code, &mut self.board, &mut self.events);
 
         move_variables(&mut self.board, &new.code, &matching, replaced);
+        unused.into_iter().for_each(|variable| self.board.retire(variable));
         let (_, mut view) = self.board.view();
         for ((group, planes), columns) in
             state.chunks_exact_mut(new.code.planes).enumerate().zip(parts)

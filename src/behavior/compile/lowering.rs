@@ -36,7 +36,9 @@ pub(in crate::behavior) struct Lowering<'a> {
     /// The node being lowered.
     pub(super) site: usize,
     /// Its type, if that is built in.
-    builtin: Option<&'static Builtin>,
+    pub(super) builtin: Option<&'static Builtin>,
+    /// Its attributes that were read as scripts.
+    pub(super) scripted: BTreeSet<String>,
     /// The names of the resources in `code.claims`.
     pub(super) resources: std::collections::BTreeMap<String, usize>,
     /// For each site, whether it answers at once and changes nothing.
@@ -68,6 +70,7 @@ impl<'a> Lowering<'a> {
             code,
             site: 0,
             builtin: None,
+            scripted: BTreeSet::new(),
             resources,
             is_condition: Vec::new(),
             guessed: BTreeSet::new(),
@@ -157,6 +160,7 @@ impl<'a> Lowering<'a> {
         let mut user_nodes = Vec::new();
         for site in 0..self.expansion.sites.len() {
             (self.site, self.builtin) = (site, self.builtin_of(site, registry));
+            self.scripted.clear();
             let op = match self.builtin {
                 Some(builtin) => self.built_in(builtin, registry),
                 None => self.user(registry, &mut user_nodes),
@@ -295,6 +299,9 @@ impl<'a> Lowering<'a> {
         let (site, node, signature) =
             (&self.expansion.sites[self.site], self.node(), self.signature(&op));
         let (planes, cells) = op.state_size(site.children.len());
+        if self.strictness == Strictness::Compile {
+            self.code.fingerprints.push(self.fingerprint());
+        }
         let code = &mut self.code;
         let planes = code.planes as u32..(code.planes + STATUS_PLANES + planes) as u32;
         code.planes = planes.end as usize + cells * CELL_PLANES;

@@ -10,10 +10,12 @@ mod calls;
 mod copy;
 mod declare;
 mod expand;
+mod fingerprint;
 mod literal;
 mod lowering;
 mod variables;
 
+use super::layout::Layout;
 use super::tree::Code;
 use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
@@ -49,7 +51,8 @@ impl<N> Tree<N> {
             let warnings = TreeError::check(tidy(diagnostics))?;
             let tree = tree.expect("having no main tree is an error");
             board.attribute_to_tree(hosts);
-            Ok(Self { code: Code { warnings, ..tree.code }, ..tree })
+            let layout = Layout::new(&tree.code);
+            Ok(Self { code: Code { warnings, layout, ..tree.code }, ..tree })
         })
     }
 }

@@ -168,6 +168,7 @@ impl Lowering<'_> {
             }
             return None;
         };
+        self.scripted.insert(port.to_owned());
         Some(match parse_constant(text, ty, self.constants) {
             Some(value) => Formula::Constant(value),
             None => Formula::Script(self.expression(port, text, Usage::As(ty))),

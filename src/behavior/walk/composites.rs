@@ -4,13 +4,11 @@ use super::sequences::past_the_end;
 use super::{Walk, opposite};
 use crate::behavior::compile::loosely_equal;
 use crate::behavior::group::{Masks, Outcomes};
-use crate::behavior::op::{Number, Operand, Ranking};
+use crate::behavior::op::{COUNT_BITS, Number, Operand, Ranking};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 
-/// A `Parallel`'s cell 0 holds three counts, each this wide: of successes, of failures, and of
-/// this tick's skips.
-const COUNT_BITS: usize = 21;
+/// What the counts of a `Parallel` are of.
 const COUNTED: [Status; 3] = [Status::Success, Status::Failure, Status::Skipped];
 
 /// A negative threshold counts back from the number of children, which -1 stands for.

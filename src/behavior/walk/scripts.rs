@@ -7,7 +7,7 @@ use crate::behavior::tree::{Code, Step};
 use crate::behavior::{Event, EventKind, ScriptFault};
 use crate::blackboard::{Blackboard, Value, View};
 use crate::expr::{Fault, FaultKind, Program, Test, Workspace, run_test, split_origin};
-use crate::rows::Bits;
+use crate::rows::{Bits, heap_bytes};
 use crate::simd::{BLOCK, Kernel, Lanes};
 use crate::{Handle, Rows};
 
@@ -24,6 +24,10 @@ pub(in crate::behavior) struct Worker {
 impl Worker {
     /// Tells a queued write of a node's own from a script's.
     const NODE_ORIGIN: u32 = 1 << 31;
+
+    pub fn heap_bytes(&self) -> usize {
+        self.workspace.heap_bytes() + heap_bytes(&self.values) + heap_bytes(&self.events)
+    }
 
     pub fn origin_of_node(node: u32) -> u64 {
         u64::from(Self::NODE_ORIGIN | node) << 32

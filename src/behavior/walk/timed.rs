@@ -3,16 +3,13 @@
 use super::{Group, Walk};
 use crate::behavior::agents::nanoseconds;
 use crate::behavior::group::{Masks, Outcomes};
-use crate::behavior::op::Time;
+use crate::behavior::op::{Time, WAITING};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 
 /// A wait is over when less than this part of a tick remains. Thirty ticks of 1/30 s, each rounded
 /// to nanoseconds or to an `f32`, must make a second.
 const TICK_PARTS: u64 = 1024;
-
-/// The plane of a `Delay` or `Cooldown` whose deadline is still ahead.
-const WAITING: usize = 0;
 
 impl Time {
     /// A negative amount, or NaN, is no time.

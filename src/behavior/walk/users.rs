@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Group, Walk};
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, NEWBORN_PLANE, Outcomes};
-use crate::behavior::op::Op;
+use crate::behavior::op::{Op, RAN};
 use crate::behavior::tree::Step;
 use crate::behavior::user::sealed::Sealed;
 use crate::behavior::{
@@ -12,9 +12,6 @@ use crate::behavior::{
 };
 use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes};
-
-/// A user node's plane of the agents that it was ticked for in their latest tick.
-const RAN: usize = 0;
 
 /// Tells a node of the agents whose run these answers end.
 #[inline(always)]

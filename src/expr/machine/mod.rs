@@ -10,7 +10,7 @@ mod registers;
 use super::bytecode::{Op, Place, RegisterCounts};
 use super::{Fault, FaultKind, Program, Span};
 use crate::blackboard::{Blackboard, Queue, Text, Value, View};
-use crate::rows::Bits;
+use crate::rows::{Bits, heap_bytes};
 use crate::simd::{AlignedVec, Lanes, Portable, masks};
 pub(crate) use arithmetic::TOLERANCE;
 pub(crate) use columns::run_test;
@@ -49,6 +49,12 @@ impl Workspace {
         };
         let (queue, faults) = (&mut self.queue, &mut self.faults);
         Machine { registers, view, queue, faults, origin: 0, first_row: 0, active: 0, failed: 0 }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let registers = self.integers.heap_bytes() + self.reals.heap_bytes();
+        let others = heap_bytes(&self.masks) + heap_bytes(&self.texts) + heap_bytes(&self.faults);
+        registers + others + self.queue.heap_bytes()
     }
 
     /// Lets go of the strings that registers still hold.

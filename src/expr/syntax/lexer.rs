@@ -68,6 +68,15 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// The text of each token, up to the first error.
+pub(crate) fn tokens(source: &str) -> impl Iterator<Item = &str> {
+    let mut lexer = Lexer::new(source);
+    std::iter::from_fn(move || {
+        let (token, span) = lexer.next().ok()?;
+        (token != Token::End).then(|| &source[span.start as usize..span.end as usize])
+    })
+}
+
 /// A length in bytes, and the token of that length or what is wrong with it.
 type Lexed = (usize, Result<Token, String>);
 

@@ -8,5 +8,6 @@ mod parser;
 mod printer;
 
 pub use ast::{Expr, ExprKind, Link, Script};
+pub(crate) use lexer::tokens;
 pub(crate) use number::{Number, parse_number};
 pub use operator::{AssignOp, BinaryOp, UnaryOp};

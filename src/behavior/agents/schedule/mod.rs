@@ -1,6 +1,8 @@
 //! Who thinks in which tick. It costs nothing until somebody is paused or slowed.
 
-use crate::rows::Bits;
+mod persist;
+
+use crate::rows::{Bits, heap_bytes};
 use crate::simd::BLOCK;
 
 /// A set of rows, as long as its last member needs.
@@ -98,7 +100,7 @@ impl Schedule {
             Bits(thought).for_each(|agent| self.timings[block * BLOCK + agent].last_thought = now);
             self.late.0[block] &= !thought | self.slow.block(block);
         }
-        self.ticks += 1;
+        self.ticks = self.ticks.wrapping_add(1);
     }
 
     pub fn interval(&self, row: usize) -> usize {
@@ -117,23 +119,40 @@ impl Schedule {
             *count -= 1;
             members.set(row, false);
         }
-        self.slow.set(row, interval > 1);
         if interval == 1 {
-            return;
+            return self.slow.set(row, false);
         }
         if !self.late.has(row) {
             timing.last_thought = if paused { timing.paused_at } else { now };
             self.late.set(row, true);
         }
-        let rota = self.rotas.iter().position(|rota| rota.len() == interval).unwrap_or_else(|| {
+        let rota = self.rota(interval);
+        let turn = (0..interval).min_by_key(|&turn| self.rotas[rota][turn].0).unwrap_or(0);
+        self.join(row, rota, turn);
+    }
+
+    /// Finds or adds the rota of an interval.
+    fn rota(&mut self, interval: usize) -> usize {
+        self.rotas.iter().position(|rota| rota.len() == interval).unwrap_or_else(|| {
             self.rotas.push(vec![Default::default(); interval]);
             self.rotas.len() - 1
-        });
-        let turn = (0..interval).min_by_key(|&turn| self.rotas[rota][turn].0).unwrap_or(0);
+        })
+    }
+
+    /// The agent has a timing, and is in no rota.
+    fn join(&mut self, row: usize, rota: usize, turn: usize) {
         let (count, members) = &mut self.rotas[rota][turn];
         *count += 1;
         members.set(row, true);
-        timing.turn = (rota as u16, turn as u16);
+        self.slow.set(row, true);
+        self.timings[row].turn = (rota as u16, turn as u16);
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let turns = self.rotas.iter().flatten().map(|(_, members)| members);
+        let sets = turns.chain([&self.paused, &self.slow, &self.late]);
+        sets.map(|set| heap_bytes(&set.0)).chain(self.rotas.iter().map(heap_bytes)).sum::<usize>()
+            + (heap_bytes(&self.rotas) + heap_bytes(&self.timings))
     }
 
     /// The agent is not paused yet.
