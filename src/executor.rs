@@ -69,7 +69,8 @@ pub trait JobSystem: Send + Sync {
     /// Calls `job` once with each index below `count`, and returns when all have returned.
     ///
     /// `count` is at most [`JobSystem::threads`]. The jobs share the work among themselves, never
-    /// wait for one another and never unwind, so any order and any threads will do.
+    /// wait for one another and never unwind, so any order and any threads will do. Like the caller's,
+    /// those threads must round to nearest and keep subnormal numbers, or results will differ.
     fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync));
 }
 

@@ -19,6 +19,13 @@ pub struct Difference {
     pub values: [String; 2],
 }
 
+impl Difference {
+    /// Its path is added on the way out, so that none is made for what does not differ.
+    fn new(handle: Option<Handle>, values: [String; 2]) -> Self {
+        Self { handle, field: String::new(), values }
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { handle, field, values: [first, second] } = self;
@@ -32,70 +39,85 @@ impl Snapshot<'_> {
     ///
     /// Sections count in the order that they were written. Among all that lies within the first that
     /// has handles and differs, it is the lowest row's first field, or else one that is nobody's.
+    /// Entries are matched by name, so their order alone, which the hash does cover, is no difference.
     pub fn first_difference(&self, other: &Snapshot<'_>) -> Option<Difference> {
-        compare_sections([self.root(), other.root()], "", None)
+        compare_sections([self.root(), other.root()], None)
     }
 }
 
 /// The `handles` that both snapshots have, up to the first that differs.
 type Owners<'a> = Option<&'a [Handle]>;
 
-fn compare_sections(pair: [Section<'_>; 2], path: &str, owners: Owners<'_>) -> Option<Difference> {
-    let lists = pair.map(|section| section.handles().ok().map(Vec::from_iter));
-    let mut found = Vec::new();
-    let owners = match &lists {
-        [Some(first), Some(second)] => {
-            let shared = first.iter().zip(second).take_while(|(a, b)| a == b).count();
-            let next = [first, second].map(|list| list.get(shared).copied());
-            if let Some(handle) = next.into_iter().flatten().min() {
-                let values = next.map(|own| if own == Some(handle) { "there" } else { "missing" });
-                let (field, values) = (format!("{path}/{HANDLES}"), values.map(str::to_owned));
-                found.push(Difference { handle: Some(handle), field, values });
-            }
-            Some(&first[..shared])
+/// The path in what it returns starts from these sections.
+fn compare_sections(pair: [Section<'_>; 2], owners: Owners<'_>) -> Option<Difference> {
+    let lists = pair.map(hashed_handles);
+    let (owners, mut first, has_handles) = match &lists {
+        [Some(a), Some(b)] => {
+            let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+            let difference = compare_handles([a, b].map(|list| list.get(shared).copied()));
+            (Some(&a[..shared]), difference.map(|difference| (HANDLES, difference)), true)
         }
-        _ => owners,
+        _ => (owners, None, false),
     };
 
+    let row = |difference: &Difference| difference.handle.map_or(u64::MAX, |own| own.row() as u64);
     for (name, entries) in paired(pair) {
-        let field = format!("{path}/{name}");
-        found.extend(match entries.map(|entry| entry.map(|entry| (entry, entry.as_section()))) {
-            [Some((_, Some(a))), Some((_, Some(b)))] => compare_sections([a, b], &field, owners),
-            [Some(_), Some(_)] if name == HANDLES => None,
-            [Some((a, _)), Some((b, _))] => compare_fields([a, b], field, owners),
-            _ => {
-                let values = entries.map(|entry| entry.map_or("missing", |_| "there").to_owned());
-                Some(Difference { handle: None, field, values })
-            }
-        });
-        if owners.is_none() && !found.is_empty() {
+        let found = match entries.map(|entry| entry.map(|entry| (entry, entry.as_section()))) {
+            [Some((_, Some(a))), Some((_, Some(b)))] => compare_sections([a, b], owners),
+            [Some(_), Some(_)] if name == HANDLES && has_handles => None,
+            [Some((a, _)), Some((b, _))] => compare_fields([a, b], owners),
+            _ => Some(Difference::new(None, entries.map(|entry| presence(entry.is_some())))),
+        };
+        let Some(found) = found else { continue };
+        if first.as_ref().is_none_or(|(_, first)| row(&found) < row(first)) {
+            first = Some((name, found));
+        }
+        if owners.is_none() {
             break;
         }
     }
-    found.into_iter().min_by_key(|difference| difference.handle.map_or(usize::MAX, Handle::row))
+    first.map(|(name, first)| Difference { field: format!("/{name}{}", first.field), ..first })
 }
 
-/// The hashed entries of both by name: the first's in its order, then those that it lacks.
+fn hashed_handles(section: Section<'_>) -> Option<Vec<Handle>> {
+    let field = section.find_field(HANDLES).filter(|field| field.flags & flag::UNHASHED == 0)?;
+    Some(field.as_column()?.iter().map(|[bits]| Handle::from_bits(bits)).collect())
+}
+
+/// Takes what each list has where the two part.
+fn compare_handles(next: [Option<Handle>; 2]) -> Option<Difference> {
+    let lowest = next.into_iter().flatten().min()?;
+    Some(Difference::new(Some(lowest), next.map(|own| presence(own == Some(lowest)))))
+}
+
+fn presence(is_there: bool) -> String {
+    if is_there { "there" } else { "missing" }.to_owned()
+}
+
+/// The hashed entries of both by name: the first's in its order, then those that it lacks. Entries
+/// that share a name are paired in turn.
 fn paired<'a>(pair: [Section<'a>; 2]) -> Vec<(&'a str, [Option<Field<'a>>; 2])> {
     let (mut entries, mut indices) = (Vec::new(), BTreeMap::new());
     for (side, section) in pair.into_iter().enumerate() {
+        let mut turns = BTreeMap::new();
         for entry in section.entries().filter(|entry| entry.flags & flag::UNHASHED == 0) {
-            let index =
-                *indices.entry((entry.name, entry.tag == tag::SECTION)).or_insert_with(|| {
-                    entries.push((entry.name, [None; 2]));
-                    entries.len() - 1
-                });
+            let key = (entry.name, entry.tag == tag::SECTION);
+            let turn = *turns.entry(key).and_modify(|turn| *turn += 1).or_insert(0_usize);
+            let index = *indices.entry((key, turn)).or_insert_with(|| {
+                entries.push((entry.name, [None; 2]));
+                entries.len() - 1
+            });
             entries[index].1[side] = Some(entry);
         }
     }
     entries
 }
 
-fn compare_fields(pair: [Field<'_>; 2], field: String, owners: Owners<'_>) -> Option<Difference> {
+fn compare_fields(pair: [Field<'_>; 2], owners: Owners<'_>) -> Option<Difference> {
     let [a, b] = pair;
     if (a.tag, a.width) != (b.tag, b.width) {
         let values = pair.map(|field| format!("{} of type {}", field.width, field.tag));
-        return Some(Difference { handle: None, field, values });
+        return Some(Difference::new(None, values));
     }
     if a.payload == b.payload {
         return None;
@@ -115,7 +137,7 @@ fn compare_fields(pair: [Field<'_>; 2], field: String, owners: Owners<'_>) -> Op
         let bit = (a ^ b).trailing_zeros() as usize;
         let handle = owners.into_iter().flatten().find(|owner| owner.row() == index * 64 + bit);
         let values = [a, b].map(|word| (word >> bit & 1 == 1).to_string());
-        return Some(Difference { handle: handle.copied(), field, values });
+        return Some(Difference::new(handle.copied(), values));
     }
     let index = indices.into_iter().find(|&index| at(index)[0] != at(index)[1])?;
     let owned = owners.filter(|_| a.flags & flag::OWNED != 0);
@@ -124,5 +146,5 @@ fn compare_fields(pair: [Field<'_>; 2], field: String, owners: Owners<'_>) -> Op
         Some(elements) => format!("[{}]", describe(a.tag, elements)),
         None => "missing".to_owned(),
     });
-    Some(Difference { handle: owned.and_then(|owners| owners.get(index).copied()), field, values })
+    Some(Difference::new(owned.and_then(|owners| owners.get(index).copied()), values))
 }

@@ -42,7 +42,9 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn check_structure(&self) -> Result<(), SnapshotError> {
-        let whole = if self.tag == tag::TEXTS {
+        let whole = if matches!(self.tag, tag::BITS | tag::TEXTS) && self.width != 1 {
+            false
+        } else if self.tag == tag::TEXTS {
             self.each_text().map(|text| 4 + text.len()).sum::<usize>() == self.payload.len()
         } else {
             self.record_bytes().is_some_and(|bytes| self.payload.len().is_multiple_of(bytes))
@@ -69,8 +71,13 @@ impl<'a> Field<'a> {
 
     /// What [`Writer::column`](super::Writer::column) wrote.
     pub fn column<T: Element, const N: usize>(&self) -> Result<Column<'a, T, N>, SnapshotError> {
-        self.expect(T::TAG, N)?;
-        Ok(Column { bytes: self.payload, element: PhantomData })
+        self.as_column().ok_or_else(|| self.other_type(T::TAG, N))
+    }
+
+    /// Makes no error, whose place takes a search to find.
+    pub(super) fn as_column<T: Element, const N: usize>(&self) -> Option<Column<'a, T, N>> {
+        let column = Column { bytes: self.payload, element: PhantomData };
+        ((self.tag, self.width) == (T::TAG, N)).then_some(column)
     }
 
     /// What [`Writer::blobs`](super::Writer::blobs) wrote.
@@ -112,10 +119,15 @@ impl<'a> Field<'a> {
 
     fn expect(&self, tag: u8, width: usize) -> Result<(), SnapshotError> {
         if (self.tag, self.width) == (tag, width) {
-            return Ok(());
+            Ok(())
+        } else {
+            Err(self.other_type(tag, width))
         }
+    }
+
+    fn other_type(&self, tag: u8, width: usize) -> SnapshotError {
         let found = format!("its records are {} of type {}", self.width, self.tag);
-        Err(self.malformed(format!("{found}, and need to be {width} of type {tag}")))
+        self.malformed(format!("{found}, and need to be {width} of type {tag}"))
     }
 }
 
