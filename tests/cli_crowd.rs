@@ -32,12 +32,40 @@ fn the_demos_hashes_depend_on_its_seed_and_not_on_backend_or_threads() {
 }
 
 #[test]
-fn the_demos_guards_do_all_three_things() {
-    let run = json("demo --characters 40 --frames 5");
-    let activities = run["activities"].as_array().unwrap();
-    let counts: Vec<_> = activities.iter().map(|a| a["characters"].as_u64().unwrap()).collect();
-    assert_eq!(counts.iter().sum::<u64>(), 40);
-    assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
+fn a_saved_demo_goes_on_as_an_unbroken_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("run.snapshot");
+    let run = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_phalanx"));
+        command.args(["demo", "--json"]).args(arguments.split(' ')).arg(&file).output().unwrap()
+    };
+    let hashes = |run: Value| [run["hash"].clone(), run["palette_hash"].clone()];
+    let after = |arguments| hashes(serde_json::from_slice(&run(arguments).stdout).unwrap());
+    let saved = after("--characters 30 --seed 4 --frames 40 --save");
+    assert_eq!(after("--frames 0 --load"), saved);
+    let unbroken = hashes(json("demo --characters 30 --seed 4 --frames 50"));
+    assert_eq!(after("--characters 30 --seed 4 --frames 10 --load"), unbroken);
+    let [state, palettes] = after("--visible 3 --frames 10 --load");
+    assert!(state == unbroken[0] && palettes != unbroken[1]);
+
+    let refusal = |arguments| {
+        let output = run(arguments);
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(refusal("--seed 5 --load").contains("run.snapshot: it was saved with --seed 4, not 5"));
+    std::fs::write(&file, &std::fs::read(&file).unwrap()[..99]).unwrap();
+    assert!(refusal("--load").contains("run.snapshot: the snapshot is cut short"));
+}
+
+#[test]
+fn the_mix_and_sockets_are_timed_against_plain_frames() {
+    let run = json("bench crowd --mix --socket right_hand --characters 50 --frames 2");
+    assert!(
+        ["two_clip_frames", "socket_frames"].iter().all(|key| run[key].as_f64().unwrap() > 0.0)
+    );
+    let typo = phalanx("bench crowd --socket right_hnd");
+    assert!(String::from_utf8_lossy(&typo.stderr).contains("did you mean `right_hand`?"));
 }
 
 #[test]

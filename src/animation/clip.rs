@@ -113,6 +113,11 @@ impl Clip {
         &self.name
     }
 
+    /// The same under another name.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// When it starts on its source's clock: at 0, or at its first key if that is earlier.
     pub fn start(&self) -> f32 {
         self.start

@@ -91,6 +91,11 @@ impl PaletteOptions {
         Self { layout, ..self }
     }
 
+    /// Where characters go in the output.
+    pub fn placement(&self) -> Placement {
+        self.placement
+    }
+
     /// The same in other places.
     pub fn with_placement(self, placement: Placement) -> Self {
         Self { placement, ..self }

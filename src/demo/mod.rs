@@ -1,10 +1,11 @@
-//! The built-in character and crowd. They use the public API alone, and are there to be copied.
+//! The built-in character and skirmish. They use the public API alone, and are there to be copied.
 
-mod activity;
-mod guards;
+mod guess;
 mod humanoid;
+mod skirmish;
 mod tree_bench;
 
-pub use guards::{DemoError, Guards, Stage};
+pub use guess::{guess_clip, guess_spine};
 pub use humanoid::Humanoid;
+pub use skirmish::{Skirmish, SkirmishError, SkirmishNode, Soldier, Steer};
 pub use tree_bench::{BenchTree, TreeBench};

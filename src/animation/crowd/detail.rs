@@ -171,6 +171,11 @@ impl Crowd {
         Ok(self.details.level(self.rows.row(character)?).detail)
     }
 
+    /// Whether any character is posed on only some frames, so that its matrices must last.
+    pub fn skips_frames(&self) -> bool {
+        self.details.skipping > 0
+    }
+
     /// Sets a character's level of detail. If that is a change, it is posed by the next write.
     pub fn set_detail(&mut self, character: Handle, detail: Detail) -> Result<(), CrowdError> {
         let row = self.rows.row(character)?;

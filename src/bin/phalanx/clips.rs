@@ -31,14 +31,3 @@ pub fn choose(clips: &[Arc<Clip>], file: &Path, choice: &str) -> Result<usize, F
         Failure::input(format!("{}: there is no clip `{choice}`; {known}", file.display()))
     })
 }
-
-/// The index of the clip whose name has the first of some words that any has, or else `position`,
-/// counted round and round. There is at least one clip.
-pub fn guess(clips: &[Arc<Clip>], words: &[&str], position: usize) -> usize {
-    // The shortest name is the plainest variant: `Walk` rather than `Walk_Backwards`.
-    let named = words.iter().find_map(|word| {
-        let matching = (0..clips.len()).filter(|&i| clips[i].name().to_lowercase().contains(word));
-        matching.min_by_key(|&i| clips[i].name().len())
-    });
-    named.unwrap_or(position % clips.len())
-}

@@ -1,12 +1,13 @@
 //! `phalanx demo`: the main job, timed stage by stage.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use phalanx::StateHasher;
-use phalanx::demo::{Guards, Stage};
+use phalanx::demo::{Humanoid, Skirmish, Soldier};
+use phalanx::formats::replace_file;
+use phalanx::world::{Stage, WorldOptions};
 use serde::Serialize;
 
 use crate::character::{Character, crowd_size};
@@ -16,32 +17,46 @@ use crate::output::{self, Hash, Report, Table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How many guards
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = crowd_size())]
-    characters: usize,
-    /// How many frames of 1/60 s
+    /// How many soldiers [default: 10000]
+    #[arg(long, value_name = "N", value_parser = crowd_size())]
+    characters: Option<usize>,
+    /// How many steps of 1/60 s
     #[arg(long, value_name = "N", default_value_t = 600)]
     frames: u64,
-    /// Another seed gives another run
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// Another seed gives another run [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// A glTF or BVH file to use in place of the built-in humanoid
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Pose only this many soldiers and their weapons; the game stays the same [default: all]
+    #[arg(long, value_name = "N")]
+    visible: Option<usize>,
+    /// Write a snapshot after the last step
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a snapshot, for --frames more. Give the same --model as when it was saved
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
 struct Run {
     characters: usize,
+    visible: usize,
     joints: usize,
     frames: u64,
+    /// Counted from the start of the run, before any save.
+    last_frame: u64,
     seed: u64,
     backend: &'static str,
     threads: usize,
     stages: Vec<StageTime>,
     ms_per_frame: f64,
     characters_per_second: f64,
+    memory_bytes: usize,
     activities: Vec<Headcount>,
+    deaths: u64,
     hash: Hash,
     palette_hash: Hash,
 }
@@ -59,53 +74,117 @@ struct Headcount {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let Args { characters, frames, seed, .. } = *args;
-    let character = Character::load(args.model.as_deref(), context)?;
-    character.check_memory(characters)?;
-    let mut guards = Guards::new(character.skeleton.clone(), &character.clips, characters, seed)?;
-
+    let (mut skirmish, frames) = (set_up(args, context)?, args.frames);
+    let characters = skirmish.strength();
     let style = ProgressStyle::with_template("{bar:40} frame {pos}/{len}, {eta} left")?;
     let progress = ProgressBar::new(frames).with_style(style);
     if progress.is_hidden() {
         output::message(format_args!("running {characters} characters for {frames} frames"));
     }
-    let mut times = vec![Duration::ZERO; Stage::ALL.len()];
+    let (mut times, mut total) = (vec![Duration::ZERO; Stage::ALL.len()], Duration::ZERO);
     for _ in 0..frames {
-        for (&stage, time) in Stage::ALL.iter().zip(&mut times) {
-            let start = Instant::now();
-            guards.run(stage, &context.executor)?;
-            *time += start.elapsed();
+        let start = Instant::now();
+        skirmish.step(&context.executor)?;
+        total += start.elapsed();
+        for (time, &stage) in times.iter_mut().zip(Stage::ALL) {
+            *time += skirmish.world().stage_time(stage);
         }
         progress.inc(1);
     }
     progress.finish_and_clear();
+    if frames == 0 {
+        skirmish.world_mut().draw(&context.executor)?;
+    }
+    let memory_bytes = skirmish.world().memory().total();
+    if let Some(file) = &args.save {
+        let mut bytes = Vec::new();
+        skirmish.world().save(&mut bytes);
+        replace_file(file, bytes).map_err(|cause| about(file, cause))?;
+    }
 
     let ms_per_frame = |time: Duration| time.as_secs_f64() * 1e3 / frames.max(1) as f64;
-    let total: Duration = times.iter().sum();
-    let stages = Stage::ALL.iter().zip(times);
+    let rules = total.saturating_sub(times.iter().sum());
+    let stages =
+        Stage::ALL.iter().map(|stage| stage.name()).zip(times).chain([("game rules", rules)]);
     let run = Run {
         characters,
-        joints: character.skeleton.joint_count(),
+        visible: characters.min(args.visible.unwrap_or(usize::MAX)),
+        joints: skirmish.soldiers().crowd().skeleton().joint_count(),
         frames,
-        seed,
+        last_frame: skirmish.world().step_count(),
+        seed: skirmish.seed(),
         backend: context.executor.backend().name(),
         threads: context.executor.threads(),
         stages: stages
-            .map(|(stage, time)| StageTime { name: stage.name(), ms_per_frame: ms_per_frame(time) })
+            .map(|(name, time)| StageTime { name, ms_per_frame: ms_per_frame(time) })
             .collect(),
         ms_per_frame: ms_per_frame(total),
         characters_per_second: characters as f64 * frames as f64 / total.as_secs_f64().max(1e-9),
-        activities: guards.census().map(|(name, characters)| Headcount { name, characters }).into(),
-        hash: Hash(guards.hash()),
-        palette_hash: Hash(StateHasher::new().floats(guards.palettes()).finish()),
+        memory_bytes,
+        activities: skirmish
+            .census()
+            .map(|(name, characters)| Headcount { name, characters })
+            .into(),
+        deaths: skirmish.deaths(),
+        hash: Hash(skirmish.world_mut().state_hash()),
+        palette_hash: Hash(skirmish.palette_hash()),
     };
     output::print(&run, context)
 }
 
+fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
+    let character = Character::load(args.model.as_deref(), context)?;
+    let soldier = match &args.model {
+        Some(_) => Soldier::guess(character.skeleton.clone(), &character.clips),
+        None => (&Humanoid::baked(&context.bake)?).into(),
+    };
+    let start = Instant::now();
+    let options = WorldOptions::default().with_clock(move || start.elapsed());
+    let mut skirmish = Skirmish::new(&soldier, options).map_err(|cause| match &args.model {
+        Some(file) => about(file, cause),
+        None => cause.into(),
+    })?;
+
+    let visible = args.visible.unwrap_or(usize::MAX);
+    if let Some(file) = &args.load {
+        load(&mut skirmish, file, args)?;
+    }
+    let characters =
+        args.load.as_ref().map_or(args.characters.unwrap_or(10_000), |_| skirmish.strength());
+    character.check_memory(characters.min(visible))?;
+    skirmish.set_visible(visible)?;
+    if args.load.is_none() {
+        skirmish.muster(characters, args.seed.unwrap_or(1))?;
+    }
+    Ok(skirmish)
+}
+
+fn load(skirmish: &mut Skirmish, file: &Path, args: &Args) -> Result<(), Failure> {
+    // A device or a pipe might never end.
+    if !std::fs::metadata(file).map_err(|cause| about(file, cause))?.is_file() {
+        return Err(about(file, "it is not a regular file"));
+    }
+    let bytes = std::fs::read(file).map_err(|cause| about(file, cause))?;
+    skirmish.world_mut().restore(&bytes).map_err(|cause| about(file, cause))?;
+    let asked = [args.characters.map(|count| count as u64), args.seed];
+    let saved = [("--characters", skirmish.strength() as u64), ("--seed", skirmish.seed())];
+    for (asked, (flag, saved)) in asked.into_iter().zip(saved) {
+        if let Some(asked) = asked.filter(|&asked| asked != saved) {
+            return Err(about(file, format!("it was saved with {flag} {saved}, not {asked}")));
+        }
+    }
+    Ok(())
+}
+
+fn about(file: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::input(format!("{}: {cause}", file.display()))
+}
+
 impl Report for Run {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { characters, joints, frames, seed, .. } = self;
-        writeln!(out, "{characters} characters of {joints} joints, {frames} frames, seed {seed}")?;
+        let Self { characters, visible, joints, frames, last_frame, seed, .. } = self;
+        write!(out, "{characters} characters of {joints} joints, {visible} visible, ")?;
+        writeln!(out, "{frames} frames up to frame {last_frame}, seed {seed}")?;
         let mut stages = Table::new(["stage", ">ms a frame"]);
         for stage in &self.stages {
             stages.row([&stage.name, &format!("{:.3}", stage.ms_per_frame)]);
@@ -115,9 +194,11 @@ impl Report for Run {
         let doing =
             self.activities.iter().map(|count| format!("{} {}", count.characters, count.name));
         writeln!(out, "\ncharacters/s  {:.0}", self.characters_per_second)?;
+        writeln!(out, "memory        {:.1} MB", self.memory_bytes as f64 / 1e6)?;
         writeln!(out, "back end      {}", self.backend)?;
         writeln!(out, "threads       {}", self.threads)?;
         writeln!(out, "at the end    {}", doing.collect::<Vec<_>>().join(", "))?;
+        writeln!(out, "deaths        {}", self.deaths)?;
         writeln!(out, "hash          {}", self.hash)?;
         writeln!(out, "palette_hash  {}", self.palette_hash)
     }

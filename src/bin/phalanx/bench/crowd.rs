@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use phalanx::animation::{
     ClipId, Crowd, Matrices, PaletteOptions, Playback, Player, Pose, SocketId,
 };
+use phalanx::demo::guess_clip;
 use phalanx::math::{Affine, Quat, Random, Transform};
 use phalanx::{StateHasher, Suggestion};
 use serde::Serialize;
@@ -83,7 +84,8 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     let played = args.clip.iter().map(|choice| clips::choose(&character.clips, name, choice));
     let mut played = played.collect::<Result<Vec<_>, _>>()?;
-    let guess = |words: &[&str], position| clips::guess(&character.clips, words, position);
+    let guess =
+        |words: &[&str], position| guess_clip(&character.clips, words, position).unwrap_or(0);
     if played.is_empty() && args.mix {
         played = vec![guess(&["idle"], 0), guess(&["walk"], 1), guess(&["run", "jog"], 2)];
     } else if played.is_empty() {

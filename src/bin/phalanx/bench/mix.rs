@@ -3,8 +3,9 @@
 use phalanx::Handle;
 use phalanx::animation::{
     BakeOptions, BlendSpaceDef, ClipId, Crowd, CrowdError, Goal, IkDef, JointMask, LayerDef,
-    LayerId, Player, RootMotionOptions, Skeleton,
+    LayerId, Player, RootMotionOptions,
 };
+use phalanx::demo::guess_spine;
 use phalanx::math::{Random, Vec3};
 
 use super::crowd::{FRAME, place};
@@ -35,7 +36,7 @@ impl Mix {
         bake: &BakeOptions,
     ) -> Result<Self, Failure> {
         let skeleton = &character.skeleton;
-        let spine = spine(skeleton);
+        let spine = guess_spine(skeleton);
         let (hips, head) = (spine[0], spine[spine.len() - 1]);
         let mut crowd = Crowd::new(skeleton.clone());
 
@@ -100,15 +101,4 @@ impl Mix {
 
 fn player(clip: ClipId, random: &mut Random) -> Player {
     Player::looping(clip).at(random.real(0.0, 1.0)).with_speed(random.real(0.8, 1.2))
-}
-
-/// From the hips to the head, as far as names tell; otherwise from a root to the last joint.
-fn spine(skeleton: &Skeleton) -> Vec<usize> {
-    let is = |joint: usize, word: &str| skeleton.names()[joint].to_lowercase().contains(word);
-    let head = (0..skeleton.joint_count()).find(|&joint| is(joint, "head"));
-    let head = head.unwrap_or(skeleton.joint_count() - 1);
-    let mut spine: Vec<_> = std::iter::successors(Some(head), |&j| skeleton.parent(j)).collect();
-    spine.reverse();
-    let hips = spine.iter().position(|&joint| is(joint, "hip") || is(joint, "pelvis"));
-    spine.split_off(hips.unwrap_or(0))
 }

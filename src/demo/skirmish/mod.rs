@@ -1,0 +1,182 @@
+//! Two teams that patrol, fight, flee, heal, die and come back.
+//!
+//! The tree in `skirmish.xml` decides, and [`rules`] answers the events of each step. All that changes
+//! is in the world, so a snapshot of that is a saved game.
+
+mod cast;
+mod rules;
+mod steer;
+
+use self::cast::Cast;
+pub use self::cast::Soldier;
+use self::rules::Variables;
+pub use self::steer::Steer;
+use crate::animation::{
+    ClipError, Crowd, CrowdError, Detail, Matrices, PaletteOptions, Placement, Pose,
+};
+use crate::behavior::{Agents, AgentsError, Either, Registry, TreeSet};
+use crate::blackboard::{Blackboard, BlackboardError};
+use crate::snapshot::SnapshotError;
+use crate::world::{
+    AnimationNode, Kind, KindDef, KindId, Perception, World, WorldError, WorldOptions,
+};
+use crate::{Executor, Handle, StateHasher};
+
+/// The nodes of the soldiers' tree.
+pub type SkirmishNode = Either<Steer, AnimationNode>;
+
+/// What a soldier can be doing. The variable `activity` holds an index into these.
+const ACTIVITIES: [&str; 4] = ["Patrol", "Chase", "Attack", "Flee"];
+
+/// The skirmish could not be set up or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named after its source")]
+pub enum SkirmishError {
+    #[error(transparent)]
+    World(#[from] WorldError),
+    #[error(transparent)]
+    Crowd(#[from] CrowdError),
+    #[error(transparent)]
+    Clip(#[from] ClipError),
+    #[error(transparent)]
+    Agents(#[from] AgentsError),
+    #[error(transparent)]
+    Blackboard(#[from] BlackboardError),
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+    #[error("the model has no joints")]
+    NoJoints,
+}
+
+/// A running skirmish.
+///
+/// ```
+/// use phalanx::demo::{Humanoid, Skirmish};
+/// use phalanx::{Executor, world::WorldOptions};
+///
+/// let mut skirmish = Skirmish::new(&(&Humanoid::new()).into(), WorldOptions::default())?;
+/// skirmish.muster(100, 1)?;
+/// skirmish.step(&Executor::default())?;
+/// assert_eq!(skirmish.soldiers().palettes().len(), 100 * 60 * 12);
+/// # Ok::<(), phalanx::demo::SkirmishError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Skirmish {
+    world: World<SkirmishNode>,
+    kind: KindId,
+    cast: Cast,
+    variables: Variables,
+    /// Soldiers in the rows below this are posed.
+    visible: usize,
+    /// The blows and timers of the latest step, copied so that the rules can change the world.
+    news: Vec<rules::News>,
+}
+
+impl Skirmish {
+    /// The soldiers' tree.
+    pub const TREE: &str = include_str!("skirmish.xml");
+
+    /// An empty field.
+    pub fn new(soldier: &Soldier, options: WorldOptions) -> Result<Self, SkirmishError> {
+        Self::with_tree(soldier, options, &Self::TREE.parse().map_err(AgentsError::from)?)
+    }
+
+    /// The same with another tree, which may use the same nodes and variables.
+    pub fn with_tree(
+        soldier: &Soldier,
+        options: WorldOptions,
+        tree: &TreeSet,
+    ) -> Result<Self, SkirmishError> {
+        let (crowd, cast) = soldier.crowd()?;
+        let mut board = Blackboard::new();
+        Perception::add_variables(&mut board)?;
+        let variables = Variables::add(&mut board)?;
+        let agents = Agents::compile(tree, &registry(&crowd, &cast), board)?;
+
+        let skinned = !crowd.skeleton().skins().is_empty();
+        let palettes = PaletteOptions::default()
+            .with_matrices(if skinned { Matrices::AllSkins } else { Matrices::Joints })
+            .with_placement(Placement::Packed);
+        let sight = Perception::within(6.0).with_eye_height(1.6).every(8);
+        let def = KindDef::new("soldier", crowd).with_agents(agents);
+        let mut world = World::new(options, ())?;
+        let kind = world.add_kind(def.with_perception(sight).with_palettes(palettes))?;
+        Ok(Self { world, kind, cast, variables, visible: usize::MAX, news: Vec::new() })
+    }
+
+    /// The nodes and constants that its tree may use.
+    pub fn registry(&self) -> Registry<SkirmishNode> {
+        registry(self.soldiers().crowd(), &self.cast)
+    }
+
+    /// One step of the game, with nothing drawn.
+    pub fn simulate(&mut self, executor: &Executor) -> Result<(), SkirmishError> {
+        self.world.simulate(executor)?;
+        self.apply_rules()
+    }
+
+    /// One step of the game, and then the poses and weapons of the visible.
+    pub fn step(&mut self, executor: &Executor) -> Result<(), SkirmishError> {
+        self.simulate(executor)?;
+        Ok(self.world.draw(executor)?)
+    }
+
+    /// Poses only the soldiers in the first rows, now and as they come back.
+    pub fn set_visible(&mut self, count: usize) -> Result<(), SkirmishError> {
+        self.visible = count;
+        let soldiers: Vec<_> = self.soldiers().rows().handles().collect();
+        soldiers.into_iter().try_for_each(|soldier| self.show_or_hide(soldier))
+    }
+
+    fn show_or_hide(&mut self, soldier: Handle) -> Result<(), SkirmishError> {
+        let detail = if soldier.row() < self.visible { Detail::FULL } else { Detail::HIDDEN };
+        Ok(self.world.kind_mut(soldier)?.crowd_mut().set_detail(soldier, detail)?)
+    }
+
+    /// The world, such as to save it.
+    pub fn world(&self) -> &World<SkirmishNode> {
+        &self.world
+    }
+
+    /// The world, such as to restore it or to meddle.
+    pub fn world_mut(&mut self) -> &mut World<SkirmishNode> {
+        &mut self.world
+    }
+
+    /// The soldiers of both teams.
+    pub fn soldiers(&self) -> &Kind<SkirmishNode> {
+        &self.world.kinds()[self.kind.index()]
+    }
+
+    /// How many soldiers are doing each thing.
+    pub fn census(&self) -> [(&'static str, usize); 4] {
+        let (soldiers, mut counts) = (self.soldiers(), ACTIVITIES.map(|name| (name, 0)));
+        let activities = soldiers.blackboard().column(self.variables.activity);
+        for soldier in soldiers.rows().handles() {
+            counts[usize::from(activities[soldier.row()]) % ACTIVITIES.len()].1 += 1;
+        }
+        counts
+    }
+
+    /// A hash of what was last drawn: the visible soldiers' matrices by row, then their weapons'.
+    pub fn palette_hash(&self) -> u64 {
+        let (soldiers, mut hasher) = (self.soldiers(), StateHasher::new());
+        for range in soldiers.rows().handles().filter_map(|one| soldiers.palette_range(one)) {
+            hasher.floats(soldiers.palettes().get(range).unwrap_or_default());
+        }
+        let scene = self.world.scene(Pose::Drawn);
+        for weapon in scene.visible().filter_map(|weapon| scene.world(weapon).ok()) {
+            hasher.floats(weapon.rows().as_flattened());
+        }
+        hasher.finish()
+    }
+}
+
+fn registry(crowd: &Crowd, cast: &Cast) -> Registry<SkirmishNode> {
+    let mut nodes = steer::registry(cast.gait).join(AnimationNode::registry(crowd));
+    for (number, name) in (0i64..).zip(ACTIVITIES) {
+        nodes.constant(name, number);
+    }
+    nodes
+}

@@ -1,0 +1,177 @@
+//! What the game does about blows and timers.
+
+use std::f32::consts::TAU;
+use std::time::Duration;
+
+use super::{Skirmish, SkirmishError};
+use crate::Handle;
+use crate::animation::{Player, Pose};
+use crate::blackboard::{Blackboard, BlackboardError, Key, Scope, VariableOptions};
+use crate::math::{Quat, Random, Transform, Vec3};
+use crate::world::{Timer, WorldError};
+
+const FULL_HP: f32 = 100.0;
+/// How far a blow reaches, in metres.
+const REACH: f32 = 2.6;
+const HEAL_AFTER: Duration = Duration::from_secs(2);
+const RESPAWN_AFTER: Duration = Duration::from_secs(3);
+
+/// The ids of timers. A respawn's data is the team.
+const HEAL: u32 = 0;
+const RESPAWN: u32 = 1;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Variables {
+    pub activity: Key<u8>,
+    hp: Key<f32>,
+    /// From 0 to 1.
+    haste: Key<f32>,
+    /// The middle of a soldier's patrol.
+    post: Key<Vec3>,
+    enemy: Key<Handle>,
+    /// Global, as are the rest.
+    seed: Key<u64>,
+    strength: Key<u64>,
+    spawns: Key<u64>,
+}
+
+impl Variables {
+    pub fn add(board: &mut Blackboard) -> Result<Self, BlackboardError> {
+        let global = VariableOptions::default().with_scope(Scope::Global);
+        board.add("waypoint", Vec3::zero())?;
+        board.add("pace", 0.0f32)?;
+        Ok(Self {
+            activity: board.add("activity", 0)?,
+            hp: board.add("hp", FULL_HP)?,
+            haste: board.add("haste", 0.5)?,
+            post: board.add("post", Vec3::zero())?,
+            enemy: board.key("enemy")?,
+            seed: board.add_with("seed", 0, global)?,
+            strength: board.add_with("strength", 0, global)?,
+            spawns: board.add_with("spawns", 0, global)?,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum News {
+    Blow { by: Handle },
+    Heal(Handle),
+    Respawn { team: u16 },
+}
+
+impl Skirmish {
+    /// Fills an empty field with soldiers. Another seed gives another battle.
+    pub fn muster(&mut self, strength: usize, seed: u64) -> Result<(), SkirmishError> {
+        let board = self.world.kind_mut(self.kind)?.blackboard_mut();
+        board.set_seed(seed);
+        board.column_mut(self.variables.seed)[0] = seed;
+        board.column_mut(self.variables.strength)[0] = strength as u64;
+        (0..strength).try_for_each(|soldier| self.spawn(soldier as u16 % 2))
+    }
+
+    /// How many soldiers were mustered. Those that are not alive are waiting to come back.
+    pub fn strength(&self) -> usize {
+        self.global(self.variables.strength) as usize
+    }
+
+    /// The seed that they were mustered with.
+    pub fn seed(&self) -> u64 {
+        self.global(self.variables.seed)
+    }
+
+    /// How many have died so far.
+    pub fn deaths(&self) -> u64 {
+        self.global(self.variables.spawns)
+            .saturating_sub(self.soldiers().rows().alive_count() as u64)
+    }
+
+    fn global(&self, variable: Key<u64>) -> u64 {
+        self.soldiers().blackboard().column(variable)[0]
+    }
+
+    fn spawn(&mut self, team: u16) -> Result<(), SkirmishError> {
+        let (Variables { haste, post, spawns, .. }, number) =
+            (self.variables, self.global(self.variables.spawns));
+        let mut random = Random::at(self.seed(), number, 0);
+        let place = post_in_band(team, self.strength(), &mut random);
+        let root = Transform::from_translation(place)
+            .with_rotation(Quat::from_rotation_y(random.real(0.0, TAU)));
+        let playing = Player::looping(self.cast.locomotion).at(random.real(0.0, 1.0));
+
+        let soldier = self.world.spawn(self.kind, team, root, playing)?;
+        self.world.attach(soldier, self.cast.hand, Pose::Drawn)?;
+        let board = self.world.kind_mut(soldier)?.blackboard_mut();
+        board.set(haste, soldier, random.real(0.0, 1.0))?;
+        board.set(post, soldier, place)?;
+        board.column_mut(spawns)[0] = number.wrapping_add(1);
+        self.show_or_hide(soldier)
+    }
+
+    pub(super) fn apply_rules(&mut self) -> Result<(), SkirmishError> {
+        let events = self.world.events();
+        let blows = events.animation().iter().filter(|it| it.event == self.cast.hit && it.leading);
+        self.news.clear();
+        self.news.extend(events.timers().iter().map(|timer| match timer.id {
+            HEAL => News::Heal(timer.owner),
+            _ => News::Respawn { team: timer.data as u16 },
+        }));
+        self.news.extend(blows.map(|blow| News::Blow { by: blow.character }));
+
+        for index in 0..self.news.len() {
+            match self.news[index] {
+                News::Blow { by } if self.world.contains(by) => self.strike(by)?,
+                News::Heal(soldier) if self.world.contains(soldier) => self.heal(soldier)?,
+                News::Respawn { team } => self.spawn(team)?,
+                // Struck down earlier in this step.
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn strike(&mut self, attacker: Handle) -> Result<(), WorldError> {
+        let Variables { hp, haste, enemy, .. } = self.variables;
+        let soldiers = self.world.kind_mut(self.kind)?;
+        let victim = *soldiers.blackboard().get(enemy, attacker)?;
+        let place = |soldier| soldiers.crowd().root(soldier).map(|root| root.translation());
+        let from = place(attacker)?;
+        if !place(victim).is_ok_and(|to| (to - from).mag() <= REACH) {
+            return Ok(());
+        }
+        let board = soldiers.blackboard_mut();
+        let before = *board.get(hp, victim)?;
+        let after = before - (36.0 - 14.0 * board.get(haste, attacker)?);
+        board.set(hp, victim, after)?;
+        if after <= 0.0 {
+            let team = board.team(victim)?;
+            self.world.despawn(victim)?;
+            let delay = self.world.steps_in(RESPAWN_AFTER);
+            self.world.schedule(Timer::after(delay, RESPAWN).with_data(team.into()))?;
+        } else if before == FULL_HP {
+            self.heal_later(victim)?;
+        }
+        Ok(())
+    }
+
+    fn heal(&mut self, soldier: Handle) -> Result<(), WorldError> {
+        let board = self.world.kind_mut(soldier)?.blackboard_mut();
+        let hp = (board.get(self.variables.hp, soldier)? + 10.0).min(FULL_HP);
+        board.set(self.variables.hp, soldier, hp)?;
+        if hp < FULL_HP { self.heal_later(soldier) } else { Ok(()) }
+    }
+
+    fn heal_later(&mut self, soldier: Handle) -> Result<(), WorldError> {
+        let timer = Timer::after(self.world.steps_in(HEAL_AFTER), HEAL);
+        self.world.schedule(timer.with_owner(soldier)).map(drop)
+    }
+}
+
+/// The field is a square with five square metres a soldier, and the teams hold bands of it in turn.
+fn post_in_band(team: u16, strength: usize, random: &mut Random) -> Vec3 {
+    const BAND_WIDTH: f32 = 36.0;
+    let side = (5.0 * strength as f32).sqrt();
+    let pairs = ((side / (2.0 * BAND_WIDTH)).round() as usize).max(1);
+    let band = (2 * random.below(pairs) + usize::from(team)) as f32 + random.real(0.1, 0.9);
+    Vec3::new((band / (2 * pairs) as f32 - 0.5) * side, 0.0, random.real(-0.5, 0.5) * side)
+}

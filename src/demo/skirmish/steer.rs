@@ -1,0 +1,81 @@
+//! The soldiers' own nodes: they turn a character, and set the speed of its blend space.
+
+use crate::animation::{Characters, Motion, ParameterId};
+use crate::behavior::{Block, Input, Outcome, Registry, Status, UserNode};
+use crate::math::{Affine, Vec3};
+
+/// In radians a second.
+const TURN_RATE: f32 = 6.0;
+/// In metres a second, each second.
+const ACCELERATION: f32 = 8.0;
+
+/// `MoveTo`, `RunFrom` or `Face`.
+#[derive(Clone, Debug)]
+pub struct Steer {
+    /// 1 towards the target, -1 away from it.
+    sense: f32,
+    target: Input<Vec3>,
+    speed: Input<f32>,
+    /// The distance at which it succeeds, if it ever does.
+    within: Option<Input<f32>>,
+    gait: Gait,
+}
+
+/// How the characters get about.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gait {
+    pub speed: ParameterId,
+    /// Whether their clips stay in place, so that the node must move them.
+    pub glides: bool,
+}
+
+pub(super) fn registry(gait: Gait) -> Registry<Steer> {
+    let mut nodes = Registry::new();
+    for (id, sense, speed) in [("MoveTo", 1.0, 1.25), ("RunFrom", -1.0, 3.4), ("Face", 1.0, 0.0)] {
+        nodes.action(id, move |ports| Steer {
+            sense,
+            target: ports.required("target"),
+            speed: ports.input("speed", speed),
+            within: (id == "MoveTo").then(|| ports.input("within", 0.5)),
+            gait,
+        });
+    }
+    nodes
+}
+
+impl UserNode<Characters<'_>> for Steer {
+    #[inline]
+    fn tick(&self, block: &mut Block<'_>, characters: &mut Characters<'_>) -> Outcome {
+        block.each(|block, agent| {
+            let mut character = characters.at(agent);
+            let (mut root, dt) = (*character.root(), block.dt(agent).as_secs_f32());
+            let way = (block.get(&self.target, agent) - root.translation()) * self.sense;
+            let distance = (way.x * way.x + way.z * way.z).sqrt();
+            if self.within.is_some_and(|within| distance <= block.get(&within, agent)) {
+                return Status::Success;
+            }
+            let Ok(speed) = character.parameter(self.gait.speed) else { return Status::Failure };
+            let change = block.get(&self.speed, agent) - speed;
+            let speed = speed + change.clamp(-ACCELERATION * dt, ACCELERATION * dt);
+            if character.set_parameter(self.gait.speed, speed).is_err() {
+                return Status::Failure;
+            }
+            let translation = Vec3::unit_z() * if self.gait.glides { speed * dt } else { 0.0 };
+            let turn = turn_towards(&root, way, distance).clamp(-TURN_RATE * dt, TURN_RATE * dt);
+            Motion { translation, turn }.apply(&mut root);
+            character.set_root(root);
+            Status::Running
+        })
+    }
+}
+
+/// Near enough the angle to turn by while that is small, and otherwise on the right side.
+fn turn_towards(root: &Affine, way: Vec3, distance: f32) -> f32 {
+    let [left, _, ahead, _] = root.columns();
+    let sine = way.dot(left) / distance;
+    match sine.abs() {
+        _ if way.dot(ahead) < 0.0 => 1.0f32.copysign(sine),
+        0.01.. => sine,
+        _ => 0.0,
+    }
+}

@@ -1,0 +1,98 @@
+//! Nodes of a scene that follow sockets.
+
+use super::batches::Batches;
+use super::lists::Lists;
+use super::{Kind, World, WorldError};
+use crate::animation::{Pose, SocketId};
+use crate::scene::{Scene, SceneNode};
+use crate::{Executor, Handle};
+
+/// A scene, and those of its roots that follow one pose of their characters.
+#[derive(Clone, Debug)]
+pub(super) struct Attachments {
+    pose: Pose,
+    pub scene: Scene,
+    /// By the node's index. The host may have removed the node since.
+    pub anchors: Lists<(SceneNode, SocketId)>,
+    batches: Batches<SceneNode>,
+}
+
+impl Attachments {
+    pub fn new(pose: Pose) -> Self {
+        let mut scene = Scene::new();
+        scene.join_family((pose == Pose::Drawn).into()).expect("it is new");
+        Self { pose, scene, anchors: Lists::default(), batches: Batches::default() }
+    }
+
+    pub fn remove_all_of(&mut self, character: Handle) {
+        while let Some((node, _)) = self.anchors.pop(character) {
+            // It is refused only if the host has removed it already.
+            let _ = self.scene.remove(node);
+        }
+    }
+
+    pub fn update<N>(
+        &mut self,
+        kinds: &mut [Kind<N>],
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
+        let Self { pose, scene, anchors, batches } = self;
+        for (character, (node, socket)) in anchors.iter() {
+            let Ok(detail) = kinds[usize::from(character.family())].crowd.detail(character) else {
+                continue;
+            };
+            let shown = *pose != Pose::Drawn || detail.interval() > 0;
+            let present = match pose {
+                Pose::Drawn => scene.set_hidden(node, !shown).is_ok(),
+                _ => scene.contains(node),
+            };
+            if shown && present {
+                batches.ask(character, socket, node);
+            }
+        }
+        batches.answer(kinds, *pose, executor, |_, nodes, worlds| {
+            scene.set_locals(nodes, worlds).map_err(WorldError::from)
+        })?;
+        scene.update(executor);
+        Ok(())
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.scene.heap_bytes() + self.anchors.heap_bytes() + self.batches.heap_bytes()
+    }
+}
+
+/// Scenes and attachments.
+///
+/// There are two scenes, and neither takes the other's nodes. [`Pose::Current`] names the one that
+/// is part of the simulation, and [`Pose::Drawn`] the one that is only looked at: that may differ
+/// from player to player, and is left out of the state hash.
+impl<N, X> World<N, X> {
+    /// One of the scenes.
+    pub fn scene(&self, pose: Pose) -> &Scene {
+        &self.attachments[usize::from(pose == Pose::Drawn)].scene
+    }
+
+    /// One of the scenes, to change.
+    pub fn scene_mut(&mut self, pose: Pose) -> &mut Scene {
+        &mut self.attachments[usize::from(pose == Pose::Drawn)].scene
+    }
+
+    /// Adds a root to that pose's scene, which follows a character's socket from the end of this step
+    /// on. Hang things below it. It goes, with those, when it is removed or the character despawned.
+    ///
+    /// A drawn one is hidden, and not moved, while its character is.
+    pub fn attach(
+        &mut self,
+        character: Handle,
+        socket: SocketId,
+        pose: Pose,
+    ) -> Result<SceneNode, WorldError> {
+        let root = *self.kind_with_socket(character, socket)?.crowd.root(character)?;
+        let Attachments { scene, anchors, .. } =
+            &mut self.attachments[usize::from(pose == Pose::Drawn)];
+        let node = scene.add(None, root)?;
+        anchors.insert(character, node.index(), (node, socket));
+        Ok(node)
+    }
+}

@@ -1,0 +1,70 @@
+//! Asking for many characters' sockets, a kind and a socket at a time.
+
+use super::{Kind, KindId};
+use crate::animation::{CrowdError, Pose, SocketId};
+use crate::math::Affine;
+use crate::rows::heap_bytes;
+use crate::{Executor, Handle};
+
+/// Requests, each with a `T` that says what its answer is for.
+#[derive(Clone, Debug)]
+pub(super) struct Batches<T> {
+    /// Sorted by kind and socket.
+    batches: Vec<Batch<T>>,
+    worlds: Vec<Affine>,
+}
+
+#[derive(Clone, Debug)]
+struct Batch<T> {
+    key: (KindId, SocketId),
+    characters: Vec<Handle>,
+    purposes: Vec<T>,
+}
+
+impl<T> Default for Batches<T> {
+    fn default() -> Self {
+        Self { batches: Vec::new(), worlds: Vec::new() }
+    }
+}
+
+impl<T> Batches<T> {
+    #[inline]
+    pub fn ask(&mut self, character: Handle, socket: SocketId, purpose: T) {
+        let key = (character.into(), socket);
+        let at = self.batches.binary_search_by_key(&key, |batch| batch.key).unwrap_or_else(|at| {
+            self.batches.insert(at, Batch { key, characters: Vec::new(), purposes: Vec::new() });
+            at
+        });
+        self.batches[at].characters.push(character);
+        self.batches[at].purposes.push(purpose);
+    }
+
+    /// Gives `take` the world transforms for each batch, and forgets the requests.
+    pub fn answer<N, E: From<CrowdError>>(
+        &mut self,
+        kinds: &mut [Kind<N>],
+        pose: Pose,
+        executor: &Executor,
+        mut take: impl FnMut(&mut [Kind<N>], &[T], &[Affine]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut asked = self.batches.iter().filter(|batch| !batch.characters.is_empty());
+        let answered = asked.try_for_each(|Batch { key: (kind, socket), characters, purposes }| {
+            self.worlds.resize(characters.len(), Affine::IDENTITY);
+            let crowd = &mut kinds[kind.index()].crowd;
+            crowd.write_sockets_of(*socket, characters, pose, &mut self.worlds, executor)?;
+            take(kinds, purposes, &self.worlds)
+        });
+        for batch in &mut self.batches {
+            batch.characters.clear();
+            batch.purposes.clear();
+        }
+        answered
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let each = |batch: &Batch<T>| heap_bytes(&batch.characters) + heap_bytes(&batch.purposes);
+        heap_bytes(&self.batches)
+            + heap_bytes(&self.worlds)
+            + self.batches.iter().map(each).sum::<usize>()
+    }
+}

@@ -1,0 +1,40 @@
+//! Why a world refuses a call.
+
+use crate::animation::CrowdError;
+use crate::behavior::AgentsError;
+use crate::blackboard::BlackboardError;
+use crate::scene::SceneError;
+use crate::spatial::SpatialError;
+use crate::timer::RateError;
+use crate::{Handle, LengthError, StaleHandle};
+
+/// A world refused a call.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each field is")]
+pub enum WorldError {
+    #[error(transparent)]
+    Stale(#[from] StaleHandle),
+    #[error(transparent)]
+    Length(#[from] LengthError),
+    #[error(transparent)]
+    Crowd(#[from] CrowdError),
+    #[error(transparent)]
+    Agents(#[from] AgentsError),
+    #[error(transparent)]
+    Blackboard(#[from] BlackboardError),
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error(transparent)]
+    Spatial(#[from] SpatialError),
+    #[error(transparent)]
+    Rate(#[from] RateError),
+    #[error("there is no kind {kind}; the count is {count}")]
+    UnknownKind { kind: usize, count: usize },
+    #[error("kind `{name}` cannot be added: {cause}")]
+    BadKind { name: String, cause: &'static str },
+    #[error("characters of kind `{name}` were spawned or despawned, but not through the world")]
+    Bypassed { name: String },
+    #[error("{rider:?} cannot ride {mount:?}, which is itself or rides on it")]
+    RidesItself { rider: Handle, mount: Handle },
+}

@@ -1,0 +1,60 @@
+//! What happened in a step.
+
+use super::TimerEvent;
+use crate::Handle;
+use crate::animation::ClipEvent;
+use crate::behavior::Event;
+use crate::rows::heap_bytes;
+
+/// Something went wrong for one character. The step went on for all.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum StepError {
+    /// Its position is not finite, so it neither sees nor is seen.
+    Nowhere(Handle),
+    /// A script or a port faulted. [`Tree::explain`](crate::behavior::Tree::explain) puts it in words.
+    Fault(Event),
+}
+
+/// The events of the latest step. Those of characters are by kind, then by row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Events {
+    pub(super) timers: Vec<TimerEvent>,
+    pub(super) trees: Vec<Event>,
+    pub(super) animation: Vec<ClipEvent>,
+    pub(super) errors: Vec<StepError>,
+}
+
+impl Events {
+    /// The timers that fired, in their order.
+    pub fn timers(&self) -> &[TimerEvent] {
+        &self.timers
+    }
+
+    /// What trees emitted and logged, also while they were halted or reset since the step before.
+    pub fn trees(&self) -> &[Event] {
+        &self.trees
+    }
+
+    /// The marks of clips that were crossed.
+    pub fn animation(&self) -> &[ClipEvent] {
+        &self.animation
+    }
+
+    /// Those of perception, then those of trees.
+    pub fn errors(&self) -> &[StepError] {
+        &self.errors
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.timers.clear();
+        self.trees.clear();
+        self.animation.clear();
+        self.errors.clear();
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let Self { timers, trees, animation, errors } = self;
+        heap_bytes(timers) + heap_bytes(trees) + heap_bytes(animation) + heap_bytes(errors)
+    }
+}

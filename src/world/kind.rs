@@ -1,0 +1,206 @@
+//! Characters that share a skeleton and a tree.
+
+use super::perception::Senses;
+use super::{Perception, WorldError};
+use crate::animation::{Crowd, CrowdError, PaletteOptions, Placement};
+use crate::behavior::{Agents, Node, Registry};
+use crate::blackboard::Blackboard;
+use crate::{Executor, Handle, Rows};
+
+/// Names a kind of character within one [`World`](super::World). A character's handle converts to
+/// its kind's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KindId(u8);
+
+impl KindId {
+    /// The id of the kind that was added after `index` others.
+    pub const fn from_index(index: u8) -> Self {
+        Self(index)
+    }
+
+    /// How many kinds were added before this one.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<Handle> for KindId {
+    #[inline]
+    fn from(character: Handle) -> Self {
+        Self(character.family())
+    }
+}
+
+/// A kind for [`World::add_kind`](super::World::add_kind).
+#[derive(Clone, Debug)]
+pub struct KindDef<N> {
+    pub(super) name: String,
+    crowd: Crowd,
+    agents: Option<Agents<N>>,
+    perception: Option<Perception>,
+    noticed: bool,
+    palettes: Option<PaletteOptions>,
+}
+
+impl<N> KindDef<N> {
+    /// Characters of a crowd in which nothing has been spawned. Snapshots know the kind by its name.
+    pub fn new(name: impl Into<String>, crowd: Crowd) -> Self {
+        let palettes = Some(PaletteOptions::default());
+        Self { name: name.into(), crowd, agents: None, perception: None, noticed: true, palettes }
+    }
+
+    /// Gives them a tree and variables, from a population in which nothing has been spawned.
+    pub fn with_agents(self, agents: Agents<N>) -> Self {
+        Self { agents: Some(agents), ..self }
+    }
+
+    /// Lets them look for enemies.
+    pub fn with_perception(self, perception: Perception) -> Self {
+        Self { perception: Some(perception), ..self }
+    }
+
+    /// Makes them nobody's enemies, whatever their team, as mounts and bystanders are.
+    pub fn unnoticed(self) -> Self {
+        Self { noticed: false, ..self }
+    }
+
+    /// Chooses their matrices. With `None`, as on a server, none are written.
+    pub fn with_palettes(self, options: impl Into<Option<PaletteOptions>>) -> Self {
+        Self { palettes: options.into(), ..self }
+    }
+}
+
+/// The characters of one kind. Each has the same handle and row in the crowd, the population and
+/// the blackboard. Change anything in those, but spawn and despawn only through the world.
+#[derive(Clone, Debug)]
+pub struct Kind<N> {
+    pub(super) name: String,
+    pub(super) crowd: Crowd,
+    pub(super) agents: Agents<N>,
+    pub(super) senses: Option<Senses>,
+    pub(super) noticed: bool,
+    options: Option<PaletteOptions>,
+    pub(super) palettes: Vec<f32>,
+    /// Whether the output lacks the matrices of those whose turn it is not, as after a restore.
+    pub(super) output_is_stale: bool,
+}
+
+impl<N: 'static> Kind<N> {
+    pub(super) fn new(def: KindDef<N>, id: KindId, history: usize) -> Result<Self, WorldError> {
+        let KindDef { name, mut crowd, agents, perception, noticed, palettes: options } = def;
+        let refuse = |cause| WorldError::BadKind { name: name.clone(), cause };
+        let no_tree = || Node::new("AlwaysSuccess").into();
+        let idle = || Agents::compile(&no_tree(), &Registry::new(), Blackboard::new());
+        let mut agents = agents.map_or_else(idle, Ok)?;
+        (crowd.join_family(id.0).and(agents.join_family(id.0)))
+            .map_err(|_| refuse("something has been spawned in its crowd or its population"))?;
+        if perception.is_some() && !noticed {
+            return Err(refuse("characters that perceive cannot go unnoticed"));
+        }
+        options.map(|options| crowd.palette_stride(&options)).transpose()?;
+        crowd.set_history(history)?;
+        let senses = perception.map(|def| Senses::new(def, agents.blackboard_mut())).transpose()?;
+        let palettes = Vec::new();
+        Ok(Self { name, crowd, agents, senses, noticed, options, palettes, output_is_stale: false })
+    }
+}
+
+impl<N> Kind<N> {
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Who is alive.
+    pub fn rows(&self) -> &Rows {
+        self.crowd.rows()
+    }
+
+    /// Their animation.
+    pub fn crowd(&self) -> &Crowd {
+        &self.crowd
+    }
+
+    /// Their animation, to steer.
+    pub fn crowd_mut(&mut self) -> &mut Crowd {
+        &mut self.crowd
+    }
+
+    /// Their tree.
+    pub fn agents(&self) -> &Agents<N> {
+        &self.agents
+    }
+
+    /// Their tree, to post signals or set intervals. For calls that reach nodes, see
+    /// [`World::tree_mut`](super::World::tree_mut).
+    pub fn agents_mut(&mut self) -> &mut Agents<N> {
+        &mut self.agents
+    }
+
+    /// Their variables.
+    pub fn blackboard(&self) -> &Blackboard {
+        self.agents.blackboard()
+    }
+
+    /// Their variables, to write.
+    pub fn blackboard_mut(&mut self) -> &mut Blackboard {
+        self.agents.blackboard_mut()
+    }
+
+    /// Which matrices they get, if any.
+    pub fn palette_options(&self) -> Option<&PaletteOptions> {
+        self.options.as_ref()
+    }
+
+    /// The floats that a buffer for their matrices needs at least.
+    pub fn palette_len(&self) -> usize {
+        self.options.and_then(|options| self.crowd.palette_len(&options).ok()).unwrap_or(0)
+    }
+
+    /// Their matrices, as the latest [`World::draw`](super::World::draw) left them.
+    pub fn palettes(&self) -> &[f32] {
+        &self.palettes
+    }
+
+    /// Which floats of the output are a character's, unless it is hidden or not alive.
+    pub fn palette_range(&self, character: Handle) -> Option<std::ops::Range<usize>> {
+        let (options, detail) = (self.options?, self.crowd.detail(character).ok()?);
+        let place = match options.placement() {
+            Placement::Packed => self.crowd.packed_place(character).ok()??,
+            _ => character.row(),
+        };
+        let stride = self.crowd.palette_stride(&options).ok()?;
+        (detail.interval() > 0).then_some(place * stride..(place + 1) * stride)
+    }
+
+    pub(super) fn check_rows(&self) -> Result<(), WorldError> {
+        let counts = |rows: &Rows| (rows.row_count(), rows.alive_count());
+        if counts(self.crowd.rows()) == counts(self.agents.rows()) {
+            Ok(())
+        } else {
+            Err(WorldError::Bypassed { name: self.name.clone() })
+        }
+    }
+
+    /// Into the host's buffer, or else into its own.
+    pub(super) fn pose(
+        &mut self,
+        out: Option<&mut [f32]>,
+        executor: &Executor,
+    ) -> Result<(), CrowdError> {
+        let Some(options) = &self.options else { return Ok(()) };
+        let out = match out {
+            Some(out) => out,
+            None => {
+                self.palettes.resize(self.crowd.palette_len(options)?, 0.0);
+                &mut self.palettes
+            }
+        };
+        self.crowd.write_palettes(options, out, executor)?;
+        if std::mem::take(&mut self.output_is_stale) && self.crowd.skips_frames() {
+            self.crowd.rewrite_palettes(options, out, executor)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! The stages of a step.
+
+use std::time::Duration;
+
+use super::{StepError, World, WorldError};
+use crate::animation::Characters;
+use crate::behavior::{EventKind, UserNode};
+use crate::{Executor, LengthError};
+
+/// A part of a step. They are listed in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Begins a step: forgets the last one's events, counts this one, and fires timers.
+    Timers,
+    /// Those whose turn it is look for enemies.
+    Perception,
+    /// Trees tick.
+    Trees,
+    /// Fades and clips move on, and root motion moves the roots.
+    Playback,
+    /// Riders are put on their mounts.
+    Riders,
+    /// Palettes are written, with IK. It only draws.
+    Poses,
+    /// Attachments go to their sockets, the simulated scene is updated, and history is recorded.
+    Sockets,
+    /// The same for drawn attachments and their scene. It only draws.
+    DrawnSockets,
+}
+
+impl Stage {
+    /// The stages of a step, in order.
+    pub const ALL: &[Self] = &[
+        Self::Timers,
+        Self::Perception,
+        Self::Trees,
+        Self::Playback,
+        Self::Riders,
+        Self::Poses,
+        Self::Sockets,
+        Self::DrawnSockets,
+    ];
+
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timers => "timers",
+            Self::Perception => "perception",
+            Self::Trees => "trees",
+            Self::Playback => "playback",
+            Self::Riders => "riders",
+            Self::Poses => "poses",
+            Self::Sockets => "sockets",
+            Self::DrawnSockets => "drawn sockets",
+        }
+    }
+
+    /// Whether it only draws. Such a stage may be left out or repeated without changing the game.
+    pub fn only_draws(self) -> bool {
+        matches!(self, Self::Poses | Self::DrawnSockets)
+    }
+}
+
+/// Nodes that a [`World`] can tick: their columns are the characters of their kind.
+pub trait WorldNode<X = ()>: for<'a> UserNode<Characters<'a>, X> {}
+
+impl<N: for<'a> UserNode<Characters<'a>, X>, X> WorldNode<X> for N {}
+
+/// Stepping. Once its buffers have grown, none of this allocates.
+impl<N: WorldNode<X>, X: Sync> World<N, X> {
+    /// Runs [every stage](Stage::ALL).
+    pub fn step(&mut self, executor: &Executor) -> Result<(), WorldError> {
+        Stage::ALL.iter().try_for_each(|&stage| self.run(stage, executor))
+    }
+
+    /// A step without the stages that only draw: for a server, for catching up, or after a rollback.
+    pub fn simulate(&mut self, executor: &Executor) -> Result<(), WorldError> {
+        let mut stages = Stage::ALL.iter().filter(|stage| !stage.only_draws());
+        stages.try_for_each(|&stage| self.run(stage, executor))
+    }
+
+    /// The stages that only draw, with the palettes in each kind's own buffer.
+    pub fn draw(&mut self, executor: &Executor) -> Result<(), WorldError> {
+        self.run(Stage::Poses, executor)?;
+        self.run(Stage::DrawnSockets, executor)
+    }
+
+    /// As [`World::draw`], into a buffer of yours for each kind. Those that skip frames are left as
+    /// they were, so give the same buffers each time.
+    pub fn draw_into(
+        &mut self,
+        palettes: &mut [&mut [f32]],
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
+        LengthError::exactly("palettes", self.kinds.len(), palettes.len())?;
+        for (kind, out) in self.kinds.iter().zip(&*palettes) {
+            LengthError::at_least("palettes", kind.palette_len(), out.len())?;
+        }
+        self.timed(Stage::Poses, |world| {
+            let mut outputs = world.kinds.iter_mut().zip(palettes);
+            Ok(outputs.try_for_each(|(kind, out)| kind.pose(Some(out), executor))?)
+        })?;
+        self.run(Stage::DrawnSockets, executor)
+    }
+
+    /// Runs one stage, so that you can do your own work, such as physics, between two.
+    pub fn run(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
+        self.timed(stage, |world| world.run_untimed(stage, executor))
+    }
+
+    fn timed(
+        &mut self,
+        stage: Stage,
+        work: impl FnOnce(&mut Self) -> Result<(), WorldError>,
+    ) -> Result<(), WorldError> {
+        self.kinds.iter().try_for_each(|kind| kind.check_rows())?;
+        let now = |world: &Self| world.options.clock.as_ref().map_or(Duration::ZERO, |now| now());
+        let start = now(self);
+        work(self)?;
+        self.times[stage as usize] = now(self).saturating_sub(start);
+        Ok(())
+    }
+
+    fn run_untimed(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
+        let (step, kinds, events) = (self.timers.wheel.now(), &mut self.kinds, &mut self.events);
+        match stage {
+            Stage::Timers => {
+                events.clear();
+                self.fire_timers();
+            }
+            Stage::Perception => self.lookout.look(kinds, step, &mut events.errors, executor)?,
+            Stage::Trees => {
+                // Whole nanoseconds that add up to the exact time.
+                let [from, to] =
+                    [step.saturating_sub(1), step].map(|at| self.clock.duration_of(at));
+                for kind in kinds {
+                    kind.agents.tick(
+                        to - from,
+                        kind.crowd.characters(),
+                        &self.context,
+                        executor,
+                    )?;
+                    for event in kind.agents.events().iter().cloned() {
+                        match event.kind {
+                            EventKind::Fault(_) => events.errors.push(StepError::Fault(event)),
+                            _ => events.trees.push(event),
+                        }
+                    }
+                }
+            }
+            Stage::Playback => {
+                for kind in kinds {
+                    kind.crowd.advance(1.0 / self.options.steps_per_second as f32, executor)?;
+                    events.animation.extend_from_slice(kind.crowd.events());
+                }
+            }
+            Stage::Riders => self.riders.update(kinds, executor)?,
+            Stage::Poses => kinds.iter_mut().try_for_each(|kind| kind.pose(None, executor))?,
+            Stage::Sockets => {
+                self.attachments[0].update(kinds, executor)?;
+                kinds.iter_mut().for_each(|kind| kind.crowd.record());
+            }
+            Stage::DrawnSockets => self.attachments[1].update(kinds, executor)?,
+        }
+        Ok(())
+    }
+}
+
+/// Time.
+impl<N, X> World<N, X> {
+    /// How many steps have begun.
+    pub fn step_count(&self) -> u64 {
+        self.timers.wheel.now()
+    }
+
+    /// The fewest steps that last at least this long.
+    pub fn steps_in(&self, duration: Duration) -> u64 {
+        self.clock.ticks_in(duration)
+    }
+
+    /// Adds a frame's real time, and says how many steps to simulate for it. What is left over is
+    /// carried to the next frame, and is no part of a snapshot.
+    pub fn steps_due(&mut self, elapsed: Duration) -> u32 {
+        self.clock.advance(elapsed).min(self.options.most_steps_a_frame.into()) as u32
+    }
+
+    /// How far real time has come towards the next step, from 0 to below 1.
+    pub fn step_fraction(&self) -> f32 {
+        self.clock.fraction()
+    }
+
+    /// How long a stage took when it last ran, by [the host's clock](super::WorldOptions::with_clock).
+    pub fn stage_time(&self, stage: Stage) -> Duration {
+        self.times[stage as usize]
+    }
+}

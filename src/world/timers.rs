@@ -1,0 +1,134 @@
+//! Timers that count steps, and may belong to a character.
+
+use super::lists::Lists;
+use super::{World, WorldError};
+use crate::Handle;
+use crate::behavior::Signal;
+use crate::timer::{TimerHandle, Wheel};
+
+/// A timer for [`World::schedule`]. Its `id` and `data` mean whatever the game likes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timer {
+    delay: u64,
+    period: Option<u64>,
+    owner: Handle,
+    id: u32,
+    data: u64,
+}
+
+impl Timer {
+    /// Fires once, at the start of the `steps`th step from now. 0 counts as 1.
+    pub const fn after(steps: u64, id: u32) -> Self {
+        Self { delay: steps, period: None, owner: Handle::NONE, id, data: 0 }
+    }
+
+    /// The same, and then again every `steps`.
+    pub const fn repeating(self, steps: u64) -> Self {
+        Self { period: Some(steps), ..self }
+    }
+
+    /// The same for a character. It is cancelled when that is despawned, and each firing also
+    /// reaches the character's nodes in the same step, as a [`Signal::Custom`].
+    pub const fn with_owner(self, owner: Handle) -> Self {
+        Self { owner, ..self }
+    }
+
+    /// The same with some data.
+    pub const fn with_data(self, data: u64) -> Self {
+        Self { data, ..self }
+    }
+}
+
+/// A [`Timer`] has fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TimerEvent {
+    /// What scheduling it gave.
+    pub timer: TimerHandle,
+    /// Its character, or [`Handle::NONE`].
+    pub owner: Handle,
+    /// Its id.
+    pub id: u32,
+    /// Its data.
+    pub data: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Timers {
+    /// Each payload is an owner's bits, an id and its data.
+    pub wheel: Wheel<[u64; 3]>,
+    pub owned: Lists<TimerHandle>,
+}
+
+impl Timers {
+    pub fn cancel_all_of(&mut self, owner: Handle) {
+        while let Some(timer) = self.owned.pop(owner) {
+            self.wheel.cancel(timer);
+        }
+    }
+
+    /// Finds out anew who owns which, after the wheel has been restored.
+    pub fn find_owners(&mut self, is_alive: impl Fn(Handle) -> bool) {
+        self.owned.clear();
+        for (timer, &[owner, ..]) in self.wheel.iter() {
+            if is_alive(Handle::from_bits(owner)) {
+                self.owned.insert(Handle::from_bits(owner), timer.index(), timer);
+            }
+        }
+    }
+}
+
+/// Timers. Those that are due together fire in the order in which they were last set.
+impl<N, X> World<N, X> {
+    /// Starts a timer.
+    pub fn schedule(&mut self, timer: Timer) -> Result<TimerHandle, WorldError> {
+        let Timer { delay, period, owner, id, data } = timer;
+        if owner != Handle::NONE {
+            self.check_alive(owner)?;
+        }
+        let (wheel, payload) = (&mut self.timers.wheel, [owner.to_bits(), id.into(), data]);
+        let handle = match period {
+            Some(period) => wheel.schedule_repeating(delay, period, payload),
+            None => wheel.schedule(delay, payload),
+        };
+        if owner != Handle::NONE {
+            self.timers.owned.insert(owner, handle.index(), handle);
+        }
+        Ok(handle)
+    }
+
+    /// Stops a timer, and says whether it was still running.
+    pub fn cancel(&mut self, timer: TimerHandle) -> bool {
+        let cancelled = self.timers.wheel.cancel(timer).is_some();
+        if cancelled {
+            self.timers.owned.remove(timer.index());
+        }
+        cancelled
+    }
+
+    /// The steps until a timer next fires, if it is still running.
+    pub fn remaining(&self, timer: TimerHandle) -> Option<u64> {
+        self.timers.wheel.remaining(timer)
+    }
+
+    /// How many timers are running.
+    pub fn timer_count(&self) -> usize {
+        self.timers.wheel.len()
+    }
+
+    pub(super) fn fire_timers(&mut self) {
+        let Self { timers: Timers { wheel, owned }, kinds, events, .. } = self;
+        wheel.advance(1, |wheel, fired| {
+            let (timer, [owner, id, data]) = (fired.handle, fired.payload);
+            let (owner, id) = (Handle::from_bits(owner), id as u32);
+            if wheel.get(timer).is_none() {
+                owned.remove(timer.index());
+            }
+            if let Some(kind) = kinds.get_mut(usize::from(owner.family())) {
+                // It is refused only for a timer that has no owner.
+                let _ = kind.agents.post(owner, Signal::Custom { id, data });
+            }
+            events.timers.push(TimerEvent { timer, owner, id, data });
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! The demo's two hashes, which every machine must give. `.ci/extended` runs this on others too.
+
+use phalanx::animation::{Detail, LayerId};
+use phalanx::demo::{Humanoid, Skirmish};
+use phalanx::math::{Random, Transform};
+use phalanx::world::WorldOptions;
+use phalanx::{Backend, Executor};
+
+/// What `phalanx demo --characters 300 --frames 480` prints.
+const HASHES: (u64, u64) = (0x0, 0x0);
+const CHARACTERS: usize = 300;
+const FRAMES: u64 = 480;
+
+fn empty() -> Skirmish {
+    Skirmish::new(&(&Humanoid::new()).into(), WorldOptions::default()).unwrap()
+}
+
+fn mustered() -> Skirmish {
+    let mut skirmish = empty();
+    skirmish.muster(CHARACTERS, 1).unwrap();
+    skirmish
+}
+
+fn run_to(frame: u64, skirmish: &mut Skirmish, executor: &Executor) {
+    while skirmish.world().step_count() < frame {
+        skirmish.simulate(executor).unwrap();
+        if skirmish.world().step_count().is_multiple_of(160) {
+            skirmish.world_mut().draw(executor).unwrap();
+        }
+    }
+}
+
+fn finish(mut skirmish: Skirmish, executor: &Executor) -> (u64, u64) {
+    run_to(FRAMES, &mut skirmish, executor);
+    assert!(skirmish.deaths() > 20 && skirmish.census().iter().all(|&(_, count)| count > 0));
+    (skirmish.world_mut().state_hash(), skirmish.palette_hash())
+}
+
+#[test]
+fn the_hashes_hold_on_every_back_end_and_thread_count() {
+    for backend in Backend::available() {
+        let executor = Executor::serial().with_backend(backend).unwrap();
+        let hashes = finish(mustered(), &executor);
+        assert!(hashes == HASHES, "{backend}: {hashes:#x?}");
+        for threads in [2, 7].into_iter().filter(|_| cfg!(not(target_family = "wasm"))) {
+            let executor = Executor::rayon().with_backend(backend).unwrap();
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert_eq!(
+                pool.install(|| finish(mustered(), &executor)),
+                HASHES,
+                "{backend} x{threads}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_hashes_hold_through_saving_into_another_world() {
+    let (executor, mut bytes, mut skirmish) = (Executor::serial(), Vec::new(), mustered());
+    for frame in [0, 97, 333] {
+        run_to(frame, &mut skirmish, &executor);
+        skirmish.world().save(&mut bytes);
+        skirmish = empty();
+        skirmish.world_mut().restore(&bytes).unwrap();
+    }
+    assert_eq!(finish(skirmish, &executor), HASHES);
+}
+
+#[test]
+fn the_hashes_hold_through_rollbacks_with_other_inputs_in_between() {
+    let (executor, mut bytes, mut skirmish) = (Executor::serial(), Vec::new(), mustered());
+    let mut random = Random::new(5);
+    for frame in (30..FRAMES).step_by(45) {
+        run_to(frame, &mut skirmish, &executor);
+        skirmish.world().save(&mut bytes);
+        let hash = skirmish.world_mut().state_hash();
+
+        let soldiers: Vec<_> = skirmish.soldiers().rows().handles().collect();
+        let world = skirmish.world_mut();
+        for soldier in soldiers {
+            match random.below(8) {
+                0 => world.despawn(soldier).unwrap(),
+                1 => world.character(soldier).unwrap().set_root(Transform::IDENTITY),
+                2 => world.character(soldier).unwrap().fade_out(LayerId::BASE, 0.5).unwrap(),
+                3 => {
+                    let crowd = world.kind_mut(soldier).unwrap().crowd_mut();
+                    crowd.set_detail(soldier, Detail::every(3)).unwrap();
+                }
+                _ => {}
+            }
+        }
+        skirmish.muster(random.below(90), random.bits()).unwrap();
+        run_to(frame + 9, &mut skirmish, &executor);
+
+        skirmish.world_mut().restore(&bytes).unwrap();
+        assert_eq!(skirmish.world_mut().state_hash(), hash, "at frame {frame}");
+    }
+    assert_eq!(finish(skirmish, &executor), HASHES);
+}
+
+#[test]
+fn what_is_visible_changes_only_the_palettes() {
+    let mut skirmish = mustered();
+    skirmish.set_visible(40).unwrap();
+    let (state, palettes) = finish(skirmish, &Executor::serial());
+    assert!(state == HASHES.0 && palettes != HASHES.1);
+}

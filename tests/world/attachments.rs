@@ -1,0 +1,88 @@
+//! Nothing that hangs on a socket is a step late.
+
+use phalanx::Handle;
+use phalanx::animation::{Detail, Pose, SocketId};
+use phalanx::math::{Affine, Transform, Vec3};
+use phalanx::world::{World, WorldError};
+
+use crate::arena::{self, Assets, HORSE, KNIGHT, place, socket, spawn, steps};
+use crate::common::assert_close;
+
+/// Where a character's palette puts its hand, which rests at (1, 1, 0).
+fn drawn_hand(world: &World, character: Handle) -> Vec3 {
+    let kind = world.kind(character).unwrap();
+    let palette: &[Affine] =
+        bytemuck::cast_slice(&kind.palettes()[kind.palette_range(character).unwrap()]);
+    palette[2].transform_point(Vec3::new(1.0, 1.0, 0.0))
+}
+
+#[test]
+fn a_sword_on_a_rider_on_a_horse_on_a_horse_is_there_in_the_same_step() {
+    let mut world = arena::world(Assets::default());
+    let (hand, back) = (socket(&world, "hand"), socket(&world, "back"));
+    let [knight, upper, lower] = [KNIGHT, HORSE, HORSE].map(|kind| spawn(&mut world, kind, 0));
+    world.mount(knight, upper, back).unwrap();
+    world.mount(upper, lower, back).unwrap();
+    let grip = world.attach(knight, hand, Pose::Current).unwrap();
+    let tip = world.scene_mut(Pose::Current).add(grip, Transform::from_xyz(0.0, 1.0, 0.0)).unwrap();
+    for step in 1..4 {
+        steps(&mut world, 1);
+        let z = 0.2 * step as f32;
+        assert_close(place(&world, knight).as_slice(), &[0.0, 3.0, z], 1e-5);
+        assert_close(drawn_hand(&world, knight).as_slice(), &[1.0, 4.0, z], 1e-5);
+        assert!(world.scene(Pose::Current).changed().contains(&tip));
+        let tip = world.scene(Pose::Current).world(tip).unwrap().translation();
+        assert_close(tip.as_slice(), &[1.0, 5.0, z], 1e-5);
+    }
+}
+
+#[test]
+fn a_drawn_attachment_follows_the_palette_and_a_current_one_the_playback() {
+    let mut world = arena::world(Assets::default());
+    let (horse, hand) = (spawn(&mut world, HORSE, 0), socket(&world, "hand"));
+    let [current, drawn] =
+        [Pose::Current, Pose::Drawn].map(|pose| world.attach(horse, hand, pose).unwrap());
+    assert!(world.scene(Pose::Current).world(drawn).is_err());
+    world.kind_mut(horse).unwrap().crowd_mut().set_detail(horse, Detail::every(3)).unwrap();
+    for (step, last_posed) in [(1, 1), (2, 1), (3, 3), (4, 3), (5, 3), (6, 6)] {
+        steps(&mut world, 1);
+        let z = |pose, node| world.scene(pose).world(node).unwrap().translation().z;
+        let found = [z(Pose::Current, current), z(Pose::Drawn, drawn), drawn_hand(&world, horse).z];
+        assert_close(&found, &[step, last_posed, last_posed].map(|step| 0.2 * step as f32), 1e-5);
+    }
+    world.kind_mut(horse).unwrap().crowd_mut().set_detail(horse, Detail::HIDDEN).unwrap();
+    steps(&mut world, 1);
+    assert_eq!(world.scene(Pose::Drawn).visible().count(), 0);
+    assert_eq!(world.scene(Pose::Current).changed(), [current]);
+}
+
+#[test]
+fn a_removed_attachment_leaves_the_node_that_takes_its_index_alone() {
+    let mut world = arena::world(Assets::default());
+    let (horse, hand) = (spawn(&mut world, HORSE, 0), socket(&world, "hand"));
+    let anchor = world.attach(horse, hand, Pose::Current).unwrap();
+    world.scene_mut(Pose::Current).remove(anchor).unwrap();
+    let rock = world.scene_mut(Pose::Current).add(None, Transform::IDENTITY).unwrap();
+    assert_eq!(rock.index(), anchor.index());
+    steps(&mut world, 1);
+    world.despawn(horse).unwrap();
+    assert_eq!(world.scene(Pose::Current).world(rock), Ok(Affine::IDENTITY));
+}
+
+#[test]
+fn riders_cannot_form_a_circle_and_stay_behind_when_their_mount_goes() {
+    let mut world = arena::world(Assets::default());
+    let back = socket(&world, "back");
+    let [a, b, c] = [(); 3].map(|()| spawn(&mut world, HORSE, 0));
+    world.mount(a, b, back).unwrap();
+    world.mount(b, c, back).unwrap();
+    for (rider, mount) in [(c, a), (c, c)] {
+        assert_eq!(world.mount(rider, mount, back), Err(WorldError::RidesItself { rider, mount }));
+    }
+    assert!(matches!(world.mount(a, c, SocketId::from_index(9)), Err(WorldError::Crowd(_))));
+    steps(&mut world, 1);
+    world.despawn(b).unwrap();
+    steps(&mut world, 1);
+    assert!(world.mount_of(a).is_none() && !world.dismount(a));
+    assert_close(place(&world, a).as_slice(), &[0.0, 3.0, 0.4], 1e-5);
+}
