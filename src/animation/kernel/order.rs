@@ -25,13 +25,23 @@ impl Turn {
     pub fn new(library: &Library, subject: Subject<'_>, index: usize) -> Self {
         let Subject { states, row, joints } = subject;
         let (mut count, mut clips) = (0, 0u32);
-        library.clips_of(&states.playbacks[row], states.parameters.row(row), |clip, _, _| {
-            clips = clips.rotate_left(8) ^ clip.index() as u32;
-            count += 1;
-        });
-        let layers = states.layers.row(row).iter().any(|layer| layer.strength() > 0.0);
-        let ik = states.goals.row(row).iter().any(|goal| goal.weight.value > 0.0)
-            || !states.overrides(row).is_empty();
+        let playback = &states.playbacks[row];
+        // The widths say what the crowd lacks, so that it pays nothing for that.
+        if states.parameters.width() == 0 {
+            let [first, second, ..] = playback.players.map(|player| player.clip.index() as u32);
+            (count, clips) = (playback.count.into(), first << 16 | second);
+        } else {
+            library.clips_of(playback, states.parameters.row(row), |clip, _, _| {
+                clips = clips.rotate_left(8) ^ clip.index() as u32;
+                count += 1;
+            });
+        }
+        let (mut layers, mut ik) = (false, false);
+        if states.layers.width() | states.goals.width() | states.overrides.width() != 0 {
+            layers = states.layers.row(row).iter().any(|layer| layer.strength() > 0.0);
+            ik = states.goals.row(row).iter().any(|goal| goal.weight.value > 0.0)
+                || !states.overrides(row).is_empty();
+        }
         Self(
             (joints.index() as u64) << Self::JOINT_SET
                 | u64::from(layers) << Self::LAYERS

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::SkirmishError;
+use super::DemoError;
 use super::steer::Gait;
 use crate::animation::{
     BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipId, Crowd, EventId, IkDef, JointMask, LayerDef,
@@ -50,10 +50,10 @@ impl Soldier {
         Self { skeleton, clips: [0, 1, 2, 3].map(pick), travels: false }
     }
 
-    pub(super) fn crowd(&self) -> Result<(Crowd, Cast), SkirmishError> {
+    pub(super) fn crowd(&self) -> Result<(Crowd, Cast), DemoError> {
         let skeleton = &self.skeleton;
         let mut crowd = Crowd::new(skeleton.clone());
-        let mut add = |role: usize, name: &str| -> Result<ClipId, SkirmishError> {
+        let mut add = |role: usize, name: &str| -> Result<ClipId, DemoError> {
             let clip = match &self.clips[role] {
                 Some(clip) => Clip::clone(clip).with_name(name),
                 None => Clip::bake(skeleton, &ClipDef::new(name), &BakeOptions::default())?,
@@ -68,7 +68,7 @@ impl Soldier {
         let hit = crowd.add_event(attack, blow, "hit")?;
 
         let spine = guess_spine(skeleton);
-        let head = *spine.last().ok_or(SkirmishError::NoJoints)?;
+        let head = *spine.last().ok_or(DemoError::NoJoints)?;
         let upper_body = JointMask::NONE.with_branch(*spine.get(1).unwrap_or(&head), 1.0);
         crowd.add_layer(&LayerDef::overriding("arms").with_mask(upper_body))?;
         let neck = spine[spine.len().saturating_sub(2)..].iter().map(|&joint| (joint, 0.6));

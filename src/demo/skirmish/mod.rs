@@ -11,14 +11,14 @@ use self::cast::Cast;
 pub use self::cast::Soldier;
 use self::rules::Variables;
 pub use self::steer::Steer;
+use super::DemoError;
 use crate::animation::{
-    ClipError, Crowd, CrowdError, Detail, Matrices, PaletteOptions, Placement, Pose,
+    Crowd, Detail, Matrices, PaletteOptions, Placement, Pose,
 };
 use crate::behavior::{Agents, AgentsError, Either, Registry, TreeSet};
-use crate::blackboard::{Blackboard, BlackboardError};
-use crate::snapshot::SnapshotError;
+use crate::blackboard::Blackboard;
 use crate::world::{
-    AnimationNode, Kind, KindDef, KindId, Perception, World, WorldError, WorldOptions,
+    AnimationNode, Kind, KindDef, KindId, Perception, World, WorldOptions,
 };
 use crate::{Executor, Handle, StateHasher};
 
@@ -27,27 +27,6 @@ pub type SkirmishNode = Either<Steer, AnimationNode>;
 
 /// What a soldier can be doing. The variable `activity` holds an index into these.
 const ACTIVITIES: [&str; 4] = ["Patrol", "Chase", "Attack", "Flee"];
-
-/// The skirmish could not be set up or run.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each is named after its source")]
-pub enum SkirmishError {
-    #[error(transparent)]
-    World(#[from] WorldError),
-    #[error(transparent)]
-    Crowd(#[from] CrowdError),
-    #[error(transparent)]
-    Clip(#[from] ClipError),
-    #[error(transparent)]
-    Agents(#[from] AgentsError),
-    #[error(transparent)]
-    Blackboard(#[from] BlackboardError),
-    #[error(transparent)]
-    Snapshot(#[from] SnapshotError),
-    #[error("the model has no joints")]
-    NoJoints,
-}
 
 /// A running skirmish.
 ///
@@ -59,7 +38,7 @@ pub enum SkirmishError {
 /// skirmish.muster(100, 1)?;
 /// skirmish.step(&Executor::default())?;
 /// assert_eq!(skirmish.soldiers().palettes().len(), 100 * 60 * 12);
-/// # Ok::<(), phalanx::demo::SkirmishError>(())
+/// # Ok::<(), phalanx::demo::DemoError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Skirmish {
@@ -78,7 +57,7 @@ impl Skirmish {
     pub const TREE: &str = include_str!("skirmish.xml");
 
     /// An empty field.
-    pub fn new(soldier: &Soldier, options: WorldOptions) -> Result<Self, SkirmishError> {
+    pub fn new(soldier: &Soldier, options: WorldOptions) -> Result<Self, DemoError> {
         Self::with_tree(soldier, options, &Self::TREE.parse().map_err(AgentsError::from)?)
     }
 
@@ -87,7 +66,7 @@ impl Skirmish {
         soldier: &Soldier,
         options: WorldOptions,
         tree: &TreeSet,
-    ) -> Result<Self, SkirmishError> {
+    ) -> Result<Self, DemoError> {
         let (crowd, cast) = soldier.crowd()?;
         let mut board = Blackboard::new();
         Perception::add_variables(&mut board)?;
@@ -111,25 +90,25 @@ impl Skirmish {
     }
 
     /// One step of the game, with nothing drawn.
-    pub fn simulate(&mut self, executor: &Executor) -> Result<(), SkirmishError> {
+    pub fn simulate(&mut self, executor: &Executor) -> Result<(), DemoError> {
         self.world.simulate(executor)?;
         self.apply_rules()
     }
 
     /// One step of the game, and then the poses and weapons of the visible.
-    pub fn step(&mut self, executor: &Executor) -> Result<(), SkirmishError> {
+    pub fn step(&mut self, executor: &Executor) -> Result<(), DemoError> {
         self.simulate(executor)?;
         Ok(self.world.draw(executor)?)
     }
 
     /// Poses only the soldiers in the first rows, now and as they come back.
-    pub fn set_visible(&mut self, count: usize) -> Result<(), SkirmishError> {
+    pub fn set_visible(&mut self, count: usize) -> Result<(), DemoError> {
         self.visible = count;
         let soldiers: Vec<_> = self.soldiers().rows().handles().collect();
         soldiers.into_iter().try_for_each(|soldier| self.show_or_hide(soldier))
     }
 
-    fn show_or_hide(&mut self, soldier: Handle) -> Result<(), SkirmishError> {
+    fn show_or_hide(&mut self, soldier: Handle) -> Result<(), DemoError> {
         let detail = if soldier.row() < self.visible { Detail::FULL } else { Detail::HIDDEN };
         Ok(self.world.kind_mut(soldier)?.crowd_mut().set_detail(soldier, detail)?)
     }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use super::{Skirmish, SkirmishError};
+use super::{Skirmish, DemoError};
 use crate::Handle;
 use crate::animation::{Player, Pose};
 use crate::blackboard::{Blackboard, BlackboardError, Key, Scope, VariableOptions};
@@ -62,7 +62,7 @@ pub(super) enum News {
 
 impl Skirmish {
     /// Fills an empty field with soldiers. Another seed gives another battle.
-    pub fn muster(&mut self, strength: usize, seed: u64) -> Result<(), SkirmishError> {
+    pub fn muster(&mut self, strength: usize, seed: u64) -> Result<(), DemoError> {
         let board = self.world.kind_mut(self.kind)?.blackboard_mut();
         board.set_seed(seed);
         board.column_mut(self.variables.seed)[0] = seed;
@@ -90,7 +90,7 @@ impl Skirmish {
         self.soldiers().blackboard().column(variable)[0]
     }
 
-    fn spawn(&mut self, team: u16) -> Result<(), SkirmishError> {
+    fn spawn(&mut self, team: u16) -> Result<(), DemoError> {
         let (Variables { haste, post, spawns, .. }, number) =
             (self.variables, self.global(self.variables.spawns));
         let mut random = Random::at(self.seed(), number, 0);
@@ -108,7 +108,7 @@ impl Skirmish {
         self.show_or_hide(soldier)
     }
 
-    pub(super) fn apply_rules(&mut self) -> Result<(), SkirmishError> {
+    pub(super) fn apply_rules(&mut self) -> Result<(), DemoError> {
         let events = self.world.events();
         let blows = events.animation().iter().filter(|it| it.event == self.cast.hit && it.leading);
         self.news.clear();
