@@ -63,6 +63,7 @@ impl Crowd {
         self.task_events.resize_with(self.task_events.len().max(task_count), Vec::new);
 
         let (library, handles) = (&self.library, &self.rows);
+        let bare = plain && library.layers.is_empty() && library.chains.is_empty();
         let mut characters = Characters::new(library, &mut self.states, &mut self.event_counts);
         let mut travel = self.travel.view();
         let alive = handles.alive_mask().chunks(rows / 64).zip(&mut self.task_events);
@@ -74,6 +75,9 @@ impl Crowd {
         executor.for_each(tasks, |(first_row, alive, events, mut characters, mut travel)| {
             for (word, &alive) in alive.iter().enumerate() {
                 for index in Bits(alive).map(|bit| word * 64 + bit) {
+                    if bare && advance_if_plain(library, &mut characters.playbacks[index], dt) {
+                        continue;
+                    }
                     let mut step = Step { library, handles, row: first_row + index, dt, events };
                     step.advance(characters.at(index), travel.row(index).first_mut());
                 }
@@ -112,6 +116,19 @@ impl Crowd {
         self.travel.row_mut(row)[0].mode = mode;
         Ok(())
     }
+}
+
+/// Advances a playback that has no fade, blend space, event or root motion, and says if it was one.
+#[inline(always)]
+fn advance_if_plain(library: &Library, playback: &mut Playback, dt: f32) -> bool {
+    let is_plain = |player: &Player| library.clips[player.clip.index()].is_plain();
+    let plain = playback.fade_left == 0.0 && playback.players().iter().all(is_plain);
+    if plain {
+        for player in &mut playback.players[..usize::from(playback.count)] {
+            player.advance(dt, library.extent(player.clip));
+        }
+    }
+    plain
 }
 
 /// One character's advance.
@@ -167,14 +184,10 @@ impl Step<'_> {
         layer: LayerId,
         layer_weight: f32,
     ) -> Motion {
-        let fading = playback.fade_left != 0.0;
-        let is_plain = |player: &Player| self.library.clips[player.clip.index()].is_plain();
-        if !fading && playback.players().iter().all(is_plain) {
-            for player in &mut playback.players[..usize::from(playback.count)] {
-                player.advance(self.dt, self.library.extent(player.clip));
-            }
+        if advance_if_plain(self.library, playback, self.dt) {
             return Motion::NONE;
         }
+        let fading = playback.fade_left != 0.0;
         let fade = playback.fade(self.dt.abs());
         let (count, mut motion) = (playback.players().len(), Motion::NONE);
         let leader = if fading {

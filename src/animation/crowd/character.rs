@@ -212,7 +212,7 @@ pub(super) fn checked(library: &Library, playback: Playback) -> Result<Playback,
 pub struct Characters<'a> {
     library: &'a Library,
     roots: &'a mut [Affine],
-    playbacks: &'a mut [Playback],
+    pub(super) playbacks: &'a mut [Playback],
     layers: StridedMut<'a, LayerState>,
     parameters: StridedMut<'a, f32>,
     goals: StridedMut<'a, GoalState>,

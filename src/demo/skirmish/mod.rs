@@ -12,14 +12,10 @@ pub use self::cast::Soldier;
 use self::rules::Variables;
 pub use self::steer::Steer;
 use super::DemoError;
-use crate::animation::{
-    Crowd, Detail, Matrices, PaletteOptions, Placement, Pose,
-};
+use crate::animation::{Crowd, Detail, Matrices, PaletteOptions, Placement, Pose};
 use crate::behavior::{Agents, AgentsError, Either, Registry, TreeSet};
 use crate::blackboard::Blackboard;
-use crate::world::{
-    AnimationNode, Kind, KindDef, KindId, Perception, World, WorldOptions,
-};
+use crate::world::{AnimationNode, Kind, KindDef, KindId, Perception, World, WorldOptions};
 use crate::{Executor, Handle, StateHasher};
 
 /// The nodes of the soldiers' tree.

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::time::Duration;
 
-use super::{Skirmish, DemoError};
+use super::{DemoError, Skirmish};
 use crate::Handle;
 use crate::animation::{Player, Pose};
 use crate::blackboard::{Blackboard, BlackboardError, Key, Scope, VariableOptions};
