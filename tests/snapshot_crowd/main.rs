@@ -2,6 +2,11 @@
 
 #[path = "../common/allocations.rs"]
 mod allocations;
+#[path = "../common/mod.rs"]
+mod common;
 
+mod assets;
 mod cast;
+mod damage;
+mod history;
 mod round_trip;
