@@ -17,7 +17,7 @@ pub(super) const CURRENT: &str = "current";
 pub(super) const ALTERNATIVES: [&[&str]; 3] = [
     &[RUNNING, "succeeded", "failed", "skipped"],
     &["has succeeded", "has failed"],
-    &["asking", "holding", "refused"],
+    &["holding", "refused"],
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -145,10 +145,10 @@ fn own_items(step: &Step) -> Vec<Item> {
             [step.whole("offset", 0, Text::MAX_BYTES as u64 + 1)].into_iter().chain(copy).collect()
         }
         Op::Claim { .. } => {
-            use claim_state::{ASKING, HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
+            // Nobody is asking between ticks.
+            use claim_state::{HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
             let live = step.planes.start as usize + STATUS_PLANES..step.planes.end as usize;
             vec![
-                step.while_running(step.flag("asking", ASKING)),
                 step.while_running(step.flag("holding", HOLDING)),
                 step.flag("refused", REFUSED),
                 Item { live: live.clone(), ..step.whole("key", KEY_CELL, u64::MAX) },

@@ -96,13 +96,15 @@ impl Codec {
             },
             check: |from, count| {
                 let (field, size) = (from.find_field(VALUE), size_of::<T>());
-                let resized = || from.other_assets(format!("its type did not have {size} bytes"));
+                let refuse =
+                    |cause| from.other_assets(format!("variable `{}` {cause}", from.name()));
+                let resized = || refuse(format!("did not have {size} bytes"));
                 let Some(field) = field else {
                     return if size == 0 { Ok(()) } else { Err(resized()) };
                 };
                 let mut values = field.counting(count)?.blobs(size).map_err(|_| resized())?;
                 if values.any(|bytes| T::from_bytes(bytes).is_none()) {
-                    return Err(from.other_assets("it holds a value that its type does not have"));
+                    return Err(refuse("has a value that its type lacks".to_owned()));
                 }
                 Ok(())
             },

@@ -44,7 +44,8 @@ impl Text {
     /// Its part of the memory that its copies share.
     pub(crate) fn heap_share(&self) -> f64 {
         let share = |text: &Arc<str>| {
-            (size_of::<[usize; 2]>() + text.len()) as f64 / Arc::strong_count(text) as f64
+            let bytes = size_of::<[usize; 2]>() + text.len().next_multiple_of(size_of::<usize>());
+            bytes as f64 / Arc::strong_count(text) as f64
         };
         self.0.as_ref().map_or(0.0, share)
     }

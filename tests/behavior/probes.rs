@@ -66,8 +66,8 @@ pub fn registry() -> Registry<Probe> {
 impl Probe {
     fn next_letter(&self, block: &mut Block<'_>, agent: usize) -> Status {
         let ticks = block.get(&self.ticks, agent);
-        block.set(&self.ticks, agent, ticks + 1);
-        let shift = block.get(&self.shift, agent) as usize;
+        block.set(&self.ticks, agent, ticks.wrapping_add(1));
+        let shift = usize::from(block.get(&self.shift, agent) as u16);
         let status = answer(&self.says, block.row(agent) + shift + ticks as usize);
         if let (Status::Success, Some(out)) = (status, &self.out) {
             block.set(out, agent, f64::from(ticks % 3));

@@ -6,6 +6,7 @@ use std::time::Duration;
 use phalanx::behavior::{Agents, EventKind, Hook, NodeId, Phase, Reset, Signal, Status, TreeSet};
 use phalanx::blackboard::{Blackboard, Value};
 use phalanx::expr::FaultKind;
+use phalanx::snapshot::{Persist, Section};
 use phalanx::{Executor, Handle};
 
 use crate::probes::{Call, MARKER, Probe, registry};
@@ -67,6 +68,15 @@ impl Rig {
             read: 0,
             published: 0,
         }
+    }
+
+    /// Takes on a snapshot of agents that think in `phase`, and forgets all that has happened.
+    #[allow(dead_code, reason = "the tests of snapshots use it")]
+    pub fn restore(&mut self, from: Section<'_>, phase: Phase) {
+        self.agents.restore(from).unwrap_or_else(|e| panic!("{e}"));
+        self.calls = vec![VecDeque::new(); self.agents.rows().row_count()];
+        self.histories = vec![History::new(); self.calls.len()];
+        (self.phase, self.read, self.published) = (phase, 0, 0);
     }
 
     pub fn apply(&mut self, command: &Command) {
