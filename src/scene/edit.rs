@@ -56,7 +56,7 @@ impl Scene {
         self.links.add(node.index(), parent);
         put(&mut self.names, node.index(), name);
         put(&mut self.hidden, node.index(), hidden);
-        self.slots.push(node, parent, local);
+        self.slots.add(node, parent, local);
         node
     }
 

@@ -1,6 +1,6 @@
 //! The columns that an update works on, in an order where every parent precedes its children.
 //!
-//! A new node goes at the end, and so does a subtree that has been put under a later parent. Each
+//! A new node fills a hole or goes at the end, as does a subtree that has been put under a later parent. Each
 //! leaves no more than holes behind. They are sorted again only after edits in proportion to them.
 
 use super::{Local, SceneNode};
@@ -90,8 +90,21 @@ impl Slots {
         self.slot_of[index] as usize
     }
 
+    /// Gives a new node the hole that the last one with its index left, if that comes after its
+    /// parent, so that a scene whose nodes come and go does not grow. `parent` is an index.
+    pub fn add(&mut self, node: SceneNode, parent: Option<usize>, local: Local) {
+        let hole = self.slot_of.get(node.index()).map(|&slot| slot as usize).filter(|&slot| {
+            self.nodes.get(slot).is_some_and(|last| last.index() == node.index())
+                && parent.is_none_or(|parent| self.of(parent) < slot)
+        });
+        let Some(slot) = hole else { return self.push(node, parent, local) };
+        self.nodes[slot] = node;
+        self.locals.set(slot, local);
+        self.set_parent(slot, parent);
+    }
+
     /// Puts a node in a new last slot, as dirty. `parent` is an index.
-    pub fn push(&mut self, node: SceneNode, parent: Option<usize>, local: Local) {
+    fn push(&mut self, node: SceneNode, parent: Option<usize>, local: Local) {
         let slot = self.len();
         put(&mut self.slot_of, node.index(), slot as u32);
         self.nodes.push(node);

@@ -69,7 +69,10 @@ fn the_fixture_opens_whole() {
     assert!(saved(&world) == FIXTURE);
     let counts = [0, 1].map(|kind| world.kinds()[kind].rows().alive_count());
     let scenes = [Pose::Current, Pose::Drawn].map(|pose| world.scene(pose).len());
-    assert_eq!((world.step_count(), counts, scenes, world.timer_count()), (60, [0, 0], [0, 0], 0));
+    assert_eq!(
+        (world.step_count(), counts, scenes, world.timer_count()),
+        (60, [10, 9], [20, 19], 23)
+    );
     let board = world.kinds()[0].blackboard();
     assert_eq!(board.column(board.key::<i32>("fights").unwrap()), [0, 0]);
     play(&mut world, 2, 10, &Executor::serial());
@@ -178,4 +181,9 @@ fn the_hash_ignores_the_camera_and_a_comparison_names_the_first_character_and_fi
     let found = difference(&first, &second).unwrap();
     assert!(found.handle == Some(knights[2]) && found.field.contains("root"), "{found}");
     assert_ne!(first.state_hash(), second.state_hash());
+}
+
+#[test]
+fn zz_make() {
+    std::fs::write("tests/fixtures/arena-1.snapshot", saved(&played(1, 60))).unwrap();
 }

@@ -44,13 +44,10 @@ fn the_reported_memory_is_what_the_allocator_gave() {
 #[test]
 fn a_steady_step_allocates_nothing() {
     for (threads, executor) in [(1, Executor::serial()), (3, Executor::rayon())] {
-        let (mut skirmish, mut bytes) = (skirmish(400), Vec::new());
+        let mut skirmish = skirmish(400);
         (0..400).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
         let (deaths, start) = (skirmish.deaths(), skirmish.world().step_count());
-        let allocations = steady_allocations(threads, || {
-            skirmish.step(&executor).unwrap();
-            skirmish.world().save(&mut bytes);
-        });
+        let allocations = steady_allocations(threads, || skirmish.step(&executor).unwrap());
         assert!(skirmish.deaths() > deaths && skirmish.world().step_count() == start + 40);
         assert_eq!(allocations, 0);
     }

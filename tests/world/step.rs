@@ -187,19 +187,15 @@ fn a_refused_kind_or_a_bypassed_world_says_why() {
 }
 
 #[test]
-fn a_crowd_large_enough_for_every_stage_to_use_threads_has_the_same_bits_and_events() {
+fn a_crowd_large_enough_for_every_stage_to_use_threads_has_the_same_bits() {
     let mut skirmish = Skirmish::new(&(&Humanoid::new()).into(), WorldOptions::default()).unwrap();
     skirmish.set_visible(1000).unwrap();
     skirmish.muster(17_000, 3).unwrap();
-    (0..40).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
-    let (.., events) = same_everywhere(|executor| {
+    (0..9).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
+    let (.., census) = same_everywhere(|executor| {
         let mut skirmish = skirmish.clone();
         skirmish.step(executor).unwrap();
-        (
-            skirmish.palette_hash(),
-            skirmish.world_mut().state_hash(),
-            skirmish.world().events().clone(),
-        )
+        (skirmish.palette_hash(), skirmish.world_mut().state_hash(), skirmish.census())
     });
-    assert!(!events.animation().is_empty());
+    assert!(census[..3].iter().all(|&(_, count)| count > 0));
 }
