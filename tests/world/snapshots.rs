@@ -182,8 +182,3 @@ fn the_hash_ignores_the_camera_and_a_comparison_names_the_first_character_and_fi
     assert!(found.handle == Some(knights[2]) && found.field.contains("root"), "{found}");
     assert_ne!(first.state_hash(), second.state_hash());
 }
-
-#[test]
-fn zz_make() {
-    std::fs::write("tests/fixtures/arena-1.snapshot", saved(&played(1, 60))).unwrap();
-}
