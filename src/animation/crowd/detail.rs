@@ -67,6 +67,8 @@ pub(super) struct Details {
     pub remembered: States,
     /// How many skip frames.
     pub skipping: usize,
+    /// A bit for each row that does. It may be shorter than the rows.
+    pub skips: Vec<u64>,
     pub hidden: usize,
     /// Advances so far.
     pub frame: u64,
@@ -89,6 +91,7 @@ impl Details {
     /// Gives full detail to exactly `rows` rows, and starts the frames afresh.
     pub fn blank(&mut self, rows: usize) {
         self.levels.blank(rows);
+        self.skips.clear();
         (self.skipping, self.hidden, self.frame) = (0, 0, 0);
     }
 
@@ -98,6 +101,10 @@ impl Details {
         self.skipping = self.skipping + usize::from(new > 1) - usize::from(old > 1);
         self.hidden = self.hidden + usize::from(new == 0) - usize::from(old == 0);
         *level = Level { detail, due: true, posed: false };
+        if (old > 1) != (new > 1) {
+            self.skips.resize(self.levels.row_count().div_ceil(64), 0);
+            self.skips[row / 64] ^= 1 << (row % 64);
+        }
     }
 
     /// A turn that no palette was written in is not lost.

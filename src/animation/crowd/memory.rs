@@ -15,6 +15,7 @@ impl Crowd {
             + flat(self.travel.cells())
             + flat(self.event_counts.cells());
         let drawing = flat(self.details.levels.cells())
+            + flat(&self.details.skips)
             + self.details.remembered.heap_bytes()
             + self.packing.heap_bytes();
         let working = flat(&self.events)

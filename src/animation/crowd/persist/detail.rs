@@ -29,8 +29,7 @@ pub(super) fn save(out: &mut Writer<'_>, Crowd { library, rows, details, .. }: &
     owned.column("joint_set", levels().map(|level| [level.detail.joints().index() as u16]));
     owned.column("due_and_posed", levels().map(turn));
 
-    let skips = |&row: &usize| details.level(row).detail.interval() > 1;
-    let skipping = || alive(details.skipping > 0).filter(skips);
+    let skipping = || set_bits(&details.skips);
     out.section("remembered", |out| {
         out.handles(skipping().filter_map(|row| rows.handle(row)));
         states::save(out, library, rows, &details.remembered, skipping);
