@@ -69,6 +69,12 @@ fn the_mix_and_sockets_are_timed_against_plain_frames() {
 }
 
 #[test]
+fn the_rollback_benchmark_ends_where_the_demo_does() {
+    let bench = json("bench rollback --characters 12 --frames 2");
+    assert_eq!(bench["hash"], json("demo --characters 12 --frames 184 --visible 0")["hash"]);
+}
+
+#[test]
 fn an_empty_demo_runs() {
     assert_eq!(json("demo --characters 0 --frames 0")["characters_per_second"], 0.0);
 }

@@ -1,6 +1,5 @@
 //! Generational handles to the rows of plain-data columns.
 
-mod copy;
 mod persist;
 
 use std::fmt;

@@ -1,7 +1,5 @@
 //! Memory that any back end can view as its vectors.
 
-mod memory;
-
 use bytemuck::{Pod, Zeroable};
 
 /// The size of a cache line, and of the widest vector.
@@ -16,6 +14,10 @@ struct Line([u8; LINE_BYTES]);
 pub(crate) struct AlignedVec(Vec<Line>);
 
 impl AlignedVec {
+    pub fn heap_bytes(&self) -> usize {
+        crate::rows::heap_bytes(&self.0)
+    }
+
     /// The first `len` values of type `T`, growing to hold them.
     #[inline]
     pub fn view_mut<T: Pod>(&mut self, len: usize) -> &mut [T] {

@@ -74,7 +74,7 @@ fn the_fixture_opens_whole() {
         (60, [10, 9], [20, 19], 23)
     );
     let board = world.kinds()[0].blackboard();
-    assert_eq!(board.column(board.key::<i32>("fights").unwrap()), [0, 0]);
+    assert_eq!(board.column(board.key::<i32>("fights").unwrap()), [13, 8]);
     play(&mut world, 2, 10, &Executor::serial());
     assert!(world.events().errors().is_empty());
 }

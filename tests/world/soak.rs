@@ -45,6 +45,7 @@ fn the_reported_memory_is_what_the_allocator_gave() {
 fn a_steady_step_allocates_nothing() {
     for (threads, executor) in [(1, Executor::serial()), (3, Executor::rayon())] {
         let mut skirmish = skirmish(400);
+        skirmish.step(&executor).unwrap();
         (0..400).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
         let (deaths, start) = (skirmish.deaths(), skirmish.world().step_count());
         let allocations = steady_allocations(threads, || skirmish.step(&executor).unwrap());

@@ -191,6 +191,9 @@ fn a_crowd_large_enough_for_every_stage_to_use_threads_has_the_same_bits() {
     let mut skirmish = Skirmish::new(&(&Humanoid::new()).into(), WorldOptions::default()).unwrap();
     skirmish.set_visible(1000).unwrap();
     skirmish.muster(17_000, 3).unwrap();
+    let traitors: Vec<_> = skirmish.soldiers().rows().handles().step_by(50).collect();
+    let board = skirmish.world_mut().kind_mut(traitors[0]).unwrap().blackboard_mut();
+    traitors.into_iter().for_each(|traitor| board.set_team(traitor, 2).unwrap());
     (0..9).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
     let (.., census) = same_everywhere(|executor| {
         let mut skirmish = skirmish.clone();

@@ -92,7 +92,8 @@ impl BlendSpace {
         match self {
             Self::Line(parameter, clips) => {
                 let value = parameters[parameter.index()];
-                let above = clips.partition_point(|&(at, _)| at <= value);
+                // Lines are short, and these comparisons do not wait for each other as a search's do.
+                let above = clips.iter().filter(|&&(at, _)| at <= value).count();
                 let (low, high) = (clips[above.max(1) - 1], clips[above.min(clips.len() - 1)]);
                 let t = if low.0 == high.0 { 0.0 } else { (value - low.0) / (high.0 - low.0) };
                 [(low.1, 1.0 - t), (high.1, t), (high.1, 0.0)]

@@ -62,7 +62,7 @@ impl Crowd {
         let records = self.history.resize(self.history.len + 1);
         if !records.is_empty() {
             records.rotate_right(1);
-            records[0].rows.copy_from(&self.rows);
+            records[0].rows.clone_from(&self.rows);
             records[0].states.copy_from(&self.states);
         }
     }

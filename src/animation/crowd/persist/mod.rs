@@ -119,7 +119,7 @@ impl<'a> SavedCharacters<'a> {
     }
 
     fn apply(&self, rows: &mut Rows, states: &mut States, library: &Library, ids: &Ids<'_>) {
-        rows.copy_from(&self.rows);
+        rows.clone_from(&self.rows);
         states.blank(library, rows.row_count());
         self.states.apply(states, library, ids);
     }

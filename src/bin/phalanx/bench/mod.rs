@@ -2,6 +2,7 @@
 
 mod crowd;
 mod mix;
+mod rollback;
 mod tree;
 
 use std::time::{Duration, Instant};
@@ -18,12 +19,15 @@ pub enum Workload {
     Crowd(crowd::Args),
     /// Time thinking: every tick runs the tree for every agent, of which a twentieth have changed
     Tree(tree::Args),
+    /// Time a whole step of the demo, and saving and restoring it
+    Rollback(rollback::Args),
 }
 
 pub fn run(workload: &Workload, context: &Context) -> Result<(), Failure> {
     match workload {
         Workload::Crowd(args) => crowd::run(args, context),
         Workload::Tree(args) => tree::run(args, context),
+        Workload::Rollback(args) => rollback::run(args, context),
     }
 }
 
