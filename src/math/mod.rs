@@ -20,3 +20,7 @@ pub use quat::Quat;
 pub use random::Random;
 pub use transform::Transform;
 pub use ultraviolet::{Mat4, Rotor3, Vec2, Vec3, Vec4};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/integration.md")]
+struct IntegrationPage;
