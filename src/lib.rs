@@ -3,6 +3,9 @@
 pub mod animation;
 pub mod behavior;
 pub mod blackboard;
+#[cfg(feature = "capi")]
+#[doc(hidden)]
+pub mod capi;
 #[cfg(feature = "demo")]
 pub mod demo;
 pub mod expr;

@@ -1,0 +1,1236 @@
+// phalanx: animation and behaviour trees for crowds, from C99 or C++. docs/c-api.md is the guide.
+// .ci/header generates include/phalanx.h from src/capi; make changes there.
+//
+// Statuses     Every call returns one, and phx_last_message says why it failed. A call that refuses its
+//              arguments has changed nothing, and has written no output but a list's count.
+//
+// Pointers     Each is valid for the size that is stated, or else for one element, and none is null unless
+//              that is stated or its array is empty. Strings are UTF-8 and end with a NUL. An output
+//              overlaps no other argument. What you pass stays yours, and is not used after the call,
+//              except callbacks and their `user`.
+//
+// Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
+//              call on that world that spawns, despawns, adds a kind, runs a stage, draws, resets, reloads,
+//              restores, sets a team or a variable, or destroys. Do not use it during a call on that world.
+//
+// Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
+//                  PhxWorldDef def;
+//                  phx_default_world_def(&def, sizeof def);
+//              Defaults are zero unless stated. A newer library gives defaults to the fields that you
+//              lack, and an older one refuses a field that it lacks unless that is zero.
+//
+// Results      A call that fills a struct takes your `size` of it, writes no more than that, and zeroes
+//              any fields that it does not know.
+//
+// Lists        A call that "lists" takes room for `capacity` elements, and sets `*count` to how many there
+//              are. If they do not fit it writes none, and returns PHX_SHORT_BUFFER. With null and a
+//              capacity of 0 it only counts.
+//
+// Threads      Any thread may make any call. A world takes one call at a time, even of those that only
+//              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
+//              worlds run at the same time. Calls on models and trees may all run at the same time.
+
+#ifndef PHALANX_H
+#define PHALANX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+//============================================================================================================
+// Statuses and messages
+//============================================================================================================
+
+// What every call returns. Later versions may add errors.
+typedef uint32_t PhxStatus;
+#define PHX_OK 0
+// A pointer is null or misaligned.
+#define PHX_BAD_POINTER 1
+// An id is null, was destroyed, or names nothing here.
+#define PHX_STALE_ID 2
+#define PHX_SHORT_BUFFER 3
+// A value is refused, such as an unknown enum value or a struct's size.
+#define PHX_BAD_ARGUMENT 4
+// Nothing has that name.
+#define PHX_NOT_FOUND 5
+// A model, tree or snapshot cannot be read or compiled.
+#define PHX_BAD_DATA 6
+// Another call on this world has not returned.
+#define PHX_BUSY 7
+// This library or CPU lacks what is asked for, such as a field of a newer header.
+#define PHX_UNSUPPORTED 8
+// A bug in the library. The world or model that it happened in can only be destroyed.
+#define PHX_PANIC 9
+
+// Why this thread's latest failed call failed, in UTF-8; empty before the first. The library owns
+// the text, which lasts until another call fails on this thread.
+const char *phx_last_message(void);
+
+//============================================================================================================
+// Ids
+//
+// All are passed by value, and all zero bits are null. The ids of what is added to a model also
+// serve in each kind that is made of it afterwards.
+//============================================================================================================
+
+// Kinds of character, with their timers and scenes, at a fixed step.
+typedef struct PhxWorld {
+  uint64_t id;
+} PhxWorld;
+
+// A skeleton, with its clips and all else that is defined on it.
+typedef struct PhxModel {
+  uint64_t id;
+} PhxModel;
+
+// Behaviour trees as they were read. Each kind compiles them for itself.
+typedef struct PhxTree {
+  uint64_t id;
+} PhxTree;
+
+// A node of a kind's compiled tree.
+typedef struct PhxTreeNode {
+  uint64_t id;
+} PhxTreeNode;
+
+// A node of one of a world's scenes.
+typedef struct PhxSceneNode {
+  uint64_t id;
+} PhxSceneNode;
+
+// A timer of one world.
+typedef struct PhxTimer {
+  uint64_t id;
+} PhxTimer;
+
+// A character of one world. It stays valid across a save and a restore.
+typedef struct PhxCharacter {
+  // Its index in every column and buffer of its kind, for life.
+  uint32_t row;
+  uint32_t generation;
+} PhxCharacter;
+
+// Characters of one world that share a model and a tree.
+typedef struct PhxKind {
+  uint32_t id;
+} PhxKind;
+
+// A clip or a blend space.
+typedef struct PhxClip {
+  uint32_t id;
+} PhxClip;
+
+// A layer. Null stands for the base layer, which every model has.
+typedef struct PhxLayer {
+  uint32_t id;
+} PhxLayer;
+
+// A parameter of blend spaces.
+typedef struct PhxParameter {
+  uint32_t id;
+} PhxParameter;
+
+// The marks of one name in any clips, such as footsteps.
+typedef struct PhxMark {
+  uint32_t id;
+} PhxMark;
+
+// An IK chain.
+typedef struct PhxChain {
+  uint32_t id;
+} PhxChain;
+
+// A joint and an offset from it.
+typedef struct PhxSocket {
+  uint32_t id;
+} PhxSocket;
+
+// A sphere or capsule on a joint.
+typedef struct PhxHitBox {
+  uint32_t id;
+} PhxHitBox;
+
+// The joints that a level of detail animates. Null stands for all.
+typedef struct PhxJointSet {
+  uint32_t id;
+} PhxJointSet;
+
+// A variable of one kind's blackboard.
+typedef struct PhxVariable {
+  PhxKind kind;
+  uint32_t id;
+} PhxVariable;
+
+//============================================================================================================
+// Plain data
+//
+// Right-handed, Y up, metres, seconds and radians. These layouts never change.
+//============================================================================================================
+
+// One of a character's two poses, or the scene that follows it.
+typedef uint32_t PhxPose;
+// What it plays now, on the whole skeleton. It is part of the simulation.
+#define PHX_POSE_CURRENT 0
+// What its palette shows, at its level of detail.
+#define PHX_POSE_DRAWN 1
+
+// 0 is false, and anything else is true.
+typedef uint8_t PhxBool;
+
+// A point or a direction.
+typedef struct PhxVec3 {
+  float x;
+  float y;
+  float z;
+} PhxVec3;
+
+// A rotation.
+typedef struct PhxQuat {
+  float x;
+  float y;
+  float z;
+  float w;
+} PhxQuat;
+
+// Scales, then rotates, then translates.
+typedef struct PhxTransform {
+  PhxVec3 translation;
+  PhxQuat rotation;
+  PhxVec3 scale;
+} PhxTransform;
+
+// The top three rows of a 4x4 matrix for column vectors: `rows[i][3]` is the translation.
+typedef struct PhxMatrix {
+  float rows[3][4];
+} PhxMatrix;
+
+// An axis-aligned box. It is empty if `min` is the greater on any axis.
+typedef struct PhxBox {
+  PhxVec3 min;
+  PhxVec3 max;
+} PhxBox;
+
+// `length` bytes of UTF-8, with no NUL after them: print it with `%.*s`.
+typedef struct PhxText {
+  const char *bytes;
+  size_t length;
+} PhxText;
+
+//============================================================================================================
+// Values of variables, ports and events
+//============================================================================================================
+
+// A type, and what a column of it is an array of.
+typedef uint32_t PhxType;
+// No value.
+#define PHX_TYPE_NONE 0
+// Bytes that are exactly 0 or 1.
+#define PHX_TYPE_BOOL 1
+#define PHX_TYPE_I8 2
+#define PHX_TYPE_I16 3
+#define PHX_TYPE_I32 4
+#define PHX_TYPE_I64 5
+#define PHX_TYPE_U8 6
+#define PHX_TYPE_U16 7
+#define PHX_TYPE_U32 8
+#define PHX_TYPE_U64 9
+#define PHX_TYPE_F32 10
+#define PHX_TYPE_F64 11
+// 2 floats.
+#define PHX_TYPE_VEC2 12
+// `PhxVec3`.
+#define PHX_TYPE_VEC3 13
+// 4 floats.
+#define PHX_TYPE_VEC4 14
+// `PhxQuat`.
+#define PHX_TYPE_QUAT 15
+// `PhxCharacter`.
+#define PHX_TYPE_CHARACTER 16
+// At most 4,096 bytes. It has no columns, and no port of yours can have it.
+#define PHX_TYPE_TEXT 17
+
+// One value, in the field that `tag` calls for. Numbers convert when they are written. The library
+// gives every integer as `PHX_TYPE_I64` and every real as `PHX_TYPE_F64`. This layout never changes.
+typedef struct PhxValue {
+  PhxType tag;
+  // Of a vector or a rotation.
+  float vector[4];
+  PhxCharacter character;
+  // Also 0 or 1 for a bool.
+  int64_t integer;
+  double real;
+  PhxText text;
+} PhxValue;
+
+//============================================================================================================
+// Loading models and trees
+//============================================================================================================
+
+// Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
+// stay yours, and must last until the next call of this function or the end of the load.
+typedef PhxBool (*PhxReadFn)(void *user, const char *path, const void **bytes, size_t *size);
+
+// Loads glTF, GLB, VRM or BVH, with all its clips. Bounds will hold its skinned meshes.
+PhxStatus phx_model_load(const char *path, PhxModel *model);
+
+// The same from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
+PhxStatus phx_model_load_memory(const void *bytes, size_t size, PhxReadFn reader, void *user, PhxModel *model);
+
+// Loads a file of trees in BehaviorTree.CPP's XML, and those that it includes.
+PhxStatus phx_tree_load(const char *path, PhxTree *tree);
+
+// The same from `size` bytes. `name` stands for the file in messages, and includes are relative to it.
+// `reader`, which may be null, is asked for those.
+PhxStatus phx_tree_load_memory(const char *name, const void *bytes, size_t size, PhxReadFn reader, void *user, PhxTree *tree);
+
+// Kinds that were made with it are not affected.
+PhxStatus phx_tree_destroy(PhxTree tree);
+
+//============================================================================================================
+// Skeletons
+//
+// A joint is always named by your own index: its place in `PhxSkeletonDef`, or its node in a file.
+//============================================================================================================
+
+// The joints behind the matrices of a palette.
+typedef struct PhxSkinDef {
+  size_t size;
+  size_t joint_count;
+  // `joint_count` joints, in the palette's order.
+  const uint32_t *joints;
+  // `joint_count` matrices, or null to bind it in the rest pose.
+  const PhxMatrix *inverse_binds;
+} PhxSkinDef;
+PhxStatus phx_default_skin_def(PhxSkinDef *def, size_t size);
+
+typedef struct PhxSkeletonDef {
+  size_t size;
+  size_t joint_count;
+  // `joint_count` names.
+  const char *const *names;
+  // `joint_count` joints, earlier or later ones; -1 for a root.
+  const int32_t *parents;
+  // `joint_count` transforms, each relative to its parent.
+  const PhxTransform *rest_pose;
+  // `skin_count` skins. With none, there is one over all joints, bound in the rest pose.
+  const PhxSkinDef *skins;
+  size_t skin_count;
+} PhxSkeletonDef;
+PhxStatus phx_default_skeleton_def(PhxSkeletonDef *def, size_t size);
+
+typedef struct PhxModelInfo {
+  size_t joint_count;
+  size_t skin_count;
+} PhxModelInfo;
+
+typedef struct PhxJointInfo {
+  // It lasts as long as the model.
+  PhxText name;
+  // -1 for a root.
+  int32_t parent;
+  // Its place in a palette of `PHX_MATRICES_JOINTS`, in which parents come first.
+  uint32_t place;
+  PhxTransform rest;
+} PhxJointInfo;
+
+// One matrix of a skin's palette.
+typedef struct PhxSkinJoint {
+  uint32_t joint;
+  PhxMatrix inverse_bind;
+} PhxSkinJoint;
+
+// Makes a model, with no clips yet, from your own arrays.
+PhxStatus phx_model_create(const PhxSkeletonDef *def, PhxModel *model);
+
+// Kinds that were made with it are not affected.
+PhxStatus phx_model_destroy(PhxModel model);
+
+PhxStatus phx_model_info(PhxModel model, PhxModelInfo *info, size_t size);
+
+PhxStatus phx_model_joint_info(PhxModel model, uint32_t joint, PhxJointInfo *info, size_t size);
+
+PhxStatus phx_model_find_joint(PhxModel model, const char *name, uint32_t *joint);
+
+// Lists a skin's joints, in the order of its palette.
+PhxStatus phx_model_skin_joints(PhxModel model, uint32_t skin, PhxSkinJoint *joints, size_t size, size_t capacity, size_t *count);
+
+//============================================================================================================
+// Clips and blend spaces
+//============================================================================================================
+
+typedef uint32_t PhxProperty;
+// 3 floats a value.
+#define PHX_PROPERTY_TRANSLATION 0
+// 4 floats a value, as xyzw.
+#define PHX_PROPERTY_ROTATION 1
+// 3 floats a value.
+#define PHX_PROPERTY_SCALE 2
+
+typedef uint32_t PhxInterpolation;
+#define PHX_INTERPOLATION_LINEAR 0
+#define PHX_INTERPOLATION_STEP 1
+// Three values a key, as in glTF: its in-tangent, itself and its out-tangent.
+#define PHX_INTERPOLATION_CUBIC 2
+
+// The keys of one property of one joint, relative to its parent.
+typedef struct PhxTrackDef {
+  size_t size;
+  uint32_t joint;
+  PhxProperty property;
+  PhxInterpolation interpolation;
+  size_t key_count;
+  // `key_count` times that never decrease.
+  const float *times;
+  // The values of `key_count` keys.
+  const float *values;
+} PhxTrackDef;
+PhxStatus phx_default_track_def(PhxTrackDef *def, size_t size);
+
+typedef struct PhxClipDef {
+  size_t size;
+  const char *name;
+  // `track_count` tracks.
+  const PhxTrackDef *tracks;
+  size_t track_count;
+} PhxClipDef;
+PhxStatus phx_default_clip_def(PhxClipDef *def, size_t size);
+
+// Which of a joint's motion moves the character instead. By default, `ground` and `turn`.
+typedef struct PhxRootMotionDef {
+  size_t size;
+  // Of the new clip.
+  const char *name;
+  PhxClip source;
+  // The hips, or a root above them.
+  uint32_t joint;
+  PhxBool ground;
+  PhxBool height;
+  PhxBool turn;
+} PhxRootMotionDef;
+PhxStatus phx_default_root_motion_def(PhxRootMotionDef *def, size_t size);
+
+typedef struct PhxBlendSpaceDef {
+  size_t size;
+  const char *name;
+  const char *parameter_x;
+  // Null for clips along a line.
+  const char *parameter_y;
+  size_t clip_count;
+  // `clip_count` clips.
+  const PhxClip *clips;
+  // `clip_count` values of x, or pairs of x and y.
+  const float *points;
+} PhxBlendSpaceDef;
+PhxStatus phx_default_blend_space_def(PhxBlendSpaceDef *def, size_t size);
+
+typedef struct PhxClipInfo {
+  // It lasts as long as the model.
+  PhxText name;
+  float start;
+  float end;
+} PhxClipInfo;
+
+// Bakes a clip from your own arrays.
+PhxStatus phx_model_add_clip(PhxModel model, const PhxClipDef *def, PhxClip *clip);
+
+// Adds, under a name, a clip of a model with the same skeleton, such as from a file of animations.
+PhxStatus phx_model_copy_clip(PhxModel model, const char *name, PhxModel from, PhxClip source, PhxClip *clip);
+
+// Adds a clip for additive layers: the difference of `source` from `reference` at a time.
+PhxStatus phx_model_add_additive_clip(PhxModel model, const char *name, PhxClip source, PhxClip reference, float time, PhxClip *clip);
+
+// Adds a clip that plays on the spot, and whose travel moves the character's root.
+PhxStatus phx_model_add_root_motion_clip(PhxModel model, const PhxRootMotionDef *def, PhxClip *clip);
+
+// A blend space is played like a clip whose time is a phase from 0 to 1.
+PhxStatus phx_model_add_blend_space(PhxModel model, const PhxBlendSpaceDef *def, PhxClip *clip);
+
+// Marks a time in a clip. Crossing it makes a `PhxClipEvent`.
+PhxStatus phx_model_add_mark(PhxModel model, PhxClip clip, float time, const char *name, PhxMark *mark);
+
+// Chooses a clip that the base layer loops once it has faded out, in place of the rest pose.
+PhxStatus phx_model_set_idle(PhxModel model, PhxClip clip);
+
+PhxStatus phx_model_find_clip(PhxModel model, const char *name, PhxClip *clip);
+
+PhxStatus phx_model_find_parameter(PhxModel model, const char *name, PhxParameter *parameter);
+
+// A file's clips have the ids from 1 up, in its order. A blend space is refused.
+PhxStatus phx_model_clip_info(PhxModel model, PhxClip clip, PhxClipInfo *info, size_t size);
+
+//============================================================================================================
+// Layers, IK chains, sockets and hit boxes
+//============================================================================================================
+
+typedef struct PhxLayerDef {
+  size_t size;
+  const char *name;
+  // Whether it adds its difference from the rest pose to the pose below, or else replaces that.
+  PhxBool additive;
+  // A weight for each of the model's joints, or null for 1 everywhere.
+  const float *weights;
+  size_t weight_count;
+} PhxLayerDef;
+PhxStatus phx_default_layer_def(PhxLayerDef *def, size_t size);
+
+typedef uint32_t PhxSolver;
+// Takes the last of three joints to the target. It turns with the limb, as a hand does.
+#define PHX_SOLVER_TWO_BONE 0
+// The same, but the last joint keeps its animated orientation.
+#define PHX_SOLVER_LEG 1
+// Points the last joint at the target.
+#define PHX_SOLVER_LOOK_AT 2
+
+typedef struct PhxChainDef {
+  size_t size;
+  const char *name;
+  PhxSolver solver;
+  // The way that a limb's middle joint bends, or that a look's last joint faces. By default +Z.
+  PhxVec3 direction;
+  size_t joint_count;
+  // `joint_count` joints, ancestors first.
+  const uint32_t *joints;
+  // For a look, the most that each of the `joint_count` joints may turn.
+  const float *limits;
+} PhxChainDef;
+PhxStatus phx_default_chain_def(PhxChainDef *def, size_t size);
+
+// All within `radius` of a segment in a joint's space. With equal ends it is a sphere.
+typedef struct PhxHitBoxDef {
+  size_t size;
+  uint32_t joint;
+  PhxVec3 from;
+  PhxVec3 to;
+  float radius;
+} PhxHitBoxDef;
+PhxStatus phx_default_hit_box_def(PhxHitBoxDef *def, size_t size);
+
+// Adds a layer above all the others.
+PhxStatus phx_model_add_layer(PhxModel model, const PhxLayerDef *def, PhxLayer *layer);
+
+// Chains are solved in the order in which they were added.
+PhxStatus phx_model_add_chain(PhxModel model, const PhxChainDef *def, PhxChain *chain);
+
+// `offset` is in the joint's space.
+PhxStatus phx_model_add_socket(PhxModel model, const char *name, uint32_t joint, const PhxMatrix *offset, PhxSocket *socket);
+
+PhxStatus phx_model_add_hit_box(PhxModel model, const PhxHitBoxDef *def, PhxHitBox *hit_box);
+
+// Names the joints whose weight is above 0, and their ancestors. There is a weight for each joint.
+PhxStatus phx_model_add_joint_set(PhxModel model, const float *weights, size_t weight_count, PhxJointSet *set);
+
+// Widens all bounds by a distance in model space, such as how far flesh reaches from the bones.
+PhxStatus phx_model_set_bounds_margin(PhxModel model, float margin);
+
+//============================================================================================================
+// Worlds and stepping
+//============================================================================================================
+
+// The most that may exist at once.
+#define PHX_MAX_WORLDS 4096
+
+// The instruction set. Results have the same bits on all.
+typedef uint32_t PhxBackend;
+#define PHX_BACKEND_BEST 0
+#define PHX_BACKEND_PORTABLE 1
+#define PHX_BACKEND_AVX2 2
+#define PHX_BACKEND_AVX512 3
+
+typedef void (*PhxJobFn)(void *context, uint32_t index);
+
+// A parallel for: calls `job(context, i)` once for each `i` below `count`, on any threads and in any
+// order, and returns on the calling thread when all have returned. `count` is at most `thread_count`.
+// Jobs never wait for one another. Their threads must round to nearest and keep subnormal numbers.
+typedef void (*PhxRunJobsFn)(void *user, uint32_t count, PhxJobFn job, void *context);
+
+typedef struct PhxWorldDef {
+  size_t size;
+  // By default 60.
+  uint32_t steps_per_second;
+  // The most that `phx_world_steps_due` gives. By default 8.
+  uint32_t most_steps_a_frame;
+  // How many steps back a ray can look, up to 1,024.
+  uint32_t history;
+  PhxBackend backend;
+  // Your job system. With none, all work is done on the calling thread.
+  PhxRunJobsFn run_jobs;
+  // For `run_jobs`. It must last as long as the world.
+  void *user;
+  // How many jobs are worth running at once, from 1 to 1,024.
+  uint32_t thread_count;
+  // Without `run_jobs`, whether to use the library's own threads: one for each core, shared by all
+  // worlds. They never end, so the library must then stay loaded.
+  PhxBool own_threads;
+} PhxWorldDef;
+PhxStatus phx_default_world_def(PhxWorldDef *def, size_t size);
+
+typedef struct PhxWorldInfo {
+  // How many steps have begun.
+  uint64_t step_count;
+  // The memory that it holds, without skeletons and clips.
+  size_t bytes;
+  uint32_t kind_count;
+  // How far real time has come towards the next step, from 0 to below 1.
+  float step_fraction;
+} PhxWorldInfo;
+
+// The parts of a step, in order.
+typedef uint32_t PhxStage;
+// Begins the step, and forgets the events of the one before.
+#define PHX_STAGE_TIMERS 0
+#define PHX_STAGE_PERCEPTION 1
+#define PHX_STAGE_TREES 2
+// Moves clips and roots. Your physics fits best after it.
+#define PHX_STAGE_PLAYBACK 3
+#define PHX_STAGE_RIDERS 4
+// It only draws.
+#define PHX_STAGE_POSES 5
+#define PHX_STAGE_SOCKETS 6
+// It only draws.
+#define PHX_STAGE_DRAWN_SOCKETS 7
+
+PhxStatus phx_world_create(const PhxWorldDef *def, PhxWorld *world);
+
+// Frees it with all that is in it. No node is told.
+PhxStatus phx_world_destroy(PhxWorld world);
+
+PhxStatus phx_world_info(PhxWorld world, PhxWorldInfo *info, size_t size);
+
+// Runs every stage, with the palettes in the kinds' own buffers.
+PhxStatus phx_world_step(PhxWorld world);
+
+// A step without the stages that only draw. Follow it with `phx_world_draw`, or on a server with nothing.
+PhxStatus phx_world_simulate(PhxWorld world);
+
+// Runs one stage, so that your own work can come between two.
+PhxStatus phx_world_run_stage(PhxWorld world, PhxStage stage);
+
+// Adds a frame's real time, and says how many steps to simulate for it.
+PhxStatus phx_world_steps_due(PhxWorld world, double seconds, uint32_t *steps);
+
+//============================================================================================================
+// Your own tree nodes
+//
+// A node is called once for each block of 64 rows in which any agent reaches it. Blocks run on any
+// thread and in any order, several at once, so a callback writes only its own agents' data. It must
+// return on the thread that called it, and must not throw or jump out.
+//============================================================================================================
+
+// The rows of a block, and the length of each array of a batch.
+#define PHX_BLOCK 64
+
+// The most ports of one node.
+#define PHX_MAX_PORTS 16
+
+typedef uint32_t PhxDirection;
+// Reads the attribute's constant or `{variable}`, or else the variable of the port's name.
+#define PHX_PORT_INPUT 0
+// Reads and writes a variable, which is created if need be.
+#define PHX_PORT_OUTPUT 1
+// Reads and writes a value of each agent's that belongs to this node. Snapshots hold it.
+#define PHX_PORT_STATE 2
+
+typedef struct PhxPortDef {
+  size_t size;
+  const char *name;
+  // By default `PHX_TYPE_F32`.
+  PhxType element;
+  PhxDirection direction;
+  // An input's value where it has no other; with none, the tree must bind it. A state's first value.
+  PhxValue initial;
+} PhxPortDef;
+PhxStatus phx_default_port_def(PhxPortDef *def, size_t size);
+
+// Why a node is called.
+typedef uint32_t PhxMoment;
+#define PHX_MOMENT_TICK 0
+// Before the first tick of a run.
+#define PHX_MOMENT_START 1
+// A running node has lost its place. `PHX_MOMENT_END` follows.
+#define PHX_MOMENT_HALT 2
+// A run is over, however it ended.
+#define PHX_MOMENT_END 3
+#define PHX_MOMENT_SPAWN 4
+#define PHX_MOMENT_DESPAWN 5
+#define PHX_MOMENT_PAUSE 6
+#define PHX_MOMENT_RESUME 7
+#define PHX_MOMENT_RESET 8
+// From `phx_character_post`, or from a timer that the character owns.
+#define PHX_MOMENT_SIGNAL 9
+
+// The agents that a node is called for. Agent `i` is bit `i` of a mask, element `i` of each array, and
+// row `first_row + i` of its kind. The library owns all of it, until the callback returns.
+typedef struct PhxBatch {
+  // Of this struct in the library, which later versions may add fields to.
+  size_t size;
+  // Never 0. Write nothing of the other agents.
+  uint64_t mask;
+  uint32_t first_row;
+  PhxMoment moment;
+  // The node's `PhxNodeDef.user`.
+  void *user;
+  // For each port, `PHX_BLOCK` values of its type; those outside the mask mean nothing.
+  void *const *ports;
+  // For each output or state, the agents whose values are stored afterwards. It starts as `mask`.
+  uint64_t *written;
+  // The root of each agent of the mask, to read or write.
+  PhxMatrix *roots;
+  // Give it to the calls under "Steering", on this thread, to steer the agents of the mask.
+  PhxWorld world;
+  // In a tick, set the agents that succeed and those that go on. The others fail.
+  uint64_t success;
+  uint64_t running;
+  uint64_t signal_data;
+  uint32_t signal_id;
+} PhxBatch;
+
+typedef void (*PhxNodeFn)(PhxBatch *batch);
+
+// A leaf for trees to name. It replaces an animation node of the same name.
+typedef struct PhxNodeDef {
+  size_t size;
+  const char *name;
+  PhxNodeFn callback;
+  // It must last as long as the world.
+  void *user;
+  // `port_count` ports.
+  const PhxPortDef *ports;
+  size_t port_count;
+  // `event_count` names, for `phx_batch_emit`.
+  const char *const *events;
+  size_t event_count;
+  // The moments besides ticks at which to be called, such as `1 << PHX_MOMENT_HALT`.
+  uint32_t moments;
+  // Whether it is a condition, which answers at once and which conditional aborts may ask.
+  PhxBool condition;
+} PhxNodeDef;
+PhxStatus phx_default_node_def(PhxNodeDef *def, size_t size);
+
+//============================================================================================================
+// Inside a node's callback
+//
+// These calls take the batch of the callback that is running on this thread. Each array has
+// `PHX_BLOCK` elements, and only those of the mask are written.
+//============================================================================================================
+
+PhxStatus phx_batch_characters(const PhxBatch *batch, PhxCharacter *characters);
+
+// In a tick, the time since each agent last thought.
+PhxStatus phx_batch_seconds(const PhxBatch *batch, float *seconds);
+
+// The next number of each agent's own stream, from 0 to below 1. Snapshots hold the streams.
+PhxStatus phx_batch_random(const PhxBatch *batch, float *numbers);
+
+// Makes a `PhxTreeEvent` for each agent of the mask that is in `agents`. `event` is an index into the
+// node's `events`, and `value` may be null. It is how a node acts on others.
+PhxStatus phx_batch_emit(const PhxBatch *batch, uint64_t agents, uint32_t event, const PhxValue *value);
+
+//============================================================================================================
+// Kinds of character
+//============================================================================================================
+
+typedef uint32_t PhxScope;
+#define PHX_SCOPE_CHARACTER 0
+#define PHX_SCOPE_TEAM 1
+#define PHX_SCOPE_GLOBAL 2
+
+typedef struct PhxVariableDef {
+  size_t size;
+  const char *name;
+  // By default `PHX_TYPE_F32`.
+  PhxType element;
+  PhxScope scope;
+  // With none, zero.
+  PhxValue initial;
+} PhxVariableDef;
+PhxStatus phx_default_variable_def(PhxVariableDef *def, size_t size);
+
+// What a character's palette holds.
+typedef uint32_t PhxMatrices;
+// `joint * inverse bind` for each joint of one skin.
+#define PHX_MATRICES_SKIN 0
+// The same for one skin after another.
+#define PHX_MATRICES_ALL_SKINS 1
+// Every joint's own matrix, at its `PhxJointInfo.place`.
+#define PHX_MATRICES_JOINTS 2
+// Nothing, as on a server.
+#define PHX_MATRICES_NONE 3
+
+typedef uint32_t PhxLayout;
+// 12 floats, as in `PhxMatrix`.
+#define PHX_LAYOUT_ROWS_3X4 0
+// Four columns of 3 floats.
+#define PHX_LAYOUT_COLUMNS_3X4 1
+// Four columns of 4 floats.
+#define PHX_LAYOUT_COLUMNS_4X4 2
+
+typedef struct PhxKindDef {
+  size_t size;
+  // Snapshots know the kind by it.
+  const char *name;
+  // The kind takes it as it is now.
+  PhxModel model;
+  // It may be null. It can use your nodes and the animation nodes.
+  PhxTree tree;
+  // `node_count` nodes.
+  const PhxNodeDef *nodes;
+  size_t node_count;
+  // `variable_count` variables. The tree adds those that it needs besides.
+  const PhxVariableDef *variables;
+  size_t variable_count;
+  // Of the characters' random numbers.
+  uint64_t seed;
+  PhxMatrices matrices;
+  // For `PHX_MATRICES_SKIN`.
+  uint32_t skin;
+  PhxLayout layout;
+  // Whether palettes leave out the character's root.
+  PhxBool model_space;
+  // Whether hidden characters take no room among the palettes. Otherwise those are by row.
+  PhxBool packed;
+  // Whether they are nobody's enemies, as mounts and bystanders are.
+  PhxBool unnoticed;
+  // If it is not 0, the nearest character of another team within it is written to the variables
+  // `sees_enemy`, `enemy`, `enemy_distance` and `enemy_position`.
+  float sight_range;
+  // From edge to edge, about the root's +Z. By default all around.
+  float field_of_view;
+  float eye_height;
+  // The steps from one look to the next. By default 1.
+  uint32_t sight_interval;
+} PhxKindDef;
+PhxStatus phx_default_kind_def(PhxKindDef *def, size_t size);
+
+typedef struct PhxKindInfo {
+  // The length of each column: rows in use and free ones. It grows as characters are spawned.
+  size_t row_count;
+  size_t alive_count;
+  // The floats of one character's palette.
+  size_t palette_stride;
+  // The floats that a buffer for all their palettes needs now.
+  size_t palette_floats;
+} PhxKindInfo;
+
+// Adds one of up to 256 kinds, and compiles its tree. The message of a failure has all the tree's errors.
+PhxStatus phx_world_add_kind(PhxWorld world, const PhxKindDef *def, PhxKind *kind);
+
+PhxStatus phx_kind_info(PhxWorld world, PhxKind kind, PhxKindInfo *info, size_t size);
+
+// Lists each row's character, which is null in a free row.
+PhxStatus phx_kind_characters(PhxWorld world, PhxKind kind, PhxCharacter *characters, size_t capacity, size_t *count);
+
+// Lends the column of root transforms, one for each row, to read or write.
+PhxStatus phx_kind_roots(PhxWorld world, PhxKind kind, PhxMatrix **roots, size_t *count);
+
+//============================================================================================================
+// Steering
+//
+// These calls also work inside a node's callback, given `PhxBatch.world`. Fades are in seconds, and
+// one of 0 is a cut.
+//============================================================================================================
+
+typedef uint32_t PhxWrap;
+#define PHX_WRAP_LOOP 0
+#define PHX_WRAP_CLAMP 1
+#define PHX_WRAP_PING_PONG 2
+
+typedef struct PhxPlayDef {
+  size_t size;
+  PhxClip clip;
+  PhxLayer layer;
+  PhxWrap wrap;
+  // Where it starts.
+  float time;
+  // By default 1. It may be negative.
+  float speed;
+  float fade;
+} PhxPlayDef;
+PhxStatus phx_default_play_def(PhxPlayDef *def, size_t size);
+
+// Where an IK chain reaches or looks, in world space.
+typedef struct PhxGoalDef {
+  size_t size;
+  PhxVec3 target;
+  // From 0 to 1, which is the default.
+  float weight;
+  float fade;
+  // With `has_pole`, a point that the knee or elbow bends towards.
+  PhxVec3 pole;
+  PhxBool has_pole;
+} PhxGoalDef;
+PhxStatus phx_default_goal_def(PhxGoalDef *def, size_t size);
+
+// A layer, and the newest clip that it plays.
+typedef struct PhxLayerInfo {
+  // Null if it plays none, or is fading out.
+  PhxClip clip;
+  float time;
+  float speed;
+  float weight;
+  float fade_left;
+  // Whether there is no clip, or it is clamped and at its end.
+  PhxBool finished;
+} PhxLayerInfo;
+
+// Fades a clip in, and the layer's others out.
+PhxStatus phx_character_play(PhxWorld world, PhxCharacter character, const PhxPlayDef *def);
+
+PhxStatus phx_character_fade_out(PhxWorld world, PhxCharacter character, PhxLayer layer, float fade);
+
+// Takes a layer's newest clip to a time, with no events and no root motion.
+PhxStatus phx_character_seek(PhxWorld world, PhxCharacter character, PhxLayer layer, float time);
+
+PhxStatus phx_character_set_speed(PhxWorld world, PhxCharacter character, PhxLayer layer, float speed);
+
+// For a layer above the base. The weight is from 0 to 1.
+PhxStatus phx_character_set_layer_weight(PhxWorld world, PhxCharacter character, PhxLayer layer, float weight, float fade);
+
+PhxStatus phx_character_layer_info(PhxWorld world, PhxCharacter character, PhxLayer layer, PhxLayerInfo *info, size_t size);
+
+PhxStatus phx_character_set_parameter(PhxWorld world, PhxCharacter character, PhxParameter parameter, float value);
+
+PhxStatus phx_character_parameter(PhxWorld world, PhxCharacter character, PhxParameter parameter, float *value);
+
+// The goal lasts until it is replaced or released.
+PhxStatus phx_character_set_goal(PhxWorld world, PhxCharacter character, PhxChain chain, const PhxGoalDef *def);
+
+PhxStatus phx_character_release_goal(PhxWorld world, PhxCharacter character, PhxChain chain, float fade);
+
+PhxStatus phx_character_root(PhxWorld world, PhxCharacter character, PhxMatrix *root);
+
+PhxStatus phx_character_set_root(PhxWorld world, PhxCharacter character, const PhxMatrix *root);
+
+//============================================================================================================
+// Characters
+//============================================================================================================
+
+typedef struct PhxSpawnDef {
+  size_t size;
+  PhxKind kind;
+  uint16_t team;
+  // Whether root motion leaves the root alone, for your character controller to move.
+  PhxBool report_root_motion;
+  // By default the identity.
+  PhxMatrix root;
+  // What its base layer plays, or null for the rest pose. `layer` and `fade` are ignored.
+  const PhxPlayDef *play;
+} PhxSpawnDef;
+PhxStatus phx_default_spawn_def(PhxSpawnDef *def, size_t size);
+
+typedef struct PhxCharacterInfo {
+  PhxKind kind;
+  uint16_t team;
+  PhxBool paused;
+  // What it rides, or null.
+  PhxCharacter mount;
+  // The root motion of the latest step, in the character's own space.
+  PhxVec3 travel;
+  // The same about its Y.
+  float turn;
+} PhxCharacterInfo;
+
+// Adds a character in its kind's lowest free row.
+PhxStatus phx_character_spawn(PhxWorld world, const PhxSpawnDef *def, PhxCharacter *character);
+
+// Halts its tree, and frees its row, timers, attachments and riders.
+PhxStatus phx_character_despawn(PhxWorld world, PhxCharacter character);
+
+// It gives `PHX_STALE_ID` if the character is not alive.
+PhxStatus phx_character_info(PhxWorld world, PhxCharacter character, PhxCharacterInfo *info, size_t size);
+
+PhxStatus phx_character_set_team(PhxWorld world, PhxCharacter character, uint16_t team);
+
+// A socket's world transform in the current pose. It needs no palette.
+PhxStatus phx_character_socket(PhxWorld world, PhxCharacter character, PhxSocket socket, PhxMatrix *transform);
+
+// The same for a whole kind, by row. `capacity` is at least its row count. Free rows are left alone.
+PhxStatus phx_kind_sockets(PhxWorld world, PhxKind kind, PhxSocket socket, PhxPose pose, PhxMatrix *transforms, size_t capacity);
+
+// Puts a joint somewhere in the world after all animation and IK, as a ragdoll does. A weight below 1
+// goes part of the way, and 0 hands the joint back.
+PhxStatus phx_character_override_joint(PhxWorld world, PhxCharacter character, uint32_t joint, const PhxMatrix *transform, float weight);
+
+// Keeps a character's root on a socket of another.
+PhxStatus phx_character_mount(PhxWorld world, PhxCharacter rider, PhxCharacter mount, PhxSocket socket);
+
+// Leaves a character where it is, whether or not it was riding.
+PhxStatus phx_character_dismount(PhxWorld world, PhxCharacter rider);
+
+//============================================================================================================
+// Blackboards
+//============================================================================================================
+
+// Finds a variable of yours or of the tree's. Find those of the tree again after a reload.
+PhxStatus phx_kind_find_variable(PhxWorld world, PhxKind kind, const char *name, PhxVariable *variable);
+
+PhxStatus phx_variable_type(PhxWorld world, PhxVariable variable, PhxType *element);
+
+// Lends a variable's column to read: `count` values, one for each row, or for each team, or just one.
+// `element` must be its type. Rows that are free or unset hold no meaningful value.
+PhxStatus phx_variable_column(PhxWorld world, PhxVariable variable, PhxType element, const void **values, size_t *count);
+
+// The same, to write. Every row then counts as set.
+PhxStatus phx_variable_column_mut(PhxWorld world, PhxVariable variable, PhxType element, void **values, size_t *count);
+
+// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until the next call
+// of this function on the world.
+PhxStatus phx_variable_get(PhxWorld world, PhxVariable variable, PhxCharacter character, PhxValue *value);
+
+// `PHX_TYPE_NONE` unsets it.
+PhxStatus phx_variable_set(PhxWorld world, PhxVariable variable, PhxCharacter character, const PhxValue *value);
+
+//============================================================================================================
+// Running trees: pause, reset and reload
+//
+// Those calls that take a kind and `count` of its characters act on the whole kind if `characters` is
+// null and `count` is `PHX_EVERYONE`. They call your nodes on the calling thread.
+//============================================================================================================
+
+#define PHX_EVERYONE 4294967295
+
+// What a node last answered.
+typedef uint32_t PhxAnswer;
+// It has not run, or was halted.
+#define PHX_ANSWER_NONE 0
+#define PHX_ANSWER_SUCCESS 1
+#define PHX_ANSWER_FAILURE 2
+#define PHX_ANSWER_RUNNING 3
+#define PHX_ANSWER_SKIPPED 4
+
+// Stops ticking their trees, whose timed nodes stand still. Their animation goes on.
+PhxStatus phx_kind_pause(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count);
+
+PhxStatus phx_kind_resume(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count);
+
+// Halts their trees and returns them to their first state, and with `variables` their own variables too.
+PhxStatus phx_kind_reset(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count, PhxBool variables);
+
+// Halts one branch, which its parent starts again on the next tick.
+PhxStatus phx_kind_halt(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count, PhxTreeNode node);
+
+// Swaps in a changed tree. Agents that run only in unchanged nodes go on. After a failure the old one stays.
+PhxStatus phx_kind_reload_tree(PhxWorld world, PhxKind kind, PhxTree tree);
+
+// The first node with this name, or else the first of this type.
+PhxStatus phx_kind_find_node(PhxWorld world, PhxKind kind, const char *name, PhxTreeNode *node);
+
+// A null `node` stands for the root.
+PhxStatus phx_character_answer(PhxWorld world, PhxCharacter character, PhxTreeNode node, PhxAnswer *latest);
+
+// Lets a character think only in every so many steps, from 1 to 1,024. That changes the simulation.
+PhxStatus phx_character_set_think_interval(PhxWorld world, PhxCharacter character, uint32_t steps);
+
+// Sends a `PHX_MOMENT_SIGNAL`, before the next tick, to its nodes that are running or ran in the latest.
+PhxStatus phx_character_post(PhxWorld world, PhxCharacter character, uint32_t id, uint64_t data);
+
+//============================================================================================================
+// Palettes, levels of detail and bounds
+//============================================================================================================
+
+// Your memory for one kind's palettes. This layout never changes.
+typedef struct PhxPalettes {
+  float *floats;
+  // In floats: at least `PhxKindInfo.palette_floats`.
+  size_t capacity;
+} PhxPalettes;
+
+// Runs the stages that only draw, straight into your buffers: one for each kind, in the order in which
+// those were added. They must not overlap. Characters that skip this frame are left as they were, so
+// give the same buffers each time, or call `phx_kind_rewrite_palettes` for another.
+PhxStatus phx_world_draw(PhxWorld world, const PhxPalettes *buffers, size_t count);
+
+// Writes the palette of every character that is not hidden, as it was last posed.
+PhxStatus phx_kind_rewrite_palettes(PhxWorld world, PhxKind kind, PhxPalettes buffer);
+
+// Lends the kind's own buffer of `count` floats, which `phx_world_step` and `PHX_STAGE_POSES` write.
+PhxStatus phx_kind_palettes(PhxWorld world, PhxKind kind, const float **floats, size_t *count);
+
+// How many floats into its kind's buffer the latest draw put a character's palette; -1 if it has none.
+PhxStatus phx_character_palette_offset(PhxWorld world, PhxCharacter character, int64_t *offset);
+
+// Poses a character in every `interval`th step, or with 0 never, and animates only some joints. That
+// changes its palette and nothing of the simulation.
+PhxStatus phx_character_set_detail(PhxWorld world, PhxCharacter character, uint8_t interval, PhxJointSet joints);
+
+// Writes a box in the world for each row, without posing. `capacity` is at least the kind's row count.
+// Free rows get an empty box.
+PhxStatus phx_kind_bounds(PhxWorld world, PhxKind kind, PhxPose pose, PhxBox *bounds, size_t capacity);
+
+//============================================================================================================
+// Scenes and attachments
+//
+// A world has a scene for each `PhxPose`: a simulated one, and one that only draws.
+//============================================================================================================
+
+typedef struct PhxSceneNodeInfo {
+  // Null for a root.
+  PhxSceneNode parent;
+  PhxMatrix local;
+  PhxMatrix world;
+  // A small number that no other living node of the scene has, for arrays of your own.
+  uint32_t index;
+  // Whether neither it nor any above it is hidden.
+  PhxBool visible;
+} PhxSceneNodeInfo;
+
+// Adds a node below `parent`, or with null as a root.
+PhxStatus phx_scene_add(PhxWorld world, PhxPose scene, PhxSceneNode parent, const PhxTransform *local, PhxSceneNode *node);
+
+// Adds a root that follows a character's socket in that pose, and goes when the character does.
+PhxStatus phx_scene_attach(PhxWorld world, PhxPose scene, PhxCharacter character, PhxSocket socket, PhxSceneNode *node);
+
+// Removes a node and all below it.
+PhxStatus phx_scene_remove(PhxWorld world, PhxPose scene, PhxSceneNode node);
+
+// `parent` may be null. The node keeps its local transform, or with `keep_world` its place in the world.
+PhxStatus phx_scene_reparent(PhxWorld world, PhxPose scene, PhxSceneNode node, PhxSceneNode parent, PhxBool keep_world);
+
+// Gives `count` nodes `count` transforms.
+PhxStatus phx_scene_set_locals(PhxWorld world, PhxPose scene, const PhxSceneNode *nodes, const PhxTransform *locals, size_t count);
+
+// Writes `count` world transforms for `count` nodes.
+PhxStatus phx_scene_worlds(PhxWorld world, PhxPose scene, const PhxSceneNode *nodes, PhxMatrix *transforms, size_t count);
+
+PhxStatus phx_scene_set_hidden(PhxWorld world, PhxPose scene, PhxSceneNode node, PhxBool hidden);
+
+PhxStatus phx_scene_node_info(PhxWorld world, PhxPose scene, PhxSceneNode node, PhxSceneNodeInfo *info, size_t size);
+
+// Lists the nodes that the scene's latest update moved, parents first. Some may have been removed since.
+PhxStatus phx_scene_changed(PhxWorld world, PhxPose scene, PhxSceneNode *nodes, size_t capacity, size_t *count);
+
+//============================================================================================================
+// Timers and events
+//
+// The lists are those of the latest step. Their texts last until the world's next step or restore.
+//============================================================================================================
+
+typedef struct PhxTimerDef {
+  size_t size;
+  // It fires at the start of this many steps from now. 0 counts as 1.
+  uint64_t steps;
+  // If it is not 0, again after every so many.
+  uint64_t repeat;
+  // If it is not null, the timer ends with it, and also reaches its nodes as a signal.
+  PhxCharacter owner;
+  // Yours, as `id` is.
+  uint64_t data;
+  uint32_t id;
+} PhxTimerDef;
+PhxStatus phx_default_timer_def(PhxTimerDef *def, size_t size);
+
+typedef struct PhxTimerEvent {
+  PhxTimer timer;
+  PhxCharacter owner;
+  uint64_t data;
+  uint32_t id;
+} PhxTimerEvent;
+
+// A character crossed a mark.
+typedef struct PhxClipEvent {
+  PhxCharacter character;
+  PhxMark mark;
+  PhxClip clip;
+  PhxLayer layer;
+  float time;
+  float weight;
+  // Whether the clip is the heaviest of its blend. Take these to hear each footstep once.
+  PhxBool leading;
+} PhxClipEvent;
+
+// From an `Emit` or `Log` node, or from `phx_batch_emit`.
+typedef struct PhxTreeEvent {
+  PhxCharacter character;
+  PhxTreeNode node;
+  // The event's name, or the log's message if that is a text.
+  PhxText name;
+  // Or else the log's message if that is no text.
+  PhxValue value;
+  PhxBool is_log;
+} PhxTreeEvent;
+
+// Something went wrong for one character, such as a script's fault. The step went on.
+typedef struct PhxErrorEvent {
+  PhxCharacter character;
+  // It lasts until the next call of `phx_world_error_events` on the world.
+  PhxText message;
+} PhxErrorEvent;
+
+PhxStatus phx_timer_start(PhxWorld world, const PhxTimerDef *def, PhxTimer *timer);
+
+// A timer that has ended is stale.
+PhxStatus phx_timer_cancel(PhxWorld world, PhxTimer timer);
+
+// The steps until it next fires.
+PhxStatus phx_timer_remaining(PhxWorld world, PhxTimer timer, uint64_t *steps);
+
+// Lists them in the order in which they fired.
+PhxStatus phx_world_timer_events(PhxWorld world, PhxTimerEvent *events, size_t size, size_t capacity, size_t *count);
+
+// Lists them by kind, then by row.
+PhxStatus phx_world_clip_events(PhxWorld world, PhxClipEvent *events, size_t size, size_t capacity, size_t *count);
+
+// Lists them by kind, then by row.
+PhxStatus phx_world_tree_events(PhxWorld world, PhxTreeEvent *events, size_t size, size_t capacity, size_t *count);
+
+// Lists those of perception, then those of trees.
+PhxStatus phx_world_error_events(PhxWorld world, PhxErrorEvent *events, size_t size, size_t capacity, size_t *count);
+
+//============================================================================================================
+// Rays and obstacles
+//============================================================================================================
+
+typedef struct PhxRayDef {
+  size_t size;
+  PhxVec3 origin;
+  // Of any length.
+  PhxVec3 direction;
+  // By default it has no end.
+  float length;
+  // Meets the characters as they were this many steps ago, up to the world's `history`.
+  uint32_t steps_ago;
+  // A character to pass through, or null.
+  PhxCharacter shooter;
+} PhxRayDef;
+PhxStatus phx_default_ray_def(PhxRayDef *def, size_t size);
+
+typedef struct PhxHit {
+  // Null after a miss. After a rewound hit it may since have been despawned.
+  PhxCharacter character;
+  PhxHitBox hit_box;
+  uint32_t joint;
+  float distance;
+  PhxVec3 point;
+} PhxHit;
+
+// Finds the first hit box of any kind that a ray meets. Only the characters near it are posed.
+PhxStatus phx_world_cast_ray(PhxWorld world, const PhxRayDef *def, PhxHit *hit, size_t size);
+
+// Replaces the boxes that block the characters' sight with `count` others. Snapshots leave them out.
+PhxStatus phx_world_set_obstacles(PhxWorld world, const PhxBox *boxes, size_t count);
+
+//============================================================================================================
+// Snapshots
+//============================================================================================================
+
+// Lists the bytes of all that changes in the world. Save between steps, and keep the buffer: asking
+// for the count costs as much as saving.
+PhxStatus phx_world_save(PhxWorld world, void *bytes, size_t capacity, size_t *count);
+
+// Goes back to `count` saved bytes, in a world with the same kinds. After a failure it is unchanged.
+// No node is told.
+PhxStatus phx_world_restore(PhxWorld world, const void *bytes, size_t count);
+
+// A hash of the simulation that is the same on every machine, and leaves out what a camera decides.
+PhxStatus phx_world_state_hash(PhxWorld world, uint64_t *hash);
+
+// Lists the bytes of a sentence, with its NUL, on where two snapshots first differ. It is empty if they agree.
+PhxStatus phx_snapshot_difference(const void *first, size_t first_count, const void *second, size_t second_count, char *text, size_t capacity, size_t *count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

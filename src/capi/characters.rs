@@ -1,0 +1,201 @@
+//! Characters
+
+use bytemuck::cast_slice_mut;
+
+use super::*;
+use crate::animation::{Crowd, RootMotion};
+use crate::math::Affine;
+use crate::world::KindId;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxSpawnDef {
+    pub size: usize,
+    pub kind: PhxKind,
+    pub team: u16,
+    /// Whether root motion leaves the root alone, for your character controller to move.
+    pub report_root_motion: PhxBool,
+    /// By default the identity.
+    pub root: PhxMatrix,
+    /// What its base layer plays, or null for the rest pose. `layer` and `fade` are ignored.
+    pub play: *const PhxPlayDef,
+}
+def!(PhxSpawnDef, root: cast(Affine::IDENTITY));
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_spawn_def(def: *mut PhxSpawnDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxCharacterInfo {
+    pub kind: PhxKind,
+    pub team: u16,
+    pub paused: PhxBool,
+    /// What it rides, or null.
+    pub mount: PhxCharacter,
+    /// The root motion of the latest step, in the character's own space.
+    pub travel: PhxVec3,
+    /// The same about its Y.
+    pub turn: f32,
+}
+
+/// Adds a character in its kind's lowest free row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_spawn(
+    world: PhxWorld,
+    def: *const PhxSpawnDef,
+    character: *mut PhxCharacter,
+) -> PhxStatus {
+    answer(character, || {
+        let (def, world) = (read_def(def, "def")?, &mut world.lock()?.world);
+        let playback = PhxPlayDef::first_playback(def.play)?;
+        let character =
+            world.spawn(def.kind.get()?, def.team, cast::<_, Affine>(def.root), playback)?;
+        if def.report_root_motion != 0 {
+            world
+                .kind_mut(character)?
+                .crowd_mut()
+                .set_root_motion(character, RootMotion::Report)?;
+        }
+        Ok(cast(character))
+    })
+}
+
+/// Halts its tree, and frees its row, timers, attachments and riders.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_despawn(
+    world: PhxWorld,
+    character: PhxCharacter,
+) -> PhxStatus {
+    call(|| Ok(world.lock()?.world.despawn(character.get())?))
+}
+
+/// It gives `PHX_STALE_ID` if the character is not alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_info(
+    world: PhxWorld,
+    character: PhxCharacter,
+    info: *mut PhxCharacterInfo,
+    size: usize,
+) -> PhxStatus {
+    answer_sized(info, size, || {
+        let (world, character) = (&world.lock()?.world, character.get());
+        let kind = world.kind(character)?;
+        let motion = kind.crowd().root_motion(character)?;
+        Ok(PhxCharacterInfo {
+            kind: KindId::from(character).into(),
+            team: kind.blackboard().team(character)?,
+            paused: kind.agents().is_paused(character)?.into(),
+            mount: cast(world.mount_of(character).unwrap_or_default()),
+            travel: cast(motion.translation),
+            turn: motion.turn,
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_set_team(
+    world: PhxWorld,
+    character: PhxCharacter,
+    team: u16,
+) -> PhxStatus {
+    let character = character.get();
+    call(|| {
+        Ok(world.lock()?.world.kind_mut(character)?.blackboard_mut().set_team(character, team)?)
+    })
+}
+
+/// A socket's world transform in the current pose. It needs no palette.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_socket(
+    world: PhxWorld,
+    character: PhxCharacter,
+    socket: PhxSocket,
+    transform: *mut PhxMatrix,
+) -> PhxStatus {
+    answer(transform, || {
+        world.with_crowd(character, |crowd| Ok(cast(crowd.socket(socket.get()?, character.get())?)))
+    })
+}
+
+/// The same for a whole kind, by row. `capacity` is at least its row count. Free rows are left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_sockets(
+    world: PhxWorld,
+    kind: PhxKind,
+    socket: PhxSocket,
+    pose: PhxPose,
+    transforms: *mut PhxMatrix,
+    capacity: usize,
+) -> PhxStatus {
+    call(|| {
+        let Record { world, executor, .. } = &mut *world.lock()?;
+        let crowd = world.kind_mut(kind.get()?)?.crowd_mut();
+        let out = cast_slice_mut(by_row(crowd, transforms, capacity)?);
+        Ok(crowd.write_sockets(socket.get()?, pose_of(pose)?, out, executor)?)
+    })
+}
+
+/// Puts a joint somewhere in the world after all animation and IK, as a ragdoll does. A weight below 1
+/// goes part of the way, and 0 hands the joint back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_override_joint(
+    world: PhxWorld,
+    character: PhxCharacter,
+    joint: u32,
+    transform: *const PhxMatrix,
+    weight: f32,
+) -> PhxStatus {
+    call(|| {
+        let transform: Affine = cast(read(transform, "transform")?);
+        world.with_crowd(character, |crowd| {
+            let joint = place_of(crowd.skeleton(), joint)?;
+            Ok(crowd.override_joint(character.get(), joint, transform, weight)?)
+        })
+    })
+}
+
+/// Keeps a character's root on a socket of another.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_mount(
+    world: PhxWorld,
+    rider: PhxCharacter,
+    mount: PhxCharacter,
+    socket: PhxSocket,
+) -> PhxStatus {
+    call(|| Ok(world.lock()?.world.mount(rider.get(), mount.get(), socket.get()?)?))
+}
+
+/// Leaves a character where it is, whether or not it was riding.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_dismount(world: PhxWorld, rider: PhxCharacter) -> PhxStatus {
+    call(|| {
+        let world = &mut world.lock()?.world;
+        world.character(rider.get())?;
+        world.dismount(rider.get());
+        Ok(())
+    })
+}
+
+impl PhxWorld {
+    pub(super) fn with_crowd<T>(
+        self,
+        character: PhxCharacter,
+        work: impl FnOnce(&mut Crowd) -> Result<T>,
+    ) -> Result<T> {
+        work(self.lock()?.world.kind_mut(character.get())?.crowd_mut())
+    }
+}
+
+/// The part of a buffer that has an element for each row.
+pub(super) unsafe fn by_row<'a, T>(
+    crowd: &Crowd,
+    out: *mut T,
+    capacity: usize,
+) -> Result<&'a mut [T]> {
+    let (out, rows) = (array_mut(out, capacity, "the buffer")?, crowd.rows().row_count());
+    check_room(capacity, rows, "the buffer")?;
+    Ok(&mut out[..rows])
+}

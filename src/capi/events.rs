@@ -1,0 +1,216 @@
+//! Timers and events
+//!
+//! The lists are those of the latest step. Their texts last until the world's next step or restore.
+
+use super::*;
+use crate::behavior::EventKind;
+use crate::blackboard::Value;
+use crate::timer::TimerHandle;
+use crate::world::{StepError, Timer};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxTimerDef {
+    pub size: usize,
+    /// It fires at the start of this many steps from now. 0 counts as 1.
+    pub steps: u64,
+    /// If it is not 0, again after every so many.
+    pub repeat: u64,
+    /// If it is not null, the timer ends with it, and also reaches its nodes as a signal.
+    pub owner: PhxCharacter,
+    /// Yours, as `id` is.
+    pub data: u64,
+    pub id: u32,
+}
+def!(PhxTimerDef);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_timer_def(def: *mut PhxTimerDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxTimerEvent {
+    pub timer: PhxTimer,
+    pub owner: PhxCharacter,
+    pub data: u64,
+    pub id: u32,
+}
+
+/// A character crossed a mark.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxClipEvent {
+    pub character: PhxCharacter,
+    pub mark: PhxMark,
+    pub clip: PhxClip,
+    pub layer: PhxLayer,
+    pub time: f32,
+    pub weight: f32,
+    /// Whether the clip is the heaviest of its blend. Take these to hear each footstep once.
+    pub leading: PhxBool,
+}
+
+/// From an `Emit` or `Log` node, or from `phx_batch_emit`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxTreeEvent {
+    pub character: PhxCharacter,
+    pub node: PhxTreeNode,
+    /// The event's name, or the log's message if that is a text.
+    pub name: PhxText,
+    /// Or else the log's message if that is no text.
+    pub value: PhxValue,
+    pub is_log: PhxBool,
+}
+
+/// Something went wrong for one character, such as a script's fault. The step went on.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxErrorEvent {
+    pub character: PhxCharacter,
+    /// It lasts until the next call of `phx_world_error_events` on the world.
+    pub message: PhxText,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_timer_start(
+    world: PhxWorld,
+    def: *const PhxTimerDef,
+    timer: *mut PhxTimer,
+) -> PhxStatus {
+    answer(timer, || {
+        let def = read_def(def, "def")?;
+        let timer = Timer::after(def.steps, def.id).with_data(def.data).with_owner(def.owner.get());
+        let timer = if def.repeat == 0 { timer } else { timer.repeating(def.repeat) };
+        Ok(PhxTimer { id: world.lock()?.world.schedule(timer)?.to_bits() })
+    })
+}
+
+/// A timer that has ended is stale.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_timer_cancel(world: PhxWorld, timer: PhxTimer) -> PhxStatus {
+    call(|| {
+        let was_running = world.lock()?.world.cancel(TimerHandle::from_bits(timer.id));
+        was_running.then_some(()).ok_or_else(|| stale("timer", timer.id))
+    })
+}
+
+/// The steps until it next fires.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_timer_remaining(
+    world: PhxWorld,
+    timer: PhxTimer,
+    steps: *mut u64,
+) -> PhxStatus {
+    answer(steps, || {
+        let steps = world.lock()?.world.remaining(TimerHandle::from_bits(timer.id));
+        steps.ok_or_else(|| stale("timer", timer.id))
+    })
+}
+
+/// Lists them in the order in which they fired.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_timer_events(
+    world: PhxWorld,
+    events: *mut PhxTimerEvent,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let record = world.lock()?;
+        let items = record.world.events().timers().iter().map(|event| PhxTimerEvent {
+            timer: PhxTimer { id: event.timer.to_bits() },
+            owner: cast(event.owner),
+            data: event.data,
+            id: event.id,
+        });
+        write_list(items, (events, size, capacity), count)
+    })
+}
+
+/// Lists them by kind, then by row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_clip_events(
+    world: PhxWorld,
+    events: *mut PhxClipEvent,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let record = world.lock()?;
+        let items = record.world.events().animation().iter().map(|event| PhxClipEvent {
+            character: cast(event.character),
+            mark: event.event.into(),
+            clip: event.clip.into(),
+            layer: event.layer.into(),
+            time: event.time,
+            weight: event.weight,
+            leading: event.leading.into(),
+        });
+        write_list(items, (events, size, capacity), count)
+    })
+}
+
+/// Lists them by kind, then by row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_tree_events(
+    world: PhxWorld,
+    events: *mut PhxTreeEvent,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let record = world.lock()?;
+        let items = record.world.events().trees().iter().map(|event| {
+            let (name, value) = match &event.kind {
+                EventKind::Emit { event: name, value }
+                | EventKind::Log { message: Value::Text(name), value } => {
+                    (name.as_str(), value.as_ref())
+                }
+                EventKind::Log { message, value } => ("", value.as_ref().or(Some(message))),
+                EventKind::Fault(_) => ("", None),
+            };
+            PhxTreeEvent {
+                character: cast(event.agent),
+                node: PhxTreeNode { id: event.node.to_bits() },
+                name: name.into(),
+                value: PhxValue::lend(value),
+                is_log: matches!(event.kind, EventKind::Log { .. }).into(),
+            }
+        });
+        write_list(items, (events, size, capacity), count)
+    })
+}
+
+/// Lists those of perception, then those of trees.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_error_events(
+    world: PhxWorld,
+    events: *mut PhxErrorEvent,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let Record { world, lent_errors, .. } = &mut *world.lock()?;
+        let errors = world.events().errors();
+        lent_errors.clear();
+        for error in errors {
+            lent_errors.push(match error {
+                StepError::Nowhere(_) => "its position is not finite".to_owned(),
+                StepError::Fault(event) => world.kind(event.agent)?.agents().tree().explain(event),
+            });
+        }
+        let items = errors.iter().zip(&*lent_errors).map(|(error, message)| {
+            let (StepError::Nowhere(agent)
+            | StepError::Fault(crate::behavior::Event { agent, .. })) = error;
+            PhxErrorEvent { character: cast(*agent), message: message.as_str().into() }
+        });
+        write_list(items, (events, size, capacity), count)
+    })
+}

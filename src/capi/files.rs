@@ -1,0 +1,97 @@
+//! Loading models and trees
+
+use std::ffi::CString;
+use std::io;
+use std::sync::Arc;
+
+use super::*;
+use crate::animation::{Crowd, CrowdError};
+use crate::formats::{LoadOptions, Model, TreeFiles};
+
+/// Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
+/// stay yours, and must last until the next call of this function or the end of the load.
+pub type PhxReadFn = Option<
+    unsafe extern "C-unwind" fn(
+        user: *mut c_void,
+        path: *const c_char,
+        bytes: *mut *const c_void,
+        size: *mut usize,
+    ) -> PhxBool,
+>;
+
+/// Loads glTF, GLB, VRM or BVH, with all its clips. Bounds will hold its skinned meshes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_load(path: *const c_char, model: *mut PhxModel) -> PhxStatus {
+    answer(model, || keep(&Model::load(string(path, "path")?)?))
+}
+
+/// The same from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_load_memory(
+    bytes: *const c_void,
+    size: usize,
+    reader: PhxReadFn,
+    user: *mut c_void,
+    model: *mut PhxModel,
+) -> PhxStatus {
+    answer(model, || {
+        let bytes = array(bytes.cast(), size, "bytes")?;
+        keep(&Model::from_bytes_with(bytes, &LoadOptions::default(), |path| {
+            ask(reader, user, path)
+        })?)
+    })
+}
+
+/// Loads a file of trees in BehaviorTree.CPP's XML, and those that it includes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_tree_load(path: *const c_char, tree: *mut PhxTree) -> PhxStatus {
+    answer(tree, || Ok(keep_trees(TreeFiles::load(string(path, "path")?)?)))
+}
+
+/// The same from `size` bytes. `name` stands for the file in messages, and includes are relative to it.
+/// `reader`, which may be null, is asked for those.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_tree_load_memory(
+    name: *const c_char,
+    bytes: *const c_void,
+    size: usize,
+    reader: PhxReadFn,
+    user: *mut c_void,
+    tree: *mut PhxTree,
+) -> PhxStatus {
+    answer(tree, || {
+        let (name, bytes) = (string(name, "name")?, array(bytes.cast::<u8>(), size, "bytes")?);
+        Ok(keep_trees(TreeFiles::from_bytes(name, bytes, |path| ask(reader, user, path))?))
+    })
+}
+
+/// Kinds that were made with it are not affected.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_tree_destroy(tree: PhxTree) -> PhxStatus {
+    call(|| TREES.remove(tree.id).map(drop))
+}
+
+fn keep(model: &Model) -> Result<PhxModel> {
+    let mut crowd = Crowd::new(model.skeleton().clone());
+    model.clips().iter().try_for_each(|clip| crowd.add_clip(clip.clone()).map(drop))?;
+    model.primitives().iter().try_for_each(|primitive| {
+        match (primitive.mesh(), primitive.skin()) {
+            (Ok(mesh), Some(skin)) => crowd.enclose_mesh(mesh, skin),
+            _ => Ok::<_, CrowdError>(()),
+        }
+    })?;
+    Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
+}
+
+fn keep_trees(files: TreeFiles) -> PhxTree {
+    PhxTree { id: TREES.insert(Arc::new(files.into_trees())) }
+}
+
+unsafe fn ask(reader: PhxReadFn, user: *mut c_void, path: &str) -> io::Result<Vec<u8>> {
+    let (path, mut bytes, mut size) = (CString::new(path)?, std::ptr::null(), 0);
+    if reader.is_none_or(|reader| reader(user, path.as_ptr(), &mut bytes, &mut size) == 0) {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let bytes = array(bytes.cast(), size, "bytes");
+    bytes.map(<[u8]>::to_vec).map_err(|_| io::Error::other("the reader gave no bytes"))
+}

@@ -1,0 +1,185 @@
+//! Ids
+//!
+//! All are passed by value, and all zero bits are null. The ids of what is added to a model also
+//! serve in each kind that is made of it afterwards.
+
+use super::*;
+use crate::Handle;
+use crate::animation::{ClipId, EventId, IkId, JointSetId, LayerId, ParameterId, SocketId};
+use crate::world::KindId;
+
+/// Kinds of character, with their timers and scenes, at a fixed step.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxWorld {
+    pub id: u64,
+}
+
+/// A skeleton, with its clips and all else that is defined on it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxModel {
+    pub id: u64,
+}
+
+/// Behaviour trees as they were read. Each kind compiles them for itself.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxTree {
+    pub id: u64,
+}
+
+/// A node of a kind's compiled tree.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxTreeNode {
+    pub id: u64,
+}
+
+/// A node of one of a world's scenes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxSceneNode {
+    pub id: u64,
+}
+
+/// A timer of one world.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxTimer {
+    pub id: u64,
+}
+
+/// A character of one world. It stays valid across a save and a restore.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxCharacter {
+    /// Its index in every column and buffer of its kind, for life.
+    pub row: u32,
+    pub generation: u32,
+}
+
+/// Characters of one world that share a model and a tree.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxKind {
+    pub id: u32,
+}
+
+/// A clip or a blend space.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxClip {
+    pub id: u32,
+}
+
+/// A layer. Null stands for the base layer, which every model has.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxLayer {
+    pub id: u32,
+}
+
+/// A parameter of blend spaces.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxParameter {
+    pub id: u32,
+}
+
+/// The marks of one name in any clips, such as footsteps.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxMark {
+    pub id: u32,
+}
+
+/// An IK chain.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxChain {
+    pub id: u32,
+}
+
+/// A joint and an offset from it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxSocket {
+    pub id: u32,
+}
+
+/// A sphere or capsule on a joint.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxHitBox {
+    pub id: u32,
+}
+
+/// The joints that a level of detail animates. Null stands for all.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxJointSet {
+    pub id: u32,
+}
+
+/// A variable of one kind's blackboard.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxVariable {
+    pub kind: PhxKind,
+    pub id: u32,
+}
+
+/// Converts ids whose number is an index plus `$first`.
+macro_rules! indexed {
+    ($($c:ident $rust:ident $name:literal $first:literal,)+) => {$(
+        impl From<$rust> for $c {
+            fn from(id: $rust) -> Self {
+                Self { id: id.index() as u32 + $first }
+            }
+        }
+
+        impl $c {
+            #[inline]
+            pub(super) fn get(self) -> Result<$rust> {
+                let index = self.id.checked_sub($first).ok_or_else(|| stale($name, 0))?;
+                Ok($rust::from_index(index as usize))
+            }
+        }
+    )+};
+}
+
+indexed! {
+    PhxClip ClipId "clip" 1,
+    PhxLayer LayerId "layer" 0,
+    PhxParameter ParameterId "parameter" 1,
+    PhxChain IkId "chain" 1,
+    PhxSocket SocketId "socket" 1,
+    PhxJointSet JointSetId "joint set" 0,
+}
+
+impl From<EventId> for PhxMark {
+    fn from(id: EventId) -> Self {
+        Self { id: id.index() as u32 + 1 }
+    }
+}
+
+impl From<KindId> for PhxKind {
+    fn from(id: KindId) -> Self {
+        Self { id: id.index() as u32 + 1 }
+    }
+}
+
+impl PhxKind {
+    pub(super) fn get(self) -> Result<KindId> {
+        let index = u8::try_from(self.id.wrapping_sub(1));
+        index.map(KindId::from_index).map_err(|_| stale("kind", self.id.into()))
+    }
+}
+
+impl PhxCharacter {
+    #[inline]
+    pub(super) fn get(self) -> Handle {
+        cast(self)
+    }
+}

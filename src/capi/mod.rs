@@ -1,0 +1,41 @@
+//! The C API. `.ci/header` makes `include/phalanx.h` of these files, a section from each.
+//!
+//! Every function has one safety contract, which the header's opening states: a pointer is null or
+//! valid for its stated size. Only `pointers` and the callbacks' adapters rely on it directly.
+
+#![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+
+mod agents;
+mod batch;
+mod characters;
+mod clips;
+mod events;
+mod files;
+mod ids;
+mod kinds;
+mod math;
+mod models;
+mod nodes;
+mod palettes;
+mod pointers;
+mod rays;
+mod rig;
+mod scene;
+mod snapshots;
+mod status;
+mod steering;
+mod tables;
+mod values;
+mod variables;
+mod world;
+
+use std::ffi::{c_char, c_void};
+
+use bytemuck::{Pod, Zeroable, cast};
+
+pub use self::{
+    agents::*, batch::*, characters::*, clips::*, events::*, files::*, ids::*, kinds::*, math::*,
+    models::*, nodes::*, palettes::*, rays::*, rig::*, scene::*, snapshots::*, status::*,
+    steering::*, values::*, variables::*, world::*,
+};
+use self::{pointers::*, tables::*};

@@ -1,0 +1,200 @@
+//! Skeletons
+//!
+//! A joint is always named by your own index: its place in `PhxSkeletonDef`, or its node in a file.
+
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+
+use super::*;
+use crate::animation::{Crowd, JointDef, Skeleton, SkeletonDef, SkinDef};
+use crate::math::Affine;
+
+/// The joints behind the matrices of a palette.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxSkinDef {
+    pub size: usize,
+    pub joint_count: usize,
+    /// `joint_count` joints, in the palette's order.
+    pub joints: *const u32,
+    /// `joint_count` matrices, or null to bind it in the rest pose.
+    pub inverse_binds: *const PhxMatrix,
+}
+def!(PhxSkinDef);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_skin_def(def: *mut PhxSkinDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxSkeletonDef {
+    pub size: usize,
+    pub joint_count: usize,
+    /// `joint_count` names.
+    pub names: *const *const c_char,
+    /// `joint_count` joints, earlier or later ones; -1 for a root.
+    pub parents: *const i32,
+    /// `joint_count` transforms, each relative to its parent.
+    pub rest_pose: *const PhxTransform,
+    /// `skin_count` skins. With none, there is one over all joints, bound in the rest pose.
+    pub skins: *const PhxSkinDef,
+    pub skin_count: usize,
+}
+def!(PhxSkeletonDef);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_skeleton_def(
+    def: *mut PhxSkeletonDef,
+    size: usize,
+) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxJointInfo {
+    /// It lasts as long as the model.
+    pub name: PhxText,
+    /// -1 for a root.
+    pub parent: i32,
+    /// Its place in a palette of `PHX_MATRICES_JOINTS`, in which parents come first.
+    pub place: u32,
+    pub rest: PhxTransform,
+}
+
+/// One matrix of a skin's palette.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxSkinJoint {
+    pub joint: u32,
+    pub inverse_bind: PhxMatrix,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxModelInfo {
+    pub joint_count: usize,
+    pub skin_count: usize,
+}
+
+/// Makes a model, with no clips yet, from your own arrays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_create(
+    def: *const PhxSkeletonDef,
+    model: *mut PhxModel,
+) -> PhxStatus {
+    answer(model, || {
+        let (def, mut skeleton) = (read_def(def, "def")?, SkeletonDef::new());
+        let names = array(def.names, def.joint_count, "names")?;
+        let parents = array(def.parents, def.joint_count, "parents")?;
+        let rest_pose = array(def.rest_pose, def.joint_count, "rest_pose")?;
+        for ((&name, &parent), &rest) in names.iter().zip(parents).zip(rest_pose) {
+            let parent = (parent != -1).then_some(parent as u32 as usize);
+            skeleton.add_joint(JointDef::new(string(name, "a joint's name")?, parent, cast(rest)));
+        }
+        for def in read_defs(def.skins, def.skin_count, "skins")? {
+            let joints = array(def.joints, def.joint_count, "a skin's joints")?;
+            let mut skin = SkinDef::new("", joints.iter().map(|&joint| joint as usize));
+            if !def.inverse_binds.is_null() {
+                let binds = array(def.inverse_binds, def.joint_count, "inverse_binds")?;
+                skin = skin.with_inverse_binds(cast_slice::<_, Affine>(binds));
+            }
+            skeleton.add_skin(skin);
+        }
+        if def.skin_count == 0 {
+            skeleton.skin_all_joints();
+        }
+        let crowd = Crowd::new(Skeleton::new(skeleton)?);
+        Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
+    })
+}
+
+/// Kinds that were made with it are not affected.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_destroy(model: PhxModel) -> PhxStatus {
+    call(|| MODELS.remove(model.id).map(drop))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_info(
+    model: PhxModel,
+    info: *mut PhxModelInfo,
+    size: usize,
+) -> PhxStatus {
+    answer_sized(info, size, || {
+        let skeleton = model.skeleton()?;
+        Ok(PhxModelInfo { joint_count: skeleton.joint_count(), skin_count: skeleton.skins().len() })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_joint_info(
+    model: PhxModel,
+    joint: u32,
+    info: *mut PhxJointInfo,
+    size: usize,
+) -> PhxStatus {
+    answer_sized(info, size, || {
+        let skeleton = model.skeleton()?;
+        let place = place_of(&skeleton, joint)?;
+        Ok(PhxJointInfo {
+            name: skeleton.names()[place].as_str().into(),
+            parent: skeleton.parent(place).map_or(-1, |parent| joint_at(&skeleton, parent) as i32),
+            place: place as u32,
+            rest: cast(skeleton.rest_pose()[place]),
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_find_joint(
+    model: PhxModel,
+    name: *const c_char,
+    joint: *mut u32,
+) -> PhxStatus {
+    answer(joint, || {
+        let (skeleton, name) = (model.skeleton()?, string(name, "name")?);
+        let missing = || Error::new(PHX_NOT_FOUND, format_args!("there is no joint `{name}`"));
+        Ok(joint_at(&skeleton, skeleton.find(name).ok_or_else(missing)?))
+    })
+}
+
+/// Lists a skin's joints, in the order of its palette.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_skin_joints(
+    model: PhxModel,
+    skin: u32,
+    joints: *mut PhxSkinJoint,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let skeleton = model.skeleton()?;
+        let missing = || Error::argument(format_args!("there is no skin {skin}"));
+        let skin = skeleton.skins().get(skin as usize).ok_or_else(missing)?;
+        let items = skin.joints().iter().zip(skin.inverse_binds()).map(|(&place, &bind)| {
+            PhxSkinJoint { joint: joint_at(&skeleton, place), inverse_bind: cast(bind) }
+        });
+        write_list(items, (joints, size, capacity), count)
+    })
+}
+
+impl PhxModel {
+    pub(super) fn skeleton(self) -> Result<Arc<Skeleton>> {
+        self.with(|crowd| Ok(crowd.skeleton().clone()))
+    }
+}
+
+/// Where the skeleton has sorted one of the engine's joints to.
+pub(super) fn place_of(skeleton: &Skeleton, joint: u32) -> Result<usize> {
+    let missing = || Error::argument(format_args!("there is no joint {joint}"));
+    skeleton.joint_of_source(joint as usize).ok_or_else(missing)
+}
+
+pub(super) fn joint_at(skeleton: &Skeleton, place: usize) -> u32 {
+    skeleton.source_indices()[place] as u32
+}

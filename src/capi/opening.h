@@ -1,0 +1,41 @@
+// phalanx: animation and behaviour trees for crowds, from C99 or C++. docs/c-api.md is the guide.
+// .ci/header generates include/phalanx.h from src/capi; make changes there.
+//
+// Statuses     Every call returns one, and phx_last_message says why it failed. A call that refuses its
+//              arguments has changed nothing, and has written no output but a list's count.
+//
+// Pointers     Each is valid for the size that is stated, or else for one element, and none is null unless
+//              that is stated or its array is empty. Strings are UTF-8 and end with a NUL. An output
+//              overlaps no other argument. What you pass stays yours, and is not used after the call,
+//              except callbacks and their `user`.
+//
+// Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
+//              call on that world that spawns, despawns, adds a kind, runs a stage, draws, resets, reloads,
+//              restores, sets a team or a variable, or destroys. Do not use it during a call on that world.
+//
+// Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
+//                  PhxWorldDef def;
+//                  phx_default_world_def(&def, sizeof def);
+//              Defaults are zero unless stated. A newer library gives defaults to the fields that you
+//              lack, and an older one refuses a field that it lacks unless that is zero.
+//
+// Results      A call that fills a struct takes your `size` of it, writes no more than that, and zeroes
+//              any fields that it does not know.
+//
+// Lists        A call that "lists" takes room for `capacity` elements, and sets `*count` to how many there
+//              are. If they do not fit it writes none, and returns PHX_SHORT_BUFFER. With null and a
+//              capacity of 0 it only counts.
+//
+// Threads      Any thread may make any call. A world takes one call at a time, even of those that only
+//              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
+//              worlds run at the same time. Calls on models and trees may all run at the same time.
+
+#ifndef PHALANX_H
+#define PHALANX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif

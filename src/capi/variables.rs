@@ -1,0 +1,119 @@
+//! Blackboards
+
+use super::*;
+use crate::blackboard::{Blackboard, BlackboardError, Variable};
+
+/// Finds a variable of yours or of the tree's. Find those of the tree again after a reload.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_find_variable(
+    world: PhxWorld,
+    kind: PhxKind,
+    name: *const c_char,
+    variable: *mut PhxVariable,
+) -> PhxStatus {
+    answer(variable, || {
+        let found =
+            world.lock()?.world.kind(kind.get()?)?.blackboard().find(string(name, "name")?)?;
+        Ok(PhxVariable { kind, id: found.index() as u32 + 1 })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_variable_type(
+    world: PhxWorld,
+    variable: PhxVariable,
+    element: *mut PhxType,
+) -> PhxStatus {
+    answer(element, || variable.with(world, |board, variable| Ok(tag_of(board.ty(variable)))))
+}
+
+/// Lends a variable's column to read: `count` values, one for each row, or for each team, or just one.
+/// `element` must be its type. Rows that are free or unset hold no meaningful value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_variable_column(
+    world: PhxWorld,
+    variable: PhxVariable,
+    element: PhxType,
+    values: *mut *const c_void,
+    count: *mut usize,
+) -> PhxStatus {
+    answer(values, || {
+        variable.with(world, |board, variable| {
+            with_element!(element, T => {
+                let column: *const [T] = board.column(board.key::<T>(board.name(variable))?);
+                Ok(lend_column::<T, c_void>(column.cast_mut(), count)?.cast_const())
+            })
+        })
+    })
+}
+
+/// The same, to write. Every row then counts as set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_variable_column_mut(
+    world: PhxWorld,
+    variable: PhxVariable,
+    element: PhxType,
+    values: *mut *mut c_void,
+    count: *mut usize,
+) -> PhxStatus {
+    answer(values, || {
+        check_pointer(count, "count")?;
+        variable.with(world, |board, variable| {
+            with_element!(element, T => lend_column(board.column_mut(board.key::<T>(board.name(variable))?), count))
+        })
+    })
+}
+
+/// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until the next call
+/// of this function on the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_variable_get(
+    world: PhxWorld,
+    variable: PhxVariable,
+    character: PhxCharacter,
+    value: *mut PhxValue,
+) -> PhxStatus {
+    answer(value, || {
+        let Record { world, lent_value, .. } = &mut *world.lock()?;
+        let board = world.kind(variable.kind.get()?)?.blackboard();
+        *lent_value = match board.value(variable.find(board)?, character.get()) {
+            Err(BlackboardError::Unset { .. }) => None,
+            value => Some(value?),
+        };
+        Ok(PhxValue::lend(lent_value.as_ref()))
+    })
+}
+
+/// `PHX_TYPE_NONE` unsets it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_variable_set(
+    world: PhxWorld,
+    variable: PhxVariable,
+    character: PhxCharacter,
+    value: *const PhxValue,
+) -> PhxStatus {
+    call(|| {
+        variable.with(world, |board, variable| match read(value, "value")?.get()? {
+            Some(value) => Ok(board.set_value(variable, character.get(), value)?),
+            None => Ok(board.unset(variable, character.get())?),
+        })
+    })
+}
+
+impl PhxVariable {
+    fn find(self, board: &Blackboard) -> Result<Variable> {
+        let found = self.id.checked_sub(1).and_then(|index| board.variables().nth(index as usize));
+        found.ok_or_else(|| stale("variable", self.id.into()))
+    }
+
+    fn with<T>(
+        self,
+        world: PhxWorld,
+        work: impl FnOnce(&mut Blackboard, Variable) -> Result<T>,
+    ) -> Result<T> {
+        let (mut record, kind) = (world.lock()?, self.kind.get()?);
+        let board = record.world.kind_mut(kind)?.blackboard_mut();
+        let variable = self.find(board)?;
+        work(board, variable)
+    }
+}

@@ -1,0 +1,199 @@
+//! Worlds and stepping
+
+use std::time::Duration;
+
+use super::*;
+use crate::world::{Stage, World, WorldOptions};
+use crate::{Backend, Executor, JobSystem};
+
+/// The most that may exist at once.
+pub const PHX_MAX_WORLDS: usize = 4096;
+
+/// The instruction set. Results have the same bits on all.
+pub type PhxBackend = u32;
+pub const PHX_BACKEND_BEST: PhxBackend = 0;
+pub const PHX_BACKEND_PORTABLE: PhxBackend = 1;
+pub const PHX_BACKEND_AVX2: PhxBackend = 2;
+pub const PHX_BACKEND_AVX512: PhxBackend = 3;
+
+/// The parts of a step, in order.
+pub type PhxStage = u32;
+/// Begins the step, and forgets the events of the one before.
+pub const PHX_STAGE_TIMERS: PhxStage = 0;
+pub const PHX_STAGE_PERCEPTION: PhxStage = 1;
+pub const PHX_STAGE_TREES: PhxStage = 2;
+/// Moves clips and roots. Your physics fits best after it.
+pub const PHX_STAGE_PLAYBACK: PhxStage = 3;
+pub const PHX_STAGE_RIDERS: PhxStage = 4;
+/// It only draws.
+pub const PHX_STAGE_POSES: PhxStage = 5;
+pub const PHX_STAGE_SOCKETS: PhxStage = 6;
+/// It only draws.
+pub const PHX_STAGE_DRAWN_SOCKETS: PhxStage = 7;
+
+pub type PhxJobFn = Option<unsafe extern "C" fn(context: *mut c_void, index: u32)>;
+
+/// A parallel for: calls `job(context, i)` once for each `i` below `count`, on any threads and in any
+/// order, and returns on the calling thread when all have returned. `count` is at most `thread_count`.
+/// Jobs never wait for one another. Their threads must round to nearest and keep subnormal numbers.
+pub type PhxRunJobsFn = Option<
+    unsafe extern "C-unwind" fn(user: *mut c_void, count: u32, job: PhxJobFn, context: *mut c_void),
+>;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxWorldDef {
+    pub size: usize,
+    /// By default 60.
+    pub steps_per_second: u32,
+    /// The most that `phx_world_steps_due` gives. By default 8.
+    pub most_steps_a_frame: u32,
+    /// How many steps back a ray can look, up to 1,024.
+    pub history: u32,
+    pub backend: PhxBackend,
+    /// Your job system. With none, all work is done on the calling thread.
+    pub run_jobs: PhxRunJobsFn,
+    /// For `run_jobs`. It must last as long as the world.
+    pub user: *mut c_void,
+    /// How many jobs are worth running at once, from 1 to 1,024.
+    pub thread_count: u32,
+    /// Without `run_jobs`, whether to use the library's own threads: one for each core, shared by all
+    /// worlds. They never end, so the library must then stay loaded.
+    pub own_threads: PhxBool,
+}
+def!(PhxWorldDef, steps_per_second: 60, most_steps_a_frame: 8, thread_count: 1);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_world_def(def: *mut PhxWorldDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxWorldInfo {
+    /// How many steps have begun.
+    pub step_count: u64,
+    /// The memory that it holds, without skeletons and clips.
+    pub bytes: usize,
+    pub kind_count: u32,
+    /// How far real time has come towards the next step, from 0 to below 1.
+    pub step_fraction: f32,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_create(
+    def: *const PhxWorldDef,
+    world: *mut PhxWorld,
+) -> PhxStatus {
+    answer(world, || {
+        let def = read_def(def, "def")?;
+        let options = WorldOptions::default()
+            .with_steps_per_second(def.steps_per_second)
+            .with_most_steps_a_frame(def.most_steps_a_frame)
+            .with_history(def.history as usize);
+        PhxWorld::insert(Record {
+            world: World::new(options, ())?,
+            executor: executor_of(&def)?,
+            registries: Vec::new(),
+            snapshot: Vec::new(),
+            lent_value: None,
+            lent_errors: Vec::new(),
+        })
+    })
+}
+
+/// Frees it with all that is in it. No node is told.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_destroy(world: PhxWorld) -> PhxStatus {
+    call(|| world.remove())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_info(
+    world: PhxWorld,
+    info: *mut PhxWorldInfo,
+    size: usize,
+) -> PhxStatus {
+    answer_sized(info, size, || {
+        let world = &world.lock()?.world;
+        Ok(PhxWorldInfo {
+            step_count: world.step_count(),
+            bytes: world.memory().total(),
+            kind_count: world.kinds().len() as u32,
+            step_fraction: world.step_fraction(),
+        })
+    })
+}
+
+/// Runs every stage, with the palettes in the kinds' own buffers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_step(world: PhxWorld) -> PhxStatus {
+    call(|| world.with(|record| Ok(record.world.step(&record.executor)?)))
+}
+
+/// A step without the stages that only draw. Follow it with `phx_world_draw`, or on a server with nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_simulate(world: PhxWorld) -> PhxStatus {
+    call(|| world.with(|record| Ok(record.world.simulate(&record.executor)?)))
+}
+
+/// Runs one stage, so that your own work can come between two.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_run_stage(world: PhxWorld, stage: PhxStage) -> PhxStatus {
+    use Stage::*;
+    let stages = [Timers, Perception, Trees, Playback, Riders, Poses, Sockets, DrawnSockets];
+    call(|| {
+        world.with(|record| {
+            Ok(record.world.run(choose(stage, "PhxStage", &stages)?, &record.executor)?)
+        })
+    })
+}
+
+/// Adds a frame's real time, and says how many steps to simulate for it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_steps_due(
+    world: PhxWorld,
+    seconds: f64,
+    steps: *mut u32,
+) -> PhxStatus {
+    answer(steps, || {
+        let elapsed = Duration::try_from_secs_f64(seconds).map_err(Error::argument)?;
+        Ok(world.lock()?.world.steps_due(elapsed))
+    })
+}
+
+fn executor_of(def: &PhxWorldDef) -> Result<Executor> {
+    let executor = match (def.run_jobs, def.thread_count) {
+        (Some(run), threads @ 1..=1024) => {
+            Executor::on_jobs(Jobs { run, user: User(def.user), threads })
+        }
+        (Some(_), threads) => {
+            return Err(Error::argument(format_args!("thread_count is {threads}")));
+        }
+        (None, _) if def.own_threads != 0 => Executor::rayon(),
+        (None, _) => Executor::serial(),
+    };
+    let backends = [executor.backend(), Backend::Portable, Backend::Avx2, Backend::Avx512];
+    Ok(executor.with_backend(choose(def.backend, "PhxBackend", &backends)?)?)
+}
+
+struct Jobs {
+    run: unsafe extern "C-unwind" fn(*mut c_void, u32, PhxJobFn, *mut c_void),
+    user: User,
+    threads: u32,
+}
+
+impl JobSystem for Jobs {
+    fn threads(&self) -> usize {
+        self.threads as usize
+    }
+
+    fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        unsafe extern "C" fn run_one(context: *mut c_void, index: u32) {
+            (*context.cast::<&(dyn Fn(usize) + Sync)>())(index as usize);
+        }
+        let context = (&raw const job).cast_mut().cast();
+        // SAFETY: the engine returns only when every job has, so `context` outlives them. None unwinds.
+        unsafe { (self.run)(self.user.0, count as u32, Some(run_one), context) }
+    }
+}
