@@ -1,0 +1,84 @@
+//! Draws phalanx's skirmish with wgpu, in a window or into a PNG file.
+
+mod batch;
+mod battle;
+mod camera;
+mod cull;
+mod figure;
+mod gpu;
+mod hoplite;
+mod picture;
+mod pipelines;
+mod renderer;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::battle::Battle;
+use crate::camera::Camera;
+use crate::figure::Figure;
+
+/// Draws phalanx's skirmish. Drag to orbit, scroll to zoom, and fly with W, A, S, D, Q and E.
+#[derive(Parser)]
+struct Options {
+    /// A glTF character, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Soldiers in both teams together
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    characters: u32,
+    /// Another seed gives another battle
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Steps to simulate before the first frame, at 60 a second
+    #[arg(long, value_name = "N", default_value_t = 150)]
+    steps: u32,
+    /// The point looked at, the degrees around and above it, and the metres from it
+    #[arg(
+        long,
+        value_name = "X,Y,Z,YAW,PITCH,DISTANCE",
+        default_value = "0,1,0,20,12,14",
+        allow_hyphen_values = true
+    )]
+    camera: Camera,
+    /// Pixels across and down
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    size: [u32; 2],
+    /// Writes one frame to a file, and opens no window
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    match text.split_once('x').map(|(width, height)| (width.parse(), height.parse())) {
+        Some((Ok(width @ 1..), Ok(height @ 1..))) => Ok([width, height]),
+        _ => Err("expected a size such as 1280x720"),
+    }
+}
+
+fn run(options: Options) -> Result<()> {
+    let figure = options.model.as_deref().map_or_else(hoplite::figure, Figure::load)?;
+    let mut battle = Battle::new(&figure, options.characters as usize, options.seed)?;
+    battle.simulate(options.steps)?;
+    match &options.png {
+        Some(path) => picture::write(path, &figure, &mut battle, &options.camera, options.size),
+        None => window::run(figure, battle, options.camera, options.size),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
