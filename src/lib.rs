@@ -10,6 +10,8 @@ pub mod capi;
 pub mod demo;
 pub mod expr;
 pub mod formats;
+#[cfg(feature = "inspector")]
+pub mod inspector;
 pub mod math;
 pub mod scene;
 pub mod snapshot;

@@ -26,6 +26,8 @@ mod walk;
 pub use agents::{Agents, AgentsError, Phase, Reset, Who};
 pub use block::Block;
 pub use columns::Columns;
+#[cfg(feature = "inspector")]
+pub(crate) use compile::pointer;
 pub use describe::{
     Abort, Diagnostic, Direction, Location, MAX_DEPTH, MAX_NODES, Node, NodeKind, NodeModel,
     NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,

@@ -87,7 +87,7 @@ impl Display for LoadError {
 }
 
 /// Text from a file, quoted and cut to a length that suits a message.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const MAX_CHARS: usize = 80;
     match text.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("`{}...`", &text[..end]),

@@ -35,6 +35,10 @@ mod replace;
 mod text;
 
 pub use graph::{CycleError, DependencyGraph};
+#[cfg(feature = "inspector")]
+pub(crate) use {
+    error::quoted, replace::Replacement, trees::pinned::PinnedFiles, xml::read as read_document,
+};
 #[cfg(any(feature = "gltf", feature = "bvh"))]
 pub use {
     error::{LoadError, LoadErrorKind},
@@ -46,5 +50,5 @@ pub use {
 pub use {
     replace::replace_file,
     trees::{TreeFiles, TreeWatcher},
-    xml::{Document, Element},
+    xml::{Document, Element, Outline},
 };

@@ -9,22 +9,45 @@ use std::path::{Path, PathBuf};
 /// It keeps its permissions, and its owner where the system allows that. A symbolic link stays one,
 /// and the file that it leads to is replaced. A read-only file is refused.
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let target = follow_links(path.as_ref())?;
-    let old = match fs::metadata(&target) {
-        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
-        Ok(old) if old.permissions().readonly() => {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        Ok(old) => Some(old),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let (draft, file) = create_beside(&target)?;
-    let written = fill(file, old, bytes.as_ref()).and_then(|()| fs::rename(&draft, &target));
-    if written.is_err() {
-        let _ = fs::remove_file(&draft);
+    Replacement::prepare(path.as_ref(), bytes.as_ref())?.commit()
+}
+
+/// New bytes that wait beside their file. Dropping it leaves the file as it was.
+pub(crate) struct Replacement {
+    /// `None` once it has been renamed.
+    draft: Option<PathBuf>,
+    target: PathBuf,
+}
+
+impl Replacement {
+    /// Does all that is likely to fail.
+    pub fn prepare(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        let target = follow_links(path)?;
+        let old = match fs::metadata(&target) {
+            Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
+            Ok(old) if old.permissions().readonly() => {
+                return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+            }
+            Ok(old) => Some(old),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let (draft, file) = create_beside(&target)?;
+        let replacement = Self { draft: Some(draft), target };
+        fill(file, old, bytes).map(|()| replacement)
     }
-    written
+
+    pub fn commit(mut self) -> io::Result<()> {
+        self.draft.iter().try_for_each(|draft| fs::rename(draft, &self.target))?;
+        self.draft = None;
+        Ok(())
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        let _ = self.draft.as_ref().map(fs::remove_file);
+    }
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that is not there yet.

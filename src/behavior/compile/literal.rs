@@ -6,7 +6,7 @@ use crate::expr::syntax::{Number, parse_number};
 use crate::expr::{Constants, TOLERANCE};
 
 /// The variable that `{name}` stands for; `{=}` stands for the port's own name.
-pub(super) fn pointer<'a>(text: &'a str, port: &'a str) -> Option<&'a str> {
+pub(crate) fn pointer<'a>(text: &'a str, port: &'a str) -> Option<&'a str> {
     let text = text.trim();
     match text.strip_prefix('{').and_then(|text| text.strip_suffix('}')).map(str::trim) {
         Some("=") => Some(port),

@@ -4,6 +4,7 @@ mod bench;
 mod character;
 mod clips;
 mod demo;
+mod edit;
 mod eval;
 mod failure;
 mod inspect;
@@ -42,6 +43,8 @@ enum Command {
     /// Check, format and draw files of behaviour trees
     #[command(subcommand)]
     Tree(tree::Command),
+    /// Edit a file of behaviour trees in the browser
+    Edit(edit::Args),
     /// Measure throughput on this machine
     #[command(subcommand)]
     Bench(bench::Workload),
@@ -55,6 +58,7 @@ impl Command {
             Self::Pose(args) => pose::run(args, context),
             Self::Eval(args) => eval::run(args, context),
             Self::Tree(command) => tree::run(command, context),
+            Self::Edit(args) => edit::run(args, context),
             Self::Bench(workload) => bench::run(workload, context),
         }
     }

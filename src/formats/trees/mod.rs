@@ -3,6 +3,8 @@
 mod declarations;
 mod includes;
 mod nodes;
+#[cfg(feature = "inspector")]
+pub(super) mod pinned;
 mod source;
 mod version;
 mod watch;

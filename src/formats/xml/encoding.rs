@@ -45,15 +45,31 @@ fn is_legacy(encoding: &'static Encoding) -> bool {
 impl Saved {
     pub const PLAIN: Self = Self { encoding: UTF_8, marked: false };
 
+    /// The same with the byte order mark that XML demands of UTF-16.
+    pub fn well_formed(self) -> Self {
+        Self { marked: self.marked || [UTF_16LE, UTF_16BE].contains(&self.encoding), ..self }
+    }
+
+    /// Whether every reader gets this character back.
+    pub fn holds(self, c: char) -> bool {
+        if c.is_ascii() || !is_legacy(self.encoding) {
+            return true;
+        }
+        let text = c.to_string();
+        let bytes = self.encoding.encode(&text).0;
+        // The ISO encodings are read as their Windows twins, which have letters for these controls.
+        !matches!(*bytes, [0x80..=0x9F])
+            && self.encoding.decode_without_bom_handling(&bytes).0 == text
+    }
+
     pub fn encode(self, text: &str) -> Vec<u8> {
-        // XML demands the mark of UTF-16.
-        let units = || "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+        let mark = if self.marked { "\u{FEFF}" } else { "" };
+        let units = || mark.encode_utf16().chain(text.encode_utf16());
         if self.encoding == UTF_16LE {
             units().flat_map(u16::to_le_bytes).collect()
         } else if self.encoding == UTF_16BE {
             units().flat_map(u16::to_be_bytes).collect()
         } else {
-            let mark = if self.marked { "\u{FEFF}" } else { "" };
             [mark.as_bytes(), &self.encoding.encode(text).0].concat()
         }
     }

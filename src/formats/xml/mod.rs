@@ -3,10 +3,13 @@
 //! A document is its text and a flat list of the pieces that cover it. So writing copies the text,
 //! an edit is a splice, and nothing recurses.
 
+mod edit;
 mod encoding;
 pub(super) mod escape;
 mod indent;
+mod outline;
 mod parse;
+mod seats;
 mod write;
 
 use std::borrow::Cow;
@@ -19,6 +22,8 @@ use std::sync::Arc;
 
 use crate::behavior::{Diagnostic, Location, Severity, TreeError};
 use encoding::Saved;
+
+pub use outline::Outline;
 
 /// One XML file, with its comments, layout and encoding, and whatever is unknown in it.
 ///
@@ -182,6 +187,14 @@ impl<'a> Element<'a> {
         (self.index..self.tag.end).filter_map(|index| self.document.element(index))
     }
 
+    /// The text in it, with references resolved.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn text(self) -> String {
+        let pieces = self.document.pieces[self.index..self.tag.end].iter();
+        let texts = pieces.filter(|piece| matches!(piece.kind, Kind::Text));
+        texts.map(|piece| escape::resolve(self.document.slice(&piece.span))).collect()
+    }
+
     fn raw_attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let slice = |span| self.document.slice(span);
         self.tag.attributes.iter().map(move |found| (slice(&found.name), slice(&found.value)))
@@ -195,7 +208,7 @@ impl std::fmt::Debug for Element<'_> {
 }
 
 /// The bytes of a regular file that is within the limit.
-pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for its writer.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {

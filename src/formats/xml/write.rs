@@ -8,7 +8,7 @@ use super::{Document, Kind, Piece, Saved, Tag};
 impl Document {
     /// The file, in its own encoding. If it was well-formed, these are the bytes that were read.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.saved.encode(&self.well_formed(self.saved))
+        self.saved.well_formed().encode(&self.well_formed(self.saved))
     }
 
     pub(super) fn well_formed(&self, saved: Saved) -> String {

@@ -28,6 +28,8 @@
  * @property {'input' | 'output' | 'inout'} direction
  * @property {string} type Such as `f32`; empty if any will do.
  * @property {'value' | 'expression' | 'name'} form A constant or `{variable}`; code; or a variable's bare name.
+ * @property {boolean} computed Whether a `value` may also be an expression.
+ * @property {boolean} fixed Whether a `value` must be a constant.
  * @property {string | null} default
  * @property {string[]} choices The only words that it takes, if there are such.
  * @property {string} description

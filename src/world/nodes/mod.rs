@@ -8,6 +8,8 @@ mod play;
 mod set;
 mod settings;
 
+use std::collections::BTreeSet;
+
 use std::sync::Arc;
 
 use self::catalog::CATALOG;
@@ -18,7 +20,9 @@ use self::set::{SetLayerWeight, SetParameter};
 use self::settings::Settings;
 use super::HasCharacters;
 use crate::animation::{Crowd, CrowdError};
-use crate::behavior::{Block, Hook, NodeModel, Outcome, Registry, Status, UserNode};
+use crate::behavior::{
+    Block, Diagnostic, Hook, NodeModel, Outcome, Registry, Status, TreeSet, UserNode,
+};
 use crate::expr::FaultKind;
 
 /// A node that steers the character in its agent's row. The [module](super) lists them.
@@ -54,6 +58,19 @@ impl AnimationNode {
     /// Their names and ports, for an editor or for [`TreeSet::add_model`](crate::behavior::TreeSet::add_model).
     pub fn models() -> impl Iterator<Item = NodeModel> {
         CATALOG.iter().map(catalog::Entry::model)
+    }
+
+    /// [`TreeSet::check`] with these nodes declared, but for those whose name the trees use for
+    /// something else: they declare that, or give it children.
+    pub fn check(trees: &TreeSet) -> Vec<Diagnostic> {
+        let nodes = trees.trees().flat_map(|(_, root)| root.as_ref().descendants());
+        let parents = nodes.filter(|node| node.children().next().is_some()).map(|node| node.id());
+        let declared = trees.models().iter().map(|model| &*model.id);
+        let taken: BTreeSet<_> = parents.chain(declared).collect();
+        let mut trees = trees.clone();
+        let free = Self::models().filter(|model| !taken.contains(&*model.id));
+        free.for_each(|model| trees.add_model(model));
+        trees.check()
     }
 }
 

@@ -1,10 +1,9 @@
 //! `phalanx tree check`.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use phalanx::behavior::{Diagnostic, Location, Severity, TreeSet};
+use phalanx::behavior::{Diagnostic, Location, Severity};
 use phalanx::formats::{Document, TreeFiles};
 use phalanx::world::AnimationNode;
 use serde::Serialize;
@@ -49,7 +48,7 @@ struct Finding<'a> {
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let (mut diagnostics, trees) = match TreeFiles::load(&args.file) {
         Ok(files) => (
-            [files.warnings(), &with_animation_nodes(files.trees()).check()].concat(),
+            [files.warnings(), &AnimationNode::check(files.trees())].concat(),
             files.documents().last().map(trees_of),
         ),
         Err(error) => {
@@ -69,18 +68,6 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         output::print(&checked, context)?;
     }
     if checked.errors == 0 { Ok(()) } else { Err(failure_of(&diagnostics)) }
-}
-
-/// Declares the animation nodes, but for those whose name the file uses for something else: it
-/// declares that, or gives it children.
-fn with_animation_nodes(trees: &TreeSet) -> TreeSet {
-    let nodes = trees.trees().flat_map(|(_, root)| root.as_ref().descendants());
-    let parents = nodes.filter(|node| node.children().next().is_some()).map(|node| node.id());
-    let taken: BTreeSet<_> = parents.chain(trees.models().iter().map(|model| &*model.id)).collect();
-    let mut trees = trees.clone();
-    let free = AnimationNode::models().filter(|model| !taken.contains(&*model.id));
-    free.for_each(|model| trees.add_model(model));
-    trees
 }
 
 fn trees_of(document: &Document) -> Vec<Tree> {

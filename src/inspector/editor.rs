@@ -1,0 +1,72 @@
+//! The page on a file, with no world behind it.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use super::server::Server;
+use super::workspace::{TreeHost, Workspace, file_error};
+use super::{InspectorError, InspectorOptions, TreeSource};
+use crate::behavior::{Diagnostic, NodeModel, TreeSet, VariableDef};
+use crate::formats::replace_file;
+use crate::world::AnimationNode;
+
+const NEW_FILE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<root BTCPP_format="4" main_tree_to_execute="Main">
+  <BehaviorTree ID="Main"/>
+</root>
+"#;
+
+/// Serves the tree editor for one file and its includes, until it is dropped.
+#[derive(Debug)]
+pub struct Editor(Server);
+
+impl Editor {
+    /// Starts it. A file that is missing or empty gets one tree with no nodes.
+    pub fn open(
+        path: impl AsRef<Path>,
+        options: &InspectorOptions,
+    ) -> Result<Self, InspectorError> {
+        let path = path.as_ref();
+        let is_new = match fs::metadata(path) {
+            Ok(found) => found.is_file() && found.len() == 0,
+            Err(error) => error.kind() == ErrorKind::NotFound,
+        };
+        if is_new {
+            replace_file(path, NEW_FILE)
+                .map_err(|cause| file_error(path, format_args!("cannot create it: {cause}")))?;
+        }
+        let workspace = Workspace::open(TreeSource::File(path.to_owned()), Box::new(NoWorld))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Server::start(options, vec![(name, workspace)], None).map(Self)
+    }
+
+    /// The page's address. Whoever knows it can change the files.
+    pub fn url(&self) -> &str {
+        self.0.url()
+    }
+}
+
+struct NoWorld;
+
+impl TreeHost for NoWorld {
+    fn models(&self) -> Vec<NodeModel> {
+        AnimationNode::models().collect()
+    }
+
+    fn variables(&self) -> Vec<VariableDef> {
+        Vec::new()
+    }
+
+    fn constants(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn check(&self, trees: &TreeSet) -> Vec<Diagnostic> {
+        AnimationNode::check(trees)
+    }
+
+    fn reload(&self, _: TreeSet) -> bool {
+        false
+    }
+}

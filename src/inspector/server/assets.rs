@@ -1,0 +1,31 @@
+//! The page's files.
+
+use super::http::Response;
+
+macro_rules! embed {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_bytes!(concat!("../web/", $path)))),*]
+    };
+}
+
+/// All of `web/`, in the order of their paths.
+#[rustfmt::skip]
+const FILES: &[(&str, &[u8])] = embed![
+    "dom.js",
+    "editor-api.js",
+    "protocol.js",
+    "theme.css",
+];
+
+pub fn find(path: &str) -> Option<Response> {
+    let path = if path.is_empty() { "index.html" } else { path };
+    let &(_, body) = FILES.iter().find(|(known, _)| *known == path)?;
+    let content_type = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    };
+    Some(Response { status: 200, content_type, body: body.into() })
+}
