@@ -1,0 +1,193 @@
+// What the page knows of the running world. It asks for frames, sends commands, and tells the views of each change.
+
+import { Crowd, rowOf } from './crowd.js';
+import { History } from './history.js';
+import { RunningTree } from './running-tree.js';
+
+/** @import {Editor} from '../editor-api.js' */
+/** @import {Frame, Handle, Interest} from '../protocol.js' */
+
+export const FRAME_MS = 66;
+const RETRY_MS = 500;
+/** After a silence this long, the host may have lifted the breakpoints. */
+const SILENCE_MS = 4000;
+
+export class Session {
+  /** @type {RunningTree | null} Always that of `frame`. */
+  tree = null;
+  /** @type {Frame | null} */
+  frame = null;
+  /** @type {Crowd | null} */
+  crowd = null;
+  /** @type {Handle | null} The watched agent. */
+  agent = null;
+  history = new History();
+  /** Whether the watched agent has left the world. */
+  gone = false;
+  connected = true;
+  /** Whether the server answers but the host does not, as when it is loading or stopped in a debugger. */
+  stalled = false;
+  /** @type {number | null} The node whose agents are asked for. */
+  listed = null;
+
+  #editor;
+  /** Commands so far, and those of them that the host has been given. */
+  #commands = { sent: 0, taken: 0 };
+  #lastNotice = '';
+  #heardAt = 0;
+  /** @type {(() => void)[]} */
+  #listeners = [];
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.#editor = editor;
+    editor.on('kind', () => {
+      this.tree = this.frame = this.crowd = this.listed = null;
+      this.watch(null);
+    });
+  }
+
+  /** What the latest frame says of the watched agent. */
+  get watched() {
+    const watched = this.frame?.watched;
+    return watched && watched.agent === this.agent ? watched : null;
+  }
+
+  /** @param {() => void} listener */
+  onChange(listener) {
+    this.#listeners.push(listener);
+  }
+
+  changed() {
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** @param {Handle | null} agent */
+  watch(agent) {
+    if (agent !== this.agent) {
+      this.agent = agent;
+      this.history = new History();
+      this.gone = false;
+    }
+    this.changed();
+  }
+
+  /** @param {1 | -1} direction */
+  watchNext(direction) {
+    const next = this.crowd?.from(this.agent === null ? Math.min(direction, 0) : rowOf(this.agent) + direction, direction);
+    if (next) this.watch(next);
+  }
+
+  /** @param {number} index Among the history's moments. */
+  seek(index) {
+    this.history.seek(index);
+    this.changed();
+  }
+
+  /**
+   * @param {'pause' | 'resume' | 'step' | 'reset'} name
+   * @param {Handle | null} agent Null for all.
+   */
+  control(name, agent) {
+    if (name !== 'pause') this.seek(Infinity);
+    return this.#send({ name, agent });
+  }
+
+  /**
+   * @param {string} variable
+   * @param {string} value
+   */
+  set(variable, value) {
+    return this.#send({ name: 'set', agent: this.agent, variable, value });
+  }
+
+  /**
+   * @param {number} node
+   * @param {Handle | null} agent Null for any.
+   * @param {boolean} on
+   */
+  setBreakpoint(node, agent, on) {
+    return this.#send({ name: 'break', node, revision: this.tree?.revision, agent, on });
+  }
+
+  clearCounts() {
+    return this.#send({ name: 'clear counts' });
+  }
+
+  /** Asks for frames for as long as the page is open. */
+  async run() {
+    for (;;) {
+      const start = performance.now();
+      try {
+        await this.#refresh();
+        this.connected = true;
+      } catch (error) {
+        // The editor shows a lost connection. Anything without a status is a fault of the page.
+        if (!(error instanceof Error && 'status' in error)) reportError(error);
+        this.connected = false;
+      }
+      this.changed();
+      // A slow machine gets as long for input as a frame took.
+      const spent = performance.now() - start;
+      const rest = this.connected ? Math.max(FRAME_MS - spent, Math.min(spent, FRAME_MS)) : RETRY_MS;
+      await new Promise((resolve) => setTimeout(resolve, rest));
+    }
+  }
+
+  /** @param {object} command */
+  async #send(command) {
+    this.#commands.sent++;
+    try {
+      await this.#editor.call('command', { kind: this.#editor.kind, ...command });
+    } catch (error) {
+      this.#editor.notify(error instanceof Error ? error.message : String(error));
+    }
+    this.#commands.taken++;
+  }
+
+  async #refresh() {
+    const { kind } = this.#editor;
+    const { history } = this;
+    const { taken } = this.#commands;
+    const since = history.latest?.step ?? -1;
+    /** @type {Interest} */
+    const interest = { kind, agent: this.agent, listed: this.listed, map: !document.hidden, since };
+    /** @type {Frame | null} */
+    const frame = await this.#editor.call('live', interest);
+    this.stalled = frame === null;
+    if (frame === null) return;
+    if (taken === this.#commands.sent) this.#tell(frame.notice);
+    const tree = this.tree?.revision === frame.revision ? this.tree : new RunningTree(await this.#editor.call('tree', { kind }));
+    if (kind !== this.#editor.kind || tree.revision !== frame.revision) return;
+    this.#accept(frame, tree);
+    if (this.agent === null || history !== this.history) return;
+    if (frame.watched) history.add(frame.watched, tree);
+    this.gone = frame.watched === null;
+  }
+
+  /**
+   * Every frame repeats the latest notice, which is shown once for each command.
+   * @param {string | null} notice
+   */
+  #tell(notice) {
+    const told = `${this.#commands.sent} ${notice}`;
+    if (notice !== null && this.#lastNotice !== '' && told !== this.#lastNotice) this.#editor.notify(notice);
+    this.#lastNotice = told;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {RunningTree} tree
+   */
+  #accept(frame, tree) {
+    const [before, now] = [this.frame, performance.now()];
+    this.crowd = frame.map ? new Crowd(frame.map) : tree === this.tree ? this.crowd : null;
+    this.frame = frame;
+    this.tree = tree;
+
+    if (now - this.#heardAt > SILENCE_MS && before?.revision === frame.revision && frame.breakpoints.length === 0) {
+      for (const { node, agent } of before.breakpoints) this.setBreakpoint(node, agent, true);
+    }
+    this.#heardAt = now;
+  }
+}
