@@ -27,7 +27,7 @@ pub use agents::{Agents, AgentsError, Phase, Reset, Who};
 pub use block::Block;
 pub use columns::Columns;
 #[cfg(feature = "inspector")]
-pub(crate) use compile::pointer;
+pub(crate) use compile::{parse_bool, pointer};
 pub use describe::{
     Abort, Diagnostic, Direction, Location, MAX_DEPTH, MAX_NODES, Node, NodeKind, NodeModel,
     NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,

@@ -16,7 +16,7 @@ pub(crate) fn pointer<'a>(text: &'a str, port: &'a str) -> Option<&'a str> {
     }
 }
 
-pub(super) fn parse_bool(text: &str) -> Option<bool> {
+pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     let is = |word: &str| text.trim().eq_ignore_ascii_case(word);
     (is("true") || is("1")).then_some(true).or((is("false") || is("0")).then_some(false))
 }

@@ -21,9 +21,9 @@ use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
 use calls::Calls;
 use expand::Expansion;
-#[cfg(feature = "inspector")]
-pub(crate) use literal::pointer;
 pub(super) use literal::{loosely_equal, parse_item};
+#[cfg(feature = "inspector")]
+pub(crate) use literal::{parse_bool, pointer};
 pub(super) use lowering::Lowering;
 pub(super) use variables::{Bound, Formula, PortRequest};
 

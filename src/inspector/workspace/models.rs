@@ -43,7 +43,7 @@ pub struct Port {
     direction: &'static str,
     r#type: String,
     pub form: Form,
-    pub computed: bool,
+    computed: bool,
     pub fixed: bool,
     default: Option<String>,
     choices: &'static [&'static str],
@@ -160,8 +160,6 @@ impl Port {
             "string" if ours && port.name == "wrap" => &["loop", "clamp", "ping_pong"],
             _ => &[],
         };
-        let is_numeric = Type::builtins()
-            .any(|known| known.name() == ty && (known.is_number() || known.components().is_some()));
         Self {
             name: port.name.clone(),
             direction: match port.direction {
@@ -172,11 +170,25 @@ impl Port {
             r#type: if ours && matches!(ty, "script" | "variable" | "any") { "" } else { ty }
                 .to_owned(),
             form,
-            computed: ours && is_numeric,
+            computed: ours && is_numeric(ty),
             fixed: ours && matches!(ty, "bool" | "status" | "string") && port.name != "queue",
             default: port.default.clone(),
             choices,
             description: if ours { manual::port(node, &port.name) } else { "" }.to_owned(),
         }
     }
+
+    pub fn is_output(&self) -> bool {
+        self.direction == "output"
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        is_numeric(&self.r#type)
+    }
+}
+
+/// Whether a type is a number or a vector, in our words or in those of C++.
+fn is_numeric(name: &str) -> bool {
+    let is_named = |ty: Type| ty.name() == name && (ty.is_number() || ty.components().is_some());
+    Type::builtins().any(is_named) || matches!(name, "float" | "double" | "int" | "unsigned int")
 }

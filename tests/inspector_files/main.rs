@@ -1,0 +1,8 @@
+//! The tree editor: editing a document, the editing calls, the server's guards and `phalanx edit`.
+
+mod calls;
+mod client;
+mod command;
+mod guards;
+mod rename;
+mod splice;
