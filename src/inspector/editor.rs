@@ -1,6 +1,5 @@
 //! The page on a file, with no world behind it.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -8,7 +7,7 @@ use super::server::Server;
 use super::workspace::{TreeHost, Workspace, file_error};
 use super::{InspectorError, InspectorOptions, TreeSource};
 use crate::behavior::{Diagnostic, NodeModel, TreeSet, VariableDef};
-use crate::formats::replace_file;
+use crate::formats::{read_document, replace_file};
 use crate::world::AnimationNode;
 
 const NEW_FILE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -22,14 +21,14 @@ const NEW_FILE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 pub struct Editor(Server);
 
 impl Editor {
-    /// Starts it. A file that is missing or empty gets one tree with no nodes.
+    /// Starts it. A file that is missing or blank gets one tree with no nodes.
     pub fn open(
         path: impl AsRef<Path>,
         options: &InspectorOptions,
     ) -> Result<Self, InspectorError> {
         let path = path.as_ref();
-        let is_new = match fs::metadata(path) {
-            Ok(found) => found.is_file() && found.len() == 0,
+        let is_new = match read_document(path) {
+            Ok(bytes) => bytes.trim_ascii().is_empty(),
             Err(error) => error.kind() == ErrorKind::NotFound,
         };
         if is_new {

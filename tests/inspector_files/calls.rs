@@ -62,6 +62,11 @@ fn problems_are_on_their_elements_even_on_one_line_of_a_half_built_file() {
 }
 
 #[test]
+fn a_blank_file_is_a_new_one() {
+    assert!(Project::of(" \n").read("a.xml").contains(r#"<BehaviorTree ID="Main"/>"#));
+}
+
+#[test]
 fn an_expression_error_spans_utf16_units() {
     let project = two_files();
     let error =

@@ -83,6 +83,13 @@ fn an_element_that_moves_takes_its_comments_and_a_new_indent() {
 }
 
 #[test]
+fn a_first_child_gets_a_line_of_its_own() {
+    let add = |root: &mut Outline| root.children.push(Outline::new("a"));
+    assert_eq!(edited("<r></r>", add), "<r>\n  <a/>\n</r>");
+    assert_eq!(edited("<r>\n  <!-- x -->\n</r>", add), "<r>\n  <a/>\n  <!-- x -->\n</r>");
+}
+
+#[test]
 fn a_deleted_element_leaves_its_comments() {
     let deleted = edited(FILE, |root| root.children[0] = Outline::new("new"));
     let kept = [

@@ -93,9 +93,9 @@ impl<'a> Splicer<'a> {
         }
         let (indent, end) = (seats[0].indent.unwrap_or_default(), seats[0].element.tag.end);
         let unmoved = Shift { from: indent, to: indent };
-        splicer.copy(0..document.root, unmoved);
+        splicer.copy(0..document.root, unmoved)?;
         splicer.heir(root, 0, unmoved)?;
-        splicer.copy(end..document.pieces.len(), unmoved);
+        splicer.copy(end..document.pieces.len(), unmoved)?;
         Ok(splicer.out)
     }
 
@@ -131,13 +131,13 @@ impl<'a> Splicer<'a> {
         if !closes {
             return Ok(());
         }
-        self.copy(seat.head.clone(), shift);
+        self.copy(seat.head.clone(), shift)?;
         let own_indent = seat.children.iter().find_map(|&child| self.seats[child].indent);
         let on_one_line = own_indent.is_none() && !seat.children.is_empty();
         let inner =
             own_indent.map_or_else(|| [shift.to, self.step].concat(), |own| shift.apply(own));
         let new_line = if on_one_line { String::new() } else { [self.line_end, &inner].concat() };
-        self.adopt(orphans.remove(&None), &new_line);
+        self.adopt(orphans.remove(&None), &new_line)?;
         for (child, stayer) in element.children.iter().zip(stayers) {
             let Some(own) = stayer else {
                 self.newcomer(child, &new_line, &inner)?;
@@ -145,14 +145,14 @@ impl<'a> Splicer<'a> {
             };
             let seat = &self.seats[own];
             let indent = seat.indent.map_or(inner.clone(), |own| shift.apply(own));
-            self.copy(seat.lead.clone(), shift);
+            self.copy(seat.lead.clone(), shift)?;
             self.heir(child, own, Shift { from: seat.indent.unwrap_or(&indent), to: &indent })?;
-            self.copy(seat.trailer.clone(), shift);
-            self.adopt(orphans.remove(&Some(own)), &new_line);
+            self.copy(seat.trailer.clone(), shift)?;
+            self.adopt(orphans.remove(&Some(own)), &new_line)?;
         }
         let has_first_children = seat.children.is_empty() && !element.children.is_empty();
         let tail_breaks = seat.tail.clone().any(|piece| self.raw(piece).contains(['\r', '\n']));
-        self.copy(seat.tail.clone(), shift);
+        self.copy(seat.tail.clone(), shift)?;
         if has_first_children && !tail_breaks {
             self.out.extend([self.line_end, shift.to]);
         }
@@ -171,10 +171,10 @@ impl<'a> Splicer<'a> {
             let seat = &self.seats[key];
             self.out.push_str(new_line);
             if let Some(first) = seat.lead.clone().find(|&piece| !self.is_space(piece)) {
-                self.copy(first..seat.lead.end, shift);
+                self.copy(first..seat.lead.end, shift)?;
             }
             self.heir(element, key, shift)?;
-            self.copy(seat.trailer.clone(), shift);
+            self.copy(seat.trailer.clone(), shift)?;
             return Ok(());
         }
         // A copy has the text of its original, but not the comments.
@@ -235,20 +235,24 @@ impl<'a> Splicer<'a> {
         }
     }
 
-    fn adopt(&mut self, orphans: Option<Vec<usize>>, new_line: &str) {
+    fn adopt(&mut self, orphans: Option<Vec<usize>>, new_line: &str) -> Result<(), String> {
         for piece in orphans.into_iter().flatten() {
             self.out.extend([new_line, self.raw(piece).trim_matches(is_space)]);
+            self.check_size()?;
         }
+        Ok(())
     }
 
-    fn copy(&mut self, pieces: Range<usize>, shift: Shift<'_>) {
+    fn copy(&mut self, pieces: Range<usize>, shift: Shift<'_>) -> Result<(), String> {
         for piece in pieces {
             if self.is_space(piece) {
                 self.push_space(self.raw(piece), shift);
             } else {
                 self.out.push_str(self.raw(piece));
             }
+            self.check_size()?;
         }
+        Ok(())
     }
 
     /// Copies white space, and shifts the line that it ends on.

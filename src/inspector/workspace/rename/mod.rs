@@ -9,7 +9,7 @@ use super::check::Reading;
 use super::models::{self, Model};
 use super::wire::{Change, Renamed};
 use super::{Draft, Refusal, Workspace};
-use crate::behavior::NodeRef;
+use crate::behavior::{NodeKind, NodeModel, NodeRef};
 use crate::expr::syntax::{ExprKind, Script};
 use crate::formats::{Outline, quoted};
 
@@ -20,6 +20,7 @@ struct Renaming<'a> {
     /// By file and place.
     elements: &'a [Vec<&'a Outline>],
     models: &'a BTreeMap<&'a str, &'a Model>,
+    subtrees: &'a BTreeMap<&'a str, &'a NodeModel>,
     from: &'a str,
     to: &'a str,
 }
@@ -34,8 +35,17 @@ impl Workspace {
         let elements: Vec<_> = elements.collect();
         let models = models::list(&self.host.models(), &reading.trees, [].into_iter());
         let models = models.iter().map(|model| (&*model.id, model)).collect();
-        let renaming =
-            Renaming { reading: &reading, elements: &elements, models: &models, from, to };
+        let subtrees =
+            reading.trees.models().iter().filter(|model| model.kind == NodeKind::SubTree);
+        let subtrees = subtrees.map(|model| (&*model.id, model)).collect();
+        let renaming = Renaming {
+            reading: &reading,
+            elements: &elements,
+            models: &models,
+            subtrees: &subtrees,
+            from,
+            to,
+        };
         let reverse = Renaming { from: to, to: from, ..renaming };
 
         let is_hosts = |name| self.host.variables().iter().any(|variable| variable.name == name);

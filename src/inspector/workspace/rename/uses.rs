@@ -1,7 +1,7 @@
 //! The attributes that name a variable, and what they say once it is renamed.
 
 use super::{Change, Refusal, Renaming, attribute, change};
-use crate::behavior::{NodeKind, NodeRef, parse_bool, pointer};
+use crate::behavior::{NodeRef, parse_bool, pointer};
 use crate::expr::syntax::tokens;
 use crate::formats::quoted;
 use crate::inspector::workspace::CONDITIONS;
@@ -36,13 +36,9 @@ impl<'a> Renaming<'a> {
             for (name, written) in &element.attributes {
                 // What a file of version 3 writes may differ from what it means.
                 let meant = node.attribute(name).or((!is_call).then_some(written));
-                if let Some(value) = meant
-                    .map(|meant| self.rewrite(node, name, written, meant, reach))
-                    .transpose()?
-                    .flatten()
-                {
-                    changes.push(change(place, name, value));
-                }
+                let Some(meant) = meant else { continue };
+                let value = self.rewrite(node, name, written, meant, reach)?;
+                changes.extend(value.map(|value| change(place, name, value)));
             }
             let left_out = self.implied(node).filter(|(port, _)| {
                 attribute(element, port).is_none() && node.attribute(port).is_none()
@@ -123,10 +119,7 @@ impl<'a> Renaming<'a> {
             .map(|Port { name, .. }| (&**name, &**name));
         let shares_all = node.attribute("_autoremap").and_then(parse_bool) == Some(true);
         let callee = node.attribute("ID").filter(|_| node.id() == "SubTree" && !shares_all);
-        let of_callee = callee.and_then(|id| {
-            let mut models = self.reading.trees.models().iter();
-            models.find(|model| model.kind == NodeKind::SubTree && model.id == id)
-        });
+        let of_callee = callee.and_then(|id| self.subtrees.get(id));
         let by_default = of_callee
             .into_iter()
             .flat_map(|model| &model.ports)
