@@ -3,7 +3,7 @@
 use super::compile::Formula;
 use super::op::ScriptId;
 use super::ports::from_value;
-use super::{Block, Ports};
+use super::{Block, Direction, Ports};
 use crate::blackboard::{Data, Type};
 use crate::expr::FaultKind;
 use crate::rows::Bits;
@@ -52,7 +52,7 @@ impl Ports<'_, '_> {
     }
 
     fn formula<T: Data + Copy>(&mut self, name: &str, required: bool, default: T) -> Expression<T> {
-        self.used.push(name.to_owned());
+        self.note(name, Direction::Input, (!required).then_some(&default));
         let ty = Type::of::<T>();
         let (script, constant) = match self.lowering.formula(name, ty, required) {
             Some(Formula::Script(script)) => (Some(script), None),

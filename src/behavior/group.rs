@@ -96,6 +96,16 @@ impl Masks {
         }
     }
 
+    /// The index of each agent in the group, lowest first.
+    pub fn agents(self) -> impl Iterator<Item = usize> {
+        (0..GROUP).flat_map(move |block| Bits(self[block]).map(move |agent| block * BLOCK + agent))
+    }
+
+    #[inline]
+    pub fn count(self) -> u64 {
+        (0..GROUP).map(|block| u64::from(self[block].count_ones())).sum()
+    }
+
     /// The agents for which `keep` holds.
     #[inline]
     pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Self {

@@ -26,8 +26,6 @@ mod walk;
 pub use agents::{Agents, AgentsError, Phase, Reset, Who};
 pub use block::Block;
 pub use columns::Columns;
-#[cfg(feature = "inspector")]
-pub(crate) use compile::{parse_bool, pointer};
 pub use describe::{
     Abort, Diagnostic, Direction, Location, MAX_DEPTH, MAX_NODES, Node, NodeKind, NodeModel,
     NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,
@@ -39,3 +37,5 @@ pub use ports::{Input, Output, Ports};
 pub use registry::Registry;
 pub use tree::{NodeId, NodeInfo, Tree};
 pub use user::{Branch, Either, Hook, UserNode};
+#[cfg(feature = "inspector")]
+pub(crate) use {agents::Breakpoint, compile::{parse_bool, parse_item, pointer}};

@@ -184,6 +184,8 @@ pub(super) struct Guards {
     pub on_failure: Option<ScriptId>,
     pub post: Option<ScriptId>,
     pub on_halted: Option<ScriptId>,
+    /// Only in the copy of the code that a probed tick walks.
+    pub probed: bool,
 }
 
 /// The planes that a sequence has before one for each child, which marks whose place that is.

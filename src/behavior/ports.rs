@@ -5,9 +5,9 @@ use std::ops::Deref;
 
 use super::compile::{Bound, Lowering, PortRequest};
 use super::tree::Literal;
-use super::{Direction, NodeRef};
+use super::{Direction, NodeRef, PortModel};
 use crate::blackboard::{
-    Blackboard, Builtin, Data, Key, Type, Value, Variable, VariableOptions, from_bytes,
+    Blackboard, Builtin, Data, Key, Text, Type, Value, Variable, VariableOptions, from_bytes,
     with_builtin,
 };
 
@@ -63,7 +63,7 @@ pub(super) fn to_value<T: Data>(ty: Type, value: &T) -> Option<Value> {
 pub struct Ports<'a, 'b> {
     pub(super) lowering: &'a mut Lowering<'b>,
     /// The attributes that have been asked for.
-    pub(super) used: Vec<String>,
+    pub(super) used: Vec<PortModel>,
 }
 
 impl<'b> Ports<'_, 'b> {
@@ -95,7 +95,7 @@ impl<'b> Ports<'_, 'b> {
 
     /// An attribute's text, for a setting that is no value of a variable.
     pub fn text(&mut self, name: &str) -> Option<&'b str> {
-        self.used.push(name.to_owned());
+        self.note(name, Direction::Input, Some(&Text::default()));
         self.node().attribute(name)
     }
 
@@ -109,6 +109,20 @@ impl<'b> Ports<'_, 'b> {
         self.lowering.error(cause);
     }
 
+    /// A port with no `default` is required.
+    pub(super) fn note<T: Data>(&mut self, name: &str, direction: Direction, default: Option<&T>) {
+        let ty = Type::of::<T>();
+        let as_attribute = |value: Value| match (&value, value.components()) {
+            (Value::Real(real), _) if ty == Type::F32 => (*real as f32).to_string(),
+            (Value::Handle(_), _) => "none".to_owned(),
+            (_, []) => value.to_string(),
+            (_, parts) => Vec::from_iter(parts.iter().map(f32::to_string)).join(";"),
+        };
+        let default =
+            default.map(|value| to_value(ty, value).map(as_attribute).unwrap_or_default());
+        self.used.push(PortModel { name: name.to_owned(), direction, ty: ty.to_string(), default });
+    }
+
     fn bind<T: Data>(
         &mut self,
         name: &str,
@@ -116,7 +130,7 @@ impl<'b> Ports<'_, 'b> {
         required: bool,
         default: T,
     ) -> Input<T> {
-        self.used.push(name.to_owned());
+        self.note(name, direction, (!required).then_some(&default));
         let (ty, unset) = (Type::of::<T>(), VariableOptions::default().unset());
         let add = |board: &mut Blackboard, name: &str| {
             board.add_with(name, default.clone(), unset).map(Variable::from)

@@ -7,7 +7,7 @@ use super::{Either, NodeKind, Ports};
 use crate::blackboard::{Data, Type, Value, to_bytes};
 use crate::expr::Constants;
 
-type Build<N> = Box<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
+pub(super) type Build<N> = Box<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
 
 /// Each makes a value's bytes from text, and is filed under the name of the value's type.
 pub(super) type Parsers = BTreeMap<&'static str, Box<Parse>>;
@@ -110,6 +110,13 @@ impl<N: 'static> Registry<N> {
         for name in other.constants.names() {
             self.constant(name, other.constants.get(name).expect("it is one of them").clone());
         }
+    }
+}
+
+impl<N> Registry<N> {
+    /// The values that it has named.
+    pub fn constants(&self) -> &Constants {
+        &self.constants
     }
 }
 

@@ -59,6 +59,8 @@ pub(super) struct Code {
     /// Each node's children, as a run of indices.
     pub children: Vec<u32>,
     pub info: Vec<NodeInfo>,
+    /// The id of the main tree, and then of the one that each `SubTree` calls.
+    pub tree_ids: Vec<String>,
     pub by_id: BTreeMap<NodeId, usize>,
     /// Each with the node that it belongs to.
     pub scripts: Vec<(Program, u32)>,
@@ -145,9 +147,19 @@ impl<N> Tree<N> {
         &self.code.info
     }
 
+    /// The id of its main tree, and then of the one that each of its `SubTree` nodes calls.
+    pub fn tree_ids(&self) -> &[String] {
+        &self.code.tree_ids
+    }
+
     /// The node with this id.
     pub fn node(&self, id: NodeId) -> Option<&NodeInfo> {
         self.code.by_id.get(&id).map(|&index| &self.code.info[index])
+    }
+
+    /// A node's place among [`Tree::nodes`].
+    pub fn index_of(&self, id: NodeId) -> Option<usize> {
+        self.code.by_id.get(&id).copied()
     }
 
     /// The first node with this name, or else the first of this type.

@@ -11,6 +11,22 @@ impl Blackboard {
         self.slots[first..].iter_mut().for_each(|slot| slot.of_tree = true);
     }
 
+    /// Makes a variable the host's, even if a tree added it, so that no reload replaces it.
+    pub(crate) fn attribute_to_host(&mut self, variable: impl Into<Variable>) {
+        self.slots[variable.into().index()].of_tree = false;
+    }
+
+    /// All variables but those that reloads have left behind.
+    pub(crate) fn current_variables(&self) -> impl Iterator<Item = Variable> {
+        self.variables().filter(|variable| !self.retired.contains(variable))
+    }
+
+    /// The variables that no tree added.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn host_variables(&self) -> impl Iterator<Item = Variable> {
+        self.variables().filter(|variable| !self.slots[variable.index()].of_tree)
+    }
+
     /// A copy in which the variables of trees are released.
     pub(crate) fn begin_revision(&self) -> Self {
         let mut board = self.clone();

@@ -9,5 +9,5 @@ mod tree_bench;
 pub use error::DemoError;
 pub use guess::{guess_clip, guess_spine};
 pub use humanoid::Humanoid;
-pub use skirmish::{Skirmish, SkirmishNode, Soldier, Steer};
+pub use skirmish::{Drill, Skirmish, SkirmishNode, Soldier, Steer};
 pub use tree_bench::{BenchTree, TreeBench};

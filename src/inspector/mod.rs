@@ -1,6 +1,7 @@
 //! A tree editor and a debugger, served to a browser on this machine.
 
 mod editor;
+mod live;
 mod server;
 mod workspace;
 
@@ -8,8 +9,10 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::behavior::{TreeError, TreeSet};
+use crate::world::WorldError;
 
 pub use editor::Editor;
+pub use live::Inspector;
 
 /// Where the trees that the page shows come from.
 #[derive(Clone, Debug)]
@@ -23,11 +26,18 @@ pub enum TreeSource {
     Trees(TreeSet),
 }
 
-/// How the page is served. The default is any free port, and no browser.
-#[derive(Clone, Debug, Default)]
+/// How the page is served. By default it is on any free port, and opens in a browser.
+#[derive(Clone, Debug)]
 pub struct InspectorOptions {
     port: u16,
     browser: bool,
+    printed_url: bool,
+}
+
+impl Default for InspectorOptions {
+    fn default() -> Self {
+        Self { port: 0, browser: true, printed_url: true }
+    }
 }
 
 impl InspectorOptions {
@@ -40,6 +50,11 @@ impl InspectorOptions {
     pub fn with_browser(self, browser: bool) -> Self {
         Self { browser, ..self }
     }
+
+    /// The same, and an [`Inspector`] prints its URL on standard output, as by default, or does not.
+    pub fn with_printed_url(self, printed_url: bool) -> Self {
+        Self { printed_url, ..self }
+    }
 }
 
 /// The page cannot be served.
@@ -49,6 +64,12 @@ pub enum InspectorError {
     /// The trees cannot be read, or their file cannot be created.
     #[error(transparent)]
     Trees(#[from] TreeError),
+    /// A kind is not the world's.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// No kind was given, or one was given twice.
+    #[error("an inspector needs at least one kind with a tree, and each only once")]
+    Kinds,
     /// The system refused the port, a thread or random numbers.
     #[error("cannot serve the page on port {port}: {cause}")]
     Serve {

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::{Kind, StepError, WorldError};
-use crate::blackboard::{Blackboard, BlackboardError, Data, Key, Scope};
+use crate::blackboard::{Blackboard, BlackboardError, Data, Key, Scope, Variable};
 use crate::math::Vec3;
 use crate::rows::{heap_bytes, set_bits};
 use crate::spatial::{Bvh, PointIndex, Points, Sight, Sightings};
@@ -95,7 +95,11 @@ impl Senses {
         // An empty index checks the range and the angle as a full one will.
         let sight = Sight::within(def.range).with_cone::<Vec3>(&[], def.field_of_view);
         PointIndex::new().nearest_enemies(sight, Sightings::default(), &Executor::serial())?;
-        Ok(Self { def, variables: Variables::new(board)? })
+        let variables @ Variables { seen, enemy, distance, position } = Variables::new(board)?;
+        // The tree may have added them, but these keys must outlast it.
+        let keys: [Variable; 4] = [seen.into(), enemy.into(), distance.into(), position.into()];
+        keys.into_iter().for_each(|variable| board.attribute_to_host(variable));
+        Ok(Self { def, variables })
     }
 }
 

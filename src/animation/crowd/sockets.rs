@@ -2,7 +2,7 @@
 
 use super::{Crowd, CrowdError};
 use crate::animation::kernel::{Job, Outputs, Subject};
-use crate::animation::{Layout, SocketId, Space, fingerprint};
+use crate::animation::{Layout, Matrices, SocketId, Space, fingerprint};
 use crate::math::Affine;
 use crate::rows::has_bit;
 use crate::{Executor, Handle, LengthError};
@@ -84,6 +84,25 @@ impl Crowd {
         LengthError::exactly("worlds", characters.len(), worlds.len())?;
         characters.iter().try_for_each(|&character| self.rows.row(character).map(drop))?;
         self.place_socket(socket, Some(characters), pose, worlds, executor)
+    }
+
+    /// Writes the world transform of each joint in a character's current pose, at any level of detail.
+    pub fn write_joints(
+        &mut self,
+        character: Handle,
+        worlds: &mut [Affine],
+    ) -> Result<(), CrowdError> {
+        LengthError::exactly("worlds", self.skeleton().joint_count(), worlds.len())?;
+        let (row, states) = (self.rows.row(character)?, &self.states);
+        let job = Job {
+            library: &self.library,
+            outputs: Outputs::Palette(Matrices::Joints),
+            space: Space::World,
+            layout: Layout::RowMajor3x4,
+            subject: &|_| Some(Subject::whole(states, row)),
+        };
+        self.poser.run(job, bytemuck::cast_slice_mut(worlds), &Executor::serial());
+        Ok(())
     }
 
     fn place_socket(

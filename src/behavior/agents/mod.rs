@@ -4,6 +4,7 @@ mod claims;
 mod lifecycle;
 mod matching;
 mod persist;
+mod probes;
 mod reload;
 mod schedule;
 mod tick;
@@ -19,6 +20,8 @@ use crate::blackboard::Blackboard;
 use crate::rows::heap_bytes;
 use crate::{Handle, LengthError, Rows, StaleHandle};
 pub use lifecycle::{Reset, Who};
+#[cfg(feature = "inspector")]
+pub(crate) use probes::Breakpoint;
 pub(super) use schedule::Schedule;
 pub use tick::Phase;
 
@@ -72,6 +75,7 @@ pub struct Agents<N> {
     workers: Vec<Worker>,
     chosen: Vec<(usize, Masks)>,
     claimants: Vec<claims::Claimant>,
+    probes: Option<Box<probes::Probes>>,
 }
 
 impl<N> Agents<N> {
@@ -107,6 +111,7 @@ impl<N> Agents<N> {
             workers: vec![Worker::default()],
             chosen: Vec::new(),
             claimants: Vec::new(),
+            probes: None,
         };
         agents.rows.clone().handles().for_each(|agent| agents.admit(agent.row()));
         Ok(agents)

@@ -42,6 +42,7 @@ impl<N> Agents<N> {
         let unused = Vec::from_iter(locals.filter(|&v| revised.lookup(revised.name(v)) != Some(v)));
         let replaced = revised.end_revision();
         self.board = revised;
+        self.stop_probing();
         let old = std::mem::replace(&mut self.tree, new.clone());
         let matching = Matching::new(&old.code, &new.code);
 

@@ -123,6 +123,10 @@ impl<N> Agents<N> {
         if self.workers.len() < task_count {
             self.workers.resize_with(task_count, Worker::default);
         }
+        let probed = self.probes.as_ref().filter(|_| think).map(|probes| &probes.code);
+        if let Some(code) = probed {
+            self.workers.iter_mut().for_each(|worker| worker.notes.begin(code.steps.len()));
+        }
         let (_, mut view) = self.board.view();
         let tasks = self.state.chunks_mut(groups * tree.code.planes).zip(&mut self.workers);
         let tasks = tasks.map(|(state, worker)| {
@@ -162,7 +166,7 @@ impl<N> Agents<N> {
                     );
                 }
                 if think {
-                    walk.group.frame = &in_tick;
+                    (walk.group.frame, walk.code) = (&in_tick, probed.unwrap_or(&tree.code));
                     walk.think(thinking);
                 }
                 if let Some(hook) = hook {
@@ -177,6 +181,9 @@ impl<N> Agents<N> {
             worker.finish(&self.tree.code, &mut self.board, &mut self.events);
         }
         if think {
+            if let Some(probes) = &mut self.probes {
+                probes.collect(&self.workers, &self.rows);
+            }
             self.settle_claims();
             self.schedule.end_tick(self.now);
             self.published = self.events.len();

@@ -42,7 +42,7 @@ pub(super) fn number(text: &str) -> Option<Value> {
 
 /// Text as a value that fits a variable of type `ty`. Components are separated by `;`, `,` or
 /// spaces.
-pub(in crate::behavior) fn parse_item(text: &str, ty: Type) -> Option<Value> {
+pub(crate) fn parse_item(text: &str, ty: Type) -> Option<Value> {
     let value = match ty.components() {
         None if ty == Type::Text => Value::Text(Text::new(text).ok()?),
         None if ty == Type::Bool => Value::Bool(parse_bool(text)?),

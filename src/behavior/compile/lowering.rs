@@ -240,7 +240,7 @@ impl<'a> Lowering<'a> {
         let mut ports = Ports { lowering: self, used: Vec::new() };
         user_nodes.push(build(&mut ports));
         let used = ports.used;
-        self.check_attributes(used.iter().map(String::as_str));
+        self.check_attributes(used.iter().map(|port| port.name.as_str()));
         self.check_children(kind.children());
         self.code.user_steps.push(self.site as u32);
         Op::User { index: user_nodes.len() as u32 - 1, kind: *kind }
@@ -290,6 +290,7 @@ impl<'a> Lowering<'a> {
             on_failure: script("_onFailure", Usage::Effect),
             post: script("_post", Usage::Effect),
             on_halted: script("_onHalted", Usage::Effect),
+            probed: false,
         };
         any.then(|| Box::new(guards))
     }

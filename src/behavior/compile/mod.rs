@@ -13,6 +13,7 @@ mod expand;
 mod fingerprint;
 mod literal;
 mod lowering;
+mod survey;
 mod variables;
 
 use super::layout::Layout;
@@ -21,7 +22,8 @@ use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
 use calls::Calls;
 use expand::Expansion;
-pub(super) use literal::{loosely_equal, parse_item};
+pub(super) use literal::loosely_equal;
+pub(crate) use literal::parse_item;
 #[cfg(feature = "inspector")]
 pub(crate) use literal::{parse_bool, pointer};
 pub(super) use lowering::Lowering;
@@ -109,7 +111,11 @@ fn lower<N>(
     let mut lowering = Lowering::new(calls, &expansion, registry, board, strictness, diagnostics);
     lowering.declare_inferred(registry);
     let user_nodes = lowering.lower_all(registry);
-    Tree { code: lowering.finish(), user_nodes }
+    let main = calls.set.trees().nth(root).map(|(id, _)| id);
+    let callees = (expansion.sites.iter().filter(|site| site.inner_scope.is_some()))
+        .map(|site| site.node.attribute("ID").unwrap_or_default());
+    let tree_ids = main.into_iter().chain(callees).map(str::to_owned).collect();
+    Tree { code: Code { tree_ids, ..lowering.finish() }, user_nodes }
 }
 
 /// In the order of the files, and once each, however often a subtree is used.

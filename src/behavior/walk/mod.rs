@@ -9,6 +9,7 @@
 mod composites;
 mod decorators;
 mod leaves;
+mod notes;
 mod scripts;
 mod sequences;
 mod timed;
@@ -25,6 +26,7 @@ use super::{Columns, Hook, NodeKind, Status, Tree, UserNode};
 use crate::blackboard::View;
 use crate::simd::BLOCK;
 use crate::{Executor, Rows};
+pub(super) use notes::Visit;
 pub(super) use scripts::Worker;
 
 /// What is the same for every group of one call.
@@ -127,10 +129,16 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
     #[inline(never)]
     fn guarded(&mut self, step: &Step, guards: &Guards, agents: &Masks) {
         let going = self.pre_conditions(step, guards, agents);
+        if guards.probed {
+            self.group.note_entry(step, agents, &going);
+        }
         if going.any() {
             self.body(step, &going);
         }
         self.post_conditions(step, guards, agents);
+        if guards.probed {
+            self.group.note_answers(step, agents);
+        }
     }
 
     /// Records the answers that they give in the node's place, and returns the other agents.

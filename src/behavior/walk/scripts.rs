@@ -1,5 +1,6 @@
 //! Running a tree's scripts for a group, and reporting what goes wrong.
 
+use super::notes::Notes;
 use super::{Frame, Group};
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
 use crate::behavior::op::{Number, Operand, ScriptId};
@@ -15,6 +16,7 @@ use crate::{Handle, Rows};
 #[derive(Clone, Debug, Default)]
 pub(in crate::behavior) struct Worker {
     pub workspace: Workspace,
+    pub notes: Notes,
     /// The latest script's value for each agent of the group, if it was asked for.
     values: Vec<Value>,
     /// Each with its position here, which keeps an agent's in order through an unstable sort.
@@ -26,7 +28,8 @@ impl Worker {
     const NODE_ORIGIN: u32 = 1 << 31;
 
     pub fn heap_bytes(&self) -> usize {
-        self.workspace.heap_bytes() + heap_bytes(&self.values) + heap_bytes(&self.events)
+        (self.workspace.heap_bytes() + self.notes.heap_bytes())
+            + (heap_bytes(&self.values) + heap_bytes(&self.events))
     }
 
     pub fn origin_of_node(node: u32) -> u64 {
@@ -50,7 +53,7 @@ impl Worker {
 
     /// Applies its writes to shared variables, and hands over its events in agent order.
     pub fn finish(&mut self, code: &Code, board: &mut Blackboard, events: &mut Vec<Event>) {
-        let Self { workspace, values, events: own } = self;
+        let Self { workspace, values, events: own, .. } = self;
         workspace.release_texts();
         values.clear();
         board.apply(&mut workspace.queue, |rows, row, origin, refusal| {

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use phalanx::demo::{Humanoid, Skirmish, Soldier};
-use phalanx::formats::replace_file;
+use phalanx::behavior::{AgentsError, TreeError, TreeSet};
+use phalanx::demo::{DemoError, Humanoid, Skirmish, SkirmishNode, Soldier};
+use phalanx::formats::{TreeFiles, replace_file};
+use phalanx::inspector::{Inspector, InspectorOptions, TreeSource};
 use phalanx::world::{Stage, WorldOptions};
 use serde::Serialize;
 
@@ -14,15 +16,16 @@ use crate::character::{Character, crowd_size};
 use crate::failure::Failure;
 use crate::options::Context;
 use crate::output::{self, Hash, Report, Table};
+use crate::tree::print_diagnostics;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How many soldiers [default: 10000]
     #[arg(long, value_name = "N", value_parser = crowd_size())]
     characters: Option<usize>,
-    /// How many steps of 1/60 s
-    #[arg(long, value_name = "N", default_value_t = 600)]
-    frames: u64,
+    /// How many steps of 1/60 s [default: 600, or with --inspect until it is interrupted]
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
     /// Another seed gives another run [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -38,6 +41,50 @@ pub struct Args {
     /// Go on from a snapshot, for --frames more. Give the same --model as when it was saved
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
+    /// Run this file's tree, with the demo's nodes and variables
+    #[arg(long, value_name = "FILE")]
+    tree: Option<PathBuf>,
+    /// Run in real time, and open the tree editor and debugger in a browser
+    #[arg(long)]
+    inspect: bool,
+    /// The port for --inspect [default: any that is free]
+    #[arg(long, value_name = "N", requires = "inspect")]
+    port: Option<u16>,
+    /// With --inspect, only print the page's URL
+    #[arg(long, requires = "inspect")]
+    no_browser: bool,
+}
+
+/// Keeps a run to real time, and to the wishes of the page.
+struct Watched {
+    inspector: Inspector<SkirmishNode>,
+    next_frame: Instant,
+}
+
+impl Watched {
+    const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+    fn open(skirmish: &Skirmish, args: &Args) -> Result<Self, Failure> {
+        let built_in = || TreeSource::Text(Skirmish::TREE.to_owned());
+        let source = args.tree.clone().map_or_else(built_in, TreeSource::File);
+        let options = InspectorOptions::default()
+            .with_port(args.port.unwrap_or(0))
+            .with_browser(!args.no_browser);
+        let soldiers = (skirmish.kind(), source, skirmish.registry());
+        let inspector = Inspector::open(skirmish.world(), [soldiers], &options)?;
+        Ok(Self { inspector, next_frame: Instant::now() })
+    }
+
+    fn wait_for_step(&mut self, skirmish: &mut Skirmish) {
+        loop {
+            std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+            // A machine that falls behind does not try to catch up.
+            self.next_frame = (self.next_frame + Self::FRAME).max(Instant::now());
+            if self.inspector.sync(skirmish.world_mut()) {
+                return;
+            }
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -74,15 +121,27 @@ struct Headcount {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let (mut skirmish, frames) = (set_up(args, context)?, args.frames);
+    let is_endless = args.inspect && args.frames.is_none();
+    if is_endless && args.save.is_some() {
+        return Err(Failure::usage("with --inspect, --save needs --frames"));
+    }
+    let mut skirmish = set_up(args, context)?;
+    let mut watched = args.inspect.then(|| Watched::open(&skirmish, args)).transpose()?;
+    let frames = args.frames.unwrap_or(if is_endless { u64::MAX } else { 600 });
     let characters = skirmish.strength();
     let style = ProgressStyle::with_template("{bar:40} frame {pos}/{len}, {eta} left")?;
-    let progress = ProgressBar::new(frames).with_style(style);
-    if progress.is_hidden() {
+    let progress =
+        if is_endless { ProgressBar::hidden() } else { ProgressBar::new(frames).with_style(style) };
+    if is_endless {
+        output::message(format_args!("running {characters} characters; Ctrl+C stops it"));
+    } else if progress.is_hidden() {
         output::message(format_args!("running {characters} characters for {frames} frames"));
     }
     let (mut times, mut total) = (vec![Duration::ZERO; Stage::ALL.len()], Duration::ZERO);
     for _ in 0..frames {
+        if let Some(watched) = &mut watched {
+            watched.wait_for_step(&mut skirmish);
+        }
         let start = Instant::now();
         skirmish.step(&context.executor)?;
         total += start.elapsed();
@@ -140,10 +199,17 @@ fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
     };
     let start = Instant::now();
     let options = WorldOptions::default().with_clock(move || start.elapsed());
-    let mut skirmish = Skirmish::new(&soldier, options).map_err(|cause| match &args.model {
-        Some(file) => about(file, cause),
-        None => cause.into(),
+    let trees = args.tree.as_deref().map_or_else(|| Ok(Skirmish::TREE.parse()?), load_trees)?;
+    let mut skirmish = Skirmish::with_tree(&soldier, options, &trees).map_err(|cause| {
+        match (cause, &args.model) {
+            (DemoError::Agents(AgentsError::Tree(error)), _) => {
+                refuse_trees(error, args.tree.as_deref())
+            }
+            (cause, Some(file)) => about(file, cause),
+            (cause, None) => cause.into(),
+        }
     })?;
+    print_diagnostics(skirmish.soldiers().agents().tree().warnings());
 
     let visible = args.visible.unwrap_or(usize::MAX);
     if let Some(file) = &args.load {
@@ -157,6 +223,17 @@ fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
         skirmish.muster(characters, args.seed.unwrap_or(1))?;
     }
     Ok(skirmish)
+}
+
+fn load_trees(file: &Path) -> Result<TreeSet, Failure> {
+    let files = TreeFiles::load(file).map_err(|error| refuse_trees(error, Some(file)))?;
+    print_diagnostics(files.warnings());
+    Ok(files.into_trees())
+}
+
+fn refuse_trees(error: TreeError, file: Option<&Path>) -> Failure {
+    print_diagnostics(error.diagnostics());
+    about(file.unwrap_or("the built-in tree".as_ref()), "its tree cannot be run")
 }
 
 fn load(skirmish: &mut Skirmish, file: &Path, args: &Args) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use super::DemoError;
 use super::steer::Gait;
 use crate::animation::{
     BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipId, Crowd, EventId, IkDef, JointMask, LayerDef,
-    Skeleton, SocketId,
+    LayerId, Skeleton, SocketId,
 };
 use crate::demo::{Humanoid, guess_clip, guess_spine};
 use crate::math::{Transform, Vec3};
@@ -23,6 +23,8 @@ pub struct Soldier {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cast {
     pub locomotion: ClipId,
+    pub attack: ClipId,
+    pub arms: LayerId,
     pub gait: Gait,
     pub hit: EventId,
     pub hand: SocketId,
@@ -70,14 +72,14 @@ impl Soldier {
         let spine = guess_spine(skeleton);
         let head = *spine.last().ok_or(DemoError::NoJoints)?;
         let upper_body = JointMask::NONE.with_branch(*spine.get(1).unwrap_or(&head), 1.0);
-        crowd.add_layer(&LayerDef::overriding("arms").with_mask(upper_body))?;
+        let arms = crowd.add_layer(&LayerDef::overriding("arms").with_mask(upper_body))?;
         let neck = spine[spine.len().saturating_sub(2)..].iter().map(|&joint| (joint, 0.6));
         crowd.add_ik(&IkDef::look_at("head", neck, Vec3::unit_z()))?;
         let grip = Transform::from_xyz(0.0, -0.07, 0.0);
         let hand = crowd.add_socket("weapon", right_hand(skeleton).unwrap_or(head), grip)?;
 
         let gait = Gait { speed: crowd.find_parameter("speed")?, glides: !self.travels };
-        Ok((crowd, Cast { locomotion, gait, hit, hand }))
+        Ok((crowd, Cast { locomotion, attack, arms, gait, hit, hand }))
     }
 }
 

@@ -4,11 +4,13 @@
 //! is in the world, so a snapshot of that is a saved game.
 
 mod cast;
+mod drill;
 mod rules;
 mod steer;
 
 use self::cast::Cast;
 pub use self::cast::Soldier;
+pub use self::drill::Drill;
 use self::rules::Variables;
 pub use self::steer::Steer;
 use super::DemoError;
@@ -19,7 +21,7 @@ use crate::world::{AnimationNode, Kind, KindDef, KindId, Perception, World, Worl
 use crate::{Executor, Handle, StateHasher};
 
 /// The nodes of the soldiers' tree.
-pub type SkirmishNode = Either<Steer, AnimationNode>;
+pub type SkirmishNode = Either<Either<Steer, Drill>, AnimationNode>;
 
 /// What a soldier can be doing. The variable `activity` holds an index into these.
 const ACTIVITIES: [&str; 4] = ["Patrol", "Chase", "Attack", "Flee"];
@@ -67,7 +69,7 @@ impl Skirmish {
         let mut board = Blackboard::new();
         Perception::add_variables(&mut board)?;
         let variables = Variables::add(&mut board)?;
-        let agents = Agents::compile(tree, &registry(&crowd, &cast), board)?;
+        let agents = Agents::compile(tree, &registry(&crowd, cast, variables), board)?;
 
         let skinned = !crowd.skeleton().skins().is_empty();
         let palettes = PaletteOptions::default()
@@ -82,7 +84,7 @@ impl Skirmish {
 
     /// The nodes and constants that its tree may use.
     pub fn registry(&self) -> Registry<SkirmishNode> {
-        registry(self.soldiers().crowd(), &self.cast)
+        registry(self.soldiers().crowd(), self.cast, self.variables)
     }
 
     /// One step of the game, with nothing drawn.
@@ -119,6 +121,11 @@ impl Skirmish {
         &mut self.world
     }
 
+    /// The soldiers' kind, which is the world's only one.
+    pub fn kind(&self) -> KindId {
+        self.kind
+    }
+
     /// The soldiers of both teams.
     pub fn soldiers(&self) -> &Kind<SkirmishNode> {
         &self.world.kinds()[self.kind.index()]
@@ -148,8 +155,9 @@ impl Skirmish {
     }
 }
 
-fn registry(crowd: &Crowd, cast: &Cast) -> Registry<SkirmishNode> {
-    let mut nodes = steer::registry(cast.gait).join(AnimationNode::registry(crowd));
+fn registry(crowd: &Crowd, cast: Cast, variables: Variables) -> Registry<SkirmishNode> {
+    let own = steer::registry(cast.gait).join(drill::registry(cast, variables));
+    let mut nodes = own.join(AnimationNode::registry(crowd));
     for (number, name) in (0i64..).zip(ACTIVITIES) {
         nodes.constant(name, number);
     }

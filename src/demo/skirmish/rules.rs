@@ -27,7 +27,10 @@ pub(super) struct Variables {
     /// From 0 to 1.
     haste: Key<f32>,
     /// The middle of a soldier's patrol.
-    post: Key<Vec3>,
+    pub post: Key<Vec3>,
+    pub waypoint: Key<Vec3>,
+    pub sees_enemy: Key<bool>,
+    pub enemy_position: Key<Vec3>,
     enemy: Key<Handle>,
     /// Global, as are the rest.
     seed: Key<u64>,
@@ -38,13 +41,16 @@ pub(super) struct Variables {
 impl Variables {
     pub fn add(board: &mut Blackboard) -> Result<Self, BlackboardError> {
         let global = VariableOptions::default().with_scope(Scope::Global);
-        board.add("waypoint", Vec3::zero())?;
+        let waypoint = board.add("waypoint", Vec3::zero())?;
         board.add("pace", 0.0f32)?;
         Ok(Self {
             activity: board.add("activity", 0)?,
             hp: board.add("hp", FULL_HP)?,
             haste: board.add("haste", 0.5)?,
             post: board.add("post", Vec3::zero())?,
+            waypoint,
+            sees_enemy: board.key("sees_enemy")?,
+            enemy_position: board.key("enemy_position")?,
             enemy: board.key("enemy")?,
             seed: board.add_with("seed", 0, global)?,
             strength: board.add_with("strength", 0, global)?,

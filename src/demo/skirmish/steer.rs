@@ -1,6 +1,6 @@
 //! The soldiers' own nodes: they turn a character, and set the speed of its blend space.
 
-use crate::animation::{Characters, Motion, ParameterId};
+use crate::animation::{Character, Characters, Motion, ParameterId};
 use crate::behavior::{Block, Input, Outcome, Registry, Status, UserNode};
 use crate::math::{Affine, Vec3};
 
@@ -48,31 +48,44 @@ impl UserNode<Characters<'_>> for Steer {
     fn tick(&self, block: &mut Block<'_>, characters: &mut Characters<'_>) -> Outcome {
         block.each(|block, agent| {
             let mut character = characters.at(agent);
-            let (mut root, dt) = (*character.root(), block.dt(agent).as_secs_f32());
-            let way = (block.get(&self.target, agent) - root.translation()) * self.sense;
-            let distance = (way.x * way.x + way.z * way.z).sqrt();
-            if self.within.is_some_and(|within| distance <= block.get(&within, agent)) {
+            let way =
+                (block.get(&self.target, agent) - character.root().translation()) * self.sense;
+            if self.within.is_some_and(|within| level_distance(way) <= block.get(&within, agent)) {
                 return Status::Success;
             }
-            let Ok(speed) = character.parameter(self.gait.speed) else { return Status::Failure };
-            let change = block.get(&self.speed, agent) - speed;
-            let speed = speed + change.clamp(-ACCELERATION * dt, ACCELERATION * dt);
-            if character.set_parameter(self.gait.speed, speed).is_err() {
-                return Status::Failure;
-            }
-            let translation = Vec3::unit_z() * if self.gait.glides { speed * dt } else { 0.0 };
-            let turn = turn_towards(&root, way, distance).clamp(-TURN_RATE * dt, TURN_RATE * dt);
-            Motion { translation, turn }.apply(&mut root);
-            character.set_root(root);
-            Status::Running
+            let dt = block.dt(agent).as_secs_f32();
+            self.gait.go(&mut character, way, block.get(&self.speed, agent), dt)
         })
     }
 }
 
+impl Gait {
+    /// Turns a character along `way`, and brings it nearer to the `wanted` speed.
+    #[inline(always)]
+    pub fn go(self, character: &mut Character<'_>, way: Vec3, wanted: f32, dt: f32) -> Status {
+        let Ok(speed) = character.parameter(self.speed) else { return Status::Failure };
+        let speed = speed + (wanted - speed).clamp(-ACCELERATION * dt, ACCELERATION * dt);
+        if character.set_parameter(self.speed, speed).is_err() {
+            return Status::Failure;
+        }
+        let mut root = *character.root();
+        let translation = Vec3::unit_z() * if self.glides { speed * dt } else { 0.0 };
+        let turn = turn_towards(&root, way).clamp(-TURN_RATE * dt, TURN_RATE * dt);
+        Motion { translation, turn }.apply(&mut root);
+        character.set_root(root);
+        Status::Running
+    }
+}
+
+#[inline(always)]
+pub(super) fn level_distance(way: Vec3) -> f32 {
+    (way.x * way.x + way.z * way.z).sqrt()
+}
+
 /// Near enough the angle to turn by while that is small, and otherwise on the right side.
-fn turn_towards(root: &Affine, way: Vec3, distance: f32) -> f32 {
+fn turn_towards(root: &Affine, way: Vec3) -> f32 {
     let [left, _, ahead, _] = root.columns();
-    let sine = way.dot(left) / distance;
+    let sine = way.dot(left) / level_distance(way);
     match sine.abs() {
         _ if way.dot(ahead) < 0.0 => 1.0f32.copysign(sine),
         0.01.. => sine,

@@ -117,7 +117,7 @@
  */
 
 /**
- * `live`: this gives the latest `Frame`, or null before there is one. The page asks about 15 times a second, and the
+ * `live`: this gives the host's next `Frame`, or null if none comes in 4 s. The page asks about 15 times a second, and the
  * host stops looking, and lifts breakpoints and the pause, some seconds after it last did.
  * @typedef {object} Interest
  * @property {number} kind

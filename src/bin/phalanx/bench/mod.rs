@@ -1,6 +1,7 @@
 //! `phalanx bench`: throughput on this machine.
 
 mod crowd;
+mod inspector;
 mod mix;
 mod rollback;
 mod tree;
@@ -21,6 +22,8 @@ pub enum Workload {
     Tree(tree::Args),
     /// Time a whole step of the demo, and saving and restoring it
     Rollback(rollback::Args),
+    /// Time what the inspector adds to a step of the demo, with no page open and with one
+    Inspector(inspector::Args),
 }
 
 pub fn run(workload: &Workload, context: &Context) -> Result<(), Failure> {
@@ -28,6 +31,7 @@ pub fn run(workload: &Workload, context: &Context) -> Result<(), Failure> {
         Workload::Crowd(args) => crowd::run(args, context),
         Workload::Tree(args) => tree::run(args, context),
         Workload::Rollback(args) => rollback::run(args, context),
+        Workload::Inspector(args) => inspector::run(args, context),
     }
 }
 

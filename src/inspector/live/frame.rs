@@ -1,0 +1,138 @@
+//! What the host copies for the page. The server's threads turn it into text.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::command::Agent;
+use super::trail::Tick;
+use crate::blackboard::Variable;
+use crate::world::Kind;
+
+/// The most agents in a node's list, and on the map.
+const MOST_LISTED: usize = 200;
+const MOST_MAPPED: usize = 20_000;
+
+#[derive(Deserialize)]
+pub(super) struct Interest {
+    pub kind: usize,
+    pub agent: Option<Agent>,
+    pub listed: Option<usize>,
+    #[serde(default)]
+    pub map: bool,
+    /// Signed, so that a page can ask for step 0 too.
+    #[serde(default)]
+    pub since: i64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Frame {
+    pub kind: usize,
+    pub revision: u64,
+    pub step: u64,
+    pub paused: bool,
+    pub population: usize,
+    pub nodes: NodeCounts,
+    pub breakpoints: Vec<Stop>,
+    pub stopped_at: Option<Stop>,
+    pub listed: Option<Listed>,
+    pub map: Option<CrowdMap>,
+    pub watched: Option<Watched>,
+    pub notice: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct NodeCounts {
+    pub inside: Vec<u64>,
+    pub successes: Vec<u64>,
+    pub failures: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Stop {
+    pub node: usize,
+    pub agent: Option<Agent>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Listed {
+    node: usize,
+    count: u64,
+    agents: Vec<Agent>,
+}
+
+impl Listed {
+    pub fn new<N>(kind: &Kind<N>, node: usize, counts: &NodeCounts) -> Option<Self> {
+        let count = *counts.inside.get(node)?;
+        let agents = kind.agents().running_in(node).take(MOST_LISTED).map(Agent).collect();
+        Some(Self { node, count, agents })
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct CrowdMap {
+    handles: Column<8>,
+    places: Column<4>,
+    actions: Column<2>,
+}
+
+/// Little-endian numbers of some width.
+struct Column<const BYTES: usize>(Vec<[u8; BYTES]>);
+
+impl<const BYTES: usize> Serialize for Column<BYTES> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&STANDARD.encode(self.0.as_flattened()))
+    }
+}
+
+impl CrowdMap {
+    pub fn new<N>(kind: &Kind<N>) -> Self {
+        let (rows, roots) = (kind.rows(), kind.crowd().roots());
+        let leaves = kind.agents().running_leaves();
+        let count = rows.row_count().min(MOST_MAPPED);
+        let (mut handles, mut places, mut actions) =
+            (Vec::with_capacity(count), Vec::with_capacity(2 * count), Vec::with_capacity(count));
+        // The sample is of rows, so that it stays the same while agents come and go.
+        let stride = rows.row_count() as f64 / count as f64;
+        for agent in (0..count).filter_map(|index| rows.handle((index as f64 * stride) as usize)) {
+            let place = roots[agent.row()].translation();
+            handles.push(agent.to_bits().to_le_bytes());
+            places.extend([place.x, place.z].map(f32::to_le_bytes));
+            actions.push(leaves.get(agent.row()).unwrap_or(&u16::MAX).to_le_bytes());
+        }
+        Self { handles: Column(handles), places: Column(places), actions: Column(actions) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Watched {
+    pub agent: Agent,
+    pub label: String,
+    pub paused: bool,
+    #[serde(serialize_with = "shared")]
+    pub variables: Arc<[ShownVariable]>,
+    #[serde(serialize_with = "each_shared")]
+    pub ticks: Vec<Arc<Tick>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ShownVariable {
+    #[serde(skip)]
+    pub variable: Variable,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub scope: &'static str,
+    pub editable: bool,
+}
+
+fn shared<S: Serializer>(variables: &[ShownVariable], to: S) -> Result<S::Ok, S::Error> {
+    variables.serialize(to)
+}
+
+fn each_shared<S: Serializer>(ticks: &[Arc<Tick>], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(ticks.iter().map(Arc::as_ref))
+}

@@ -1,0 +1,104 @@
+//! What the editor learns of a kind: its nodes, its variables, and whether a tree would run.
+
+use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::calls::Request;
+use super::frame::ShownVariable;
+use crate::animation::Skeleton;
+use crate::behavior::{Diagnostic, NodeModel, Registry, Tree, TreeSet, VariableDef};
+use crate::blackboard::{Blackboard, Scope, Type};
+use crate::inspector::workspace::TreeHost;
+use crate::snapshot::Persist;
+use crate::world::Kind;
+
+/// What stays the same about a kind from step to step.
+pub(super) struct Shape<N> {
+    pub revision: u64,
+    pub tree: Arc<Tree<N>>,
+    pub registry: Arc<Registry<N>>,
+    pub skeleton: Arc<Skeleton>,
+    /// The kind's, without its agents.
+    pub board: Blackboard,
+    pub variables: Arc<[ShownVariable]>,
+}
+
+impl<N> Shape<N> {
+    pub fn new(kind: &Kind<N>, registry: Arc<Registry<N>>, revision: u64) -> Self {
+        let mut board = kind.blackboard().clone();
+        board.restore_blank();
+        let variables = kind.agents().named_variables().into_iter().map(|variable| ShownVariable {
+            variable,
+            name: board.name(variable).to_owned(),
+            ty: board.ty(variable).to_string(),
+            scope: match board.scope(variable) {
+                Scope::Agent => "agent",
+                Scope::Team => "team",
+                Scope::Global => "global",
+            },
+            editable: !matches!(board.ty(variable), Type::Other(_)),
+        });
+        let (tree, skeleton) = (kind.agents().tree().clone(), kind.crowd().skeleton().clone());
+        Self { revision, tree, registry, skeleton, variables: variables.collect(), board }
+    }
+
+    pub fn fits(&self, kind: &Kind<N>) -> bool {
+        Arc::ptr_eq(&self.tree, kind.agents().tree())
+            && self.board.variables().len() == kind.blackboard().variables().len()
+    }
+}
+
+/// Where the host leaves a kind's latest shape. The lock is held only to copy the pointer.
+pub(super) struct Posted<N>(Mutex<Arc<Shape<N>>>);
+
+impl<N> Posted<N> {
+    pub fn new(shape: Arc<Shape<N>>) -> Arc<Self> {
+        Arc::new(Self(Mutex::new(shape)))
+    }
+
+    pub fn get(&self) -> Arc<Shape<N>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Returns whether it could do so without waiting.
+    pub fn try_set(&self, shape: &Arc<Shape<N>>) -> bool {
+        self.0.try_lock().map(|mut posted| *posted = shape.clone()).is_ok()
+    }
+}
+
+pub(super) struct WorldHost<N> {
+    pub kind: usize,
+    pub posted: Arc<Posted<N>>,
+    pub requests: SyncSender<Request>,
+}
+
+impl<N: Send + Sync> TreeHost for WorldHost<N> {
+    fn models(&self) -> Vec<NodeModel> {
+        self.posted.get().registry.models()
+    }
+
+    fn variables(&self) -> Vec<VariableDef> {
+        let board = &self.posted.get().board;
+        let define = |variable| VariableDef {
+            scope: board.scope(variable),
+            ..VariableDef::new(board.name(variable), board.ty(variable))
+        };
+        board.host_variables().map(define).collect()
+    }
+
+    fn constants(&self) -> Vec<String> {
+        self.posted.get().registry.constants().names().map(str::to_owned).collect()
+    }
+
+    fn check(&self, trees: &TreeSet) -> Vec<Diagnostic> {
+        let shape = self.posted.get();
+        match Tree::compile(trees, &shape.registry, &mut shape.board.begin_revision()) {
+            Ok(tree) => tree.warnings().to_vec(),
+            Err(error) => error.diagnostics().to_vec(),
+        }
+    }
+
+    fn reload(&self, trees: TreeSet) -> bool {
+        self.requests.try_send(Request::Reload(self.kind, trees)).is_ok()
+    }
+}
