@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(phalanx LANGUAGES C)
 
 option(PHALANX_SHARED "Link the shared library, and not the static one" ${BUILD_SHARED_LIBS})
+option(PHALANX_INSPECTOR "Include the tree editor and debugger" ON)
 set(PHALANX_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(PHALANX_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
 find_program(PHALANX_RUSTC rustc HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
@@ -42,7 +43,7 @@ endif()
 # Every build type but Debug, and none at all, is cargo's release.
 add_custom_target(phalanx_cargo
     COMMAND "${PHALANX_CARGO}" rustc --lib --crate-type staticlib,cdylib --locked
-        --no-default-features --features capi
+        --no-default-features --features "capi$<$<BOOL:${PHALANX_INSPECTOR}>:,inspector>"
         --profile "$<IF:$<CONFIG:Debug>,dev,release>" --target-dir "${PHALANX_TARGET_DIR}"
     BYPRODUCTS "$<IF:$<CONFIG:Debug>,${debug},${release}>/${file}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

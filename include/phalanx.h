@@ -575,6 +575,8 @@ typedef struct PhxWorldInfo {
   uint32_t kind_count;
   // How far real time has come towards the next step, from 0 to below 1.
   float step_fraction;
+  // Whether the inspector's page has held back the latest step. Hold back your own game too.
+  PhxBool paused;
 } PhxWorldInfo;
 
 // The parts of a step, in order.
@@ -1228,6 +1230,30 @@ PhxStatus phx_world_state_hash(PhxWorld world, uint64_t *hash);
 
 // Lists the bytes of a sentence, with its NUL, on where two snapshots first differ. It is empty if they agree.
 PhxStatus phx_snapshot_difference(const void *first, size_t first_count, const void *second, size_t second_count, char *text, size_t capacity, size_t *count);
+
+//============================================================================================================
+// The tree editor and debugger
+//============================================================================================================
+
+typedef struct PhxInspectorDef {
+  size_t size;
+  // On 127.0.0.1. By default any that is free.
+  uint32_t port;
+  // Whether not to try to open a browser.
+  PhxBool no_browser;
+  // Whether not to print the page's URL on standard output.
+  PhxBool quiet;
+} PhxInspectorDef;
+PhxStatus phx_default_inspector_def(PhxInspectorDef *def, size_t size);
+
+// Serves a page on which the trees of the world's kinds, as they are now, can be watched and edited.
+// `def` may be null, and so may `url`, whose text lasts as long as the server. While the page has
+// paused the world, steps only draw and have no events; `PhxWorldInfo.paused` tells of it.
+// A library without the feature `inspector` gives `PHX_UNSUPPORTED`.
+PhxStatus phx_world_inspect(PhxWorld world, const PhxInspectorDef *def, const char **url);
+
+// Stops the server, if there is one, and lifts the page's pauses. Destroying the world stops it too.
+PhxStatus phx_world_stop_inspecting(PhxWorld world);
 
 #ifdef __cplusplus
 }

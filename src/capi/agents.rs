@@ -77,9 +77,12 @@ pub unsafe extern "C" fn phx_kind_reload_tree(
     tree: PhxTree,
 ) -> PhxStatus {
     call(|| {
-        let (Record { world, registries, .. }, kind) = (&mut *world.lock()?, kind.get()?);
+        let (Record { world, kinds, .. }, kind) = (&mut *world.lock()?, kind.get()?);
         let (agents, columns, context) = world.tree_mut(kind)?;
-        Ok(agents.reload(&*TREES.get(tree.id)?, &registries[kind.index()], columns, context)?)
+        let (tree, kind) = (TREES.get(tree.id)?, &mut kinds[kind.index()]);
+        agents.reload(&tree.trees, &kind.registry, columns, context)?;
+        kind.tree = Some(tree);
+        Ok(())
     })
 }
 

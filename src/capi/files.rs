@@ -45,7 +45,12 @@ pub unsafe extern "C" fn phx_model_load_memory(
 /// Loads a file of trees in BehaviorTree.CPP's XML, and those that it includes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_tree_load(path: *const c_char, tree: *mut PhxTree) -> PhxStatus {
-    answer(tree, || Ok(keep_trees(TreeFiles::load(string(path, "path")?)?)))
+    answer(tree, || {
+        let path = string(path, "path")?;
+        // The engine may change its folder before it inspects.
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        Ok(keep_trees(TreeFiles::load(path)?, Origin::File(whole)))
+    })
 }
 
 /// The same from `size` bytes. `name` stands for the file in messages, and includes are relative to it.
@@ -61,7 +66,12 @@ pub unsafe extern "C" fn phx_tree_load_memory(
 ) -> PhxStatus {
     answer(tree, || {
         let (name, bytes) = (string(name, "name")?, array(bytes.cast::<u8>(), size, "bytes")?);
-        Ok(keep_trees(TreeFiles::from_bytes(name, bytes, |path| ask(reader, user, path))?))
+        let files = TreeFiles::from_bytes(name, bytes, |path| ask(reader, user, path))?;
+        let origin = match files.documents() {
+            [only] => Origin::Text(only.to_string()),
+            _ => Origin::Several,
+        };
+        Ok(keep_trees(files, origin))
     })
 }
 
@@ -83,8 +93,8 @@ fn keep(model: &Model) -> Result<PhxModel> {
     Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
 }
 
-fn keep_trees(files: TreeFiles) -> PhxTree {
-    PhxTree { id: TREES.insert(Arc::new(files.into_trees())) }
+fn keep_trees(files: TreeFiles, origin: Origin) -> PhxTree {
+    PhxTree { id: TREES.insert(Arc::new(LoadedTree { trees: files.into_trees(), origin })) }
 }
 
 unsafe fn ask(reader: PhxReadFn, user: *mut c_void, path: &str) -> io::Result<Vec<u8>> {

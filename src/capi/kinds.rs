@@ -122,12 +122,11 @@ pub unsafe extern "C" fn phx_world_add_kind(
             register(&node, &mut nodes)?;
         }
         let registry = nodes.join(AnimationNode::registry(&crowd));
-        let trees = match def.tree.id {
-            0 => std::sync::Arc::new(Node::new("AlwaysSuccess").into()),
-            id => TREES.get(id)?,
-        };
+        let tree = (def.tree.id != 0).then(|| TREES.get(def.tree.id)).transpose()?;
+        let idle = Node::new("AlwaysSuccess").into();
+        let trees = tree.as_ref().map_or(&idle, |tree| &tree.trees);
         let mut kind = KindDef::new(string(def.name, "name")?, crowd)
-            .with_agents(Agents::compile(&trees, &registry, board_of(&def)?)?)
+            .with_agents(Agents::compile(trees, &registry, board_of(&def)?)?)
             .with_palettes(palettes_of(&def)?);
         if def.sight_range != 0.0 {
             let sight = Perception::within(def.sight_range).with_field_of_view(def.field_of_view);
@@ -135,7 +134,7 @@ pub unsafe extern "C" fn phx_world_add_kind(
                 .with_perception(sight.with_eye_height(def.eye_height).every(def.sight_interval));
         }
         let id = record.world.add_kind(if def.unnoticed == 0 { kind } else { kind.unnoticed() })?;
-        record.registries.push(registry);
+        record.kinds.push(KindRecord { registry: registry.into(), tree });
         Ok(id.into())
     })
 }

@@ -12,6 +12,7 @@ mod clips;
 mod events;
 mod files;
 mod ids;
+mod inspector;
 mod kinds;
 mod math;
 mod models;
@@ -34,8 +35,8 @@ use std::ffi::{c_char, c_void};
 use bytemuck::{Pod, Zeroable, cast};
 
 pub use self::{
-    agents::*, batch::*, characters::*, clips::*, events::*, files::*, ids::*, kinds::*, math::*,
-    models::*, nodes::*, palettes::*, rays::*, rig::*, scene::*, snapshots::*, status::*,
-    steering::*, values::*, variables::*, world::*,
+    agents::*, batch::*, characters::*, clips::*, events::*, files::*, ids::*, inspector::*,
+    kinds::*, math::*, models::*, nodes::*, palettes::*, rays::*, rig::*, scene::*, snapshots::*,
+    status::*, steering::*, values::*, variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

@@ -17,12 +17,37 @@ pub(super) type AnyNode = Either<EngineNode, AnimationNode>;
 pub(super) struct Record {
     pub world: World<AnyNode>,
     pub executor: Executor,
-    /// Each kind's, for reloading its tree.
-    pub registries: Vec<Registry<AnyNode>>,
+    pub kinds: Vec<KindRecord>,
+    /// With its URL.
+    #[cfg(feature = "inspector")]
+    pub inspector: Option<(crate::inspector::Inspector<AnyNode>, std::ffi::CString)>,
+    /// Whether the inspector has held back the latest step.
+    pub paused: bool,
     pub snapshot: Vec<u8>,
     /// These own the texts that were lent to the caller.
     pub lent_value: Option<Value>,
     pub lent_errors: Vec<String>,
+}
+
+/// What reloading or inspecting a kind's tree needs.
+pub(super) struct KindRecord {
+    pub registry: Arc<Registry<AnyNode>>,
+    pub tree: Option<Arc<LoadedTree>>,
+}
+
+#[cfg_attr(not(feature = "inspector"), allow(dead_code))]
+pub(super) struct LoadedTree {
+    pub trees: TreeSet,
+    pub origin: Origin,
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "inspector"), allow(dead_code))]
+pub(super) enum Origin {
+    File(std::path::PathBuf),
+    /// One document in memory.
+    Text(String),
+    Several,
 }
 
 /// Values under ids that have a generation. Each table's ids differ from the others'.
@@ -34,7 +59,7 @@ pub(super) struct Table<T> {
 /// A model is a crowd in which nothing is spawned.
 pub(super) static MODELS: LazyLock<Table<Arc<Mutex<Crowd>>>> =
     LazyLock::new(|| Table::new("model", 1));
-pub(super) static TREES: LazyLock<Table<Arc<TreeSet>>> = LazyLock::new(|| Table::new("tree", 2));
+pub(super) static TREES: LazyLock<Table<Arc<LoadedTree>>> = LazyLock::new(|| Table::new("tree", 2));
 /// It only hands out ids. The records are in `SLOTS`, so that calls on two worlds share no lock.
 static WORLDS: LazyLock<Table<()>> = LazyLock::new(|| Table::new("world", 3));
 

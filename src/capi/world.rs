@@ -78,6 +78,8 @@ pub struct PhxWorldInfo {
     pub kind_count: u32,
     /// How far real time has come towards the next step, from 0 to below 1.
     pub step_fraction: f32,
+    /// Whether the inspector's page has held back the latest step. Hold back your own game too.
+    pub paused: PhxBool,
 }
 
 #[unsafe(no_mangle)]
@@ -94,7 +96,10 @@ pub unsafe extern "C" fn phx_world_create(
         PhxWorld::insert(Record {
             world: World::new(options, ())?,
             executor: executor_of(&def)?,
-            registries: Vec::new(),
+            kinds: Vec::new(),
+            #[cfg(feature = "inspector")]
+            inspector: None,
+            paused: false,
             snapshot: Vec::new(),
             lent_value: None,
             lent_errors: Vec::new(),
@@ -115,12 +120,13 @@ pub unsafe extern "C" fn phx_world_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let world = &world.lock()?.world;
+        let Record { world, paused, .. } = &*world.lock()?;
         Ok(PhxWorldInfo {
             step_count: world.step_count(),
             bytes: world.memory().total(),
             kind_count: world.kinds().len() as u32,
             step_fraction: world.step_fraction(),
+            paused: (*paused).into(),
         })
     })
 }
@@ -128,13 +134,25 @@ pub unsafe extern "C" fn phx_world_info(
 /// Runs every stage, with the palettes in the kinds' own buffers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_step(world: PhxWorld) -> PhxStatus {
-    call(|| world.with(|record| Ok(record.world.step(&record.executor)?)))
+    call(|| {
+        world.with(|record| {
+            let run = if record.begin_step() { World::step } else { World::draw };
+            Ok(run(&mut record.world, &record.executor)?)
+        })
+    })
 }
 
 /// A step without the stages that only draw. Follow it with `phx_world_draw`, or on a server with nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_simulate(world: PhxWorld) -> PhxStatus {
-    call(|| world.with(|record| Ok(record.world.simulate(&record.executor)?)))
+    call(|| {
+        world.with(|record| {
+            if record.begin_step() {
+                record.world.simulate(&record.executor)?;
+            }
+            Ok(())
+        })
+    })
 }
 
 /// Runs one stage, so that your own work can come between two.
@@ -144,7 +162,12 @@ pub unsafe extern "C" fn phx_world_run_stage(world: PhxWorld, stage: PhxStage) -
     let stages = [Timers, Perception, Trees, Playback, Riders, Poses, Sockets, DrawnSockets];
     call(|| {
         world.with(|record| {
-            Ok(record.world.run(choose(stage, "PhxStage", &stages)?, &record.executor)?)
+            let stage = choose(stage, "PhxStage", &stages)?;
+            let is_due = if stage == Timers { record.begin_step() } else { !record.paused };
+            if is_due || stage.only_draws() {
+                record.world.run(stage, &record.executor)?;
+            }
+            Ok(())
         })
     })
 }

@@ -193,6 +193,11 @@ impl<N, X> World<N, X> {
         &self.events
     }
 
+    #[cfg(all(feature = "capi", feature = "inspector"))]
+    pub(crate) fn forget_events(&mut self) {
+        self.events.clear();
+    }
+
     /// Boxes that block [perception](Perception). They are no part of a snapshot.
     pub fn set_obstacles(&mut self, obstacles: Option<Bvh>) {
         self.lookout.obstacles = obstacles;

@@ -5,8 +5,13 @@
 #[macro_use]
 mod support;
 
+#[cfg(feature = "inspector")]
+#[path = "../inspector_live/client.rs"]
+mod client;
+
 mod assets;
 mod characters;
+mod inspector;
 mod misuse;
 mod nodes;
 mod world;
