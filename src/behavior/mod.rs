@@ -38,4 +38,7 @@ pub use registry::Registry;
 pub use tree::{NodeId, NodeInfo, Tree};
 pub use user::{Branch, Either, Hook, UserNode};
 #[cfg(feature = "inspector")]
-pub(crate) use {agents::Breakpoint, compile::{parse_bool, parse_item, pointer}};
+pub(crate) use {
+    agents::Breakpoint,
+    compile::{parse_bool, parse_item, pointer},
+};

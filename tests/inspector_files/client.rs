@@ -96,8 +96,11 @@ impl Project {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        let editor =
-            Editor::open(folder.path().join(files[0].0), &InspectorOptions::default()).unwrap();
+        let editor = Editor::open(
+            folder.path().join(files[0].0),
+            &InspectorOptions::default().with_browser(false),
+        )
+        .unwrap();
         Self { client: Client::of(editor.url()), editor, folder }
     }
 

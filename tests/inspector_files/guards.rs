@@ -160,7 +160,9 @@ fn idle_strangers_do_not_shut_out_the_page() {
 fn dropping_the_editor_closes_its_connections_and_frees_its_port() {
     let project = Project::of(TREE);
     let (path, mut waiting) = (project.path("a.xml"), project.client.connect());
-    let options = InspectorOptions::default().with_port(waiting.peer_addr().unwrap().port());
+    let options = InspectorOptions::default()
+        .with_browser(false)
+        .with_port(waiting.peer_addr().unwrap().port());
     assert_eq!(project.client.get("protocol.js").status, 200);
     assert!(Editor::open(&path, &options).unwrap_err().to_string().starts_with("cannot serve"));
     drop(project.editor);

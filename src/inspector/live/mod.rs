@@ -171,7 +171,7 @@ impl<N: Send + Sync + 'static> Inspector<N> {
         let done = match request {
             Request::Look(interest, reply) => {
                 // Nobody may be waiting any more.
-                let _ = self.look(&interest, world).map(|frame| reply.try_send(frame));
+                let _ = self.look(&interest, world).map(|frame| reply.try_send(frame).is_ok());
                 return;
             }
             Request::Command(command) => self.obey(command, world),

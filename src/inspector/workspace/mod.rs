@@ -91,11 +91,6 @@ impl Workspace {
         Ok(Self { pinned, paths, files, host })
     }
 
-    /// The trees as they were last read or saved, with stand-ins for what has errors.
-    pub fn trees(&self) -> TreeSet {
-        self.describe(&self.lock())
-    }
-
     /// Reads the files again, since the page is how a user takes up what has changed on disk.
     pub fn opened(&self, kinds: Vec<String>, live: bool) -> Result<Opened, Refusal> {
         let files = {
