@@ -1,7 +1,7 @@
 //! The way that a player takes through its clip in one step.
 
 use super::motion::RootPath;
-use super::{Motion, Wrap};
+use super::{EventId, Motion, Wrap};
 
 /// The times of a clip.
 #[derive(Clone, Copy, Debug)]
@@ -97,19 +97,30 @@ impl Sweep {
         Self { extent, from: extent.at_phase(self.from), to: extent.at_phase(self.to), ..*self }
     }
 
-    /// Calls `cross` with each of `marks` whenever it is crossed, in that order. Their times ascend.
+    /// A quick look, which is false for most steps, at whether [`Sweep::cross`] could find anything.
     #[inline(always)]
-    pub fn cross<M>(&self, marks: &[M], time: impl Fn(&M) -> f32, mut cross: impl FnMut(&M)) {
+    pub fn may_cross(&self, marks: &[(f32, EventId)]) -> bool {
+        const FEW: usize = 8;
+        let between = |time| {
+            (self.from <= time) & (time <= self.to) | (self.to <= time) & (time <= self.from)
+        };
+        marks.len() > FEW
+            || marks.iter().fold(false, |any, mark| any | between(mark.0) | (self.ends > 0))
+    }
+
+    /// Calls `cross` with each of `marks` whenever it is crossed, in that order. Their times ascend.
+    pub fn cross(&self, marks: &[(f32, EventId)], mut cross: impl FnMut(f32, EventId)) {
+        let mut cross = |&(time, event): &(f32, EventId)| cross(time, event);
         let last = self.ends.min(Self::MAX_LAPS + 1);
         for leg in 0..=last {
             let forward = self.leg_is_forward(if leg == last { self.ends } else { leg });
             let from = if leg == 0 { self.from } else { self.extent.ahead(!forward) };
             let to = if leg == last { self.to } else { self.extent.ahead(forward) };
             let with_from = if leg == 0 { self.fresh } else { self.wrap == Wrap::Loop };
-            let left = |mark: &&M| with_from || time(mark) != from;
+            let left = |mark: &&(f32, EventId)| with_from || mark.0 != from;
             let (low, high) = if forward { (from, to) } else { (to, from) };
-            let later = &marks[marks.partition_point(|mark| time(mark) < low)..];
-            let crossed = &later[..later.iter().take_while(|mark| time(mark) <= high).count()];
+            let later = &marks[marks.partition_point(|mark| mark.0 < low)..];
+            let crossed = &later[..later.iter().take_while(|mark| mark.0 <= high).count()];
             if forward {
                 crossed.iter().filter(left).for_each(&mut cross);
             } else {

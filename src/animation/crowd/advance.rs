@@ -1,11 +1,15 @@
 //! Moving time on: fades, players, events and root motion. No level of detail changes any of it.
 
+use super::legs::{Block, Leg, Share};
 use super::{Character, Characters, Crowd, CrowdError};
 use crate::animation::library::Library;
-use crate::animation::sweep::{Extent, Sweep};
+use crate::animation::sweep::Extent;
 use crate::animation::{ClipId, EventId, LayerId, Motion, Playback, Player};
 use crate::rows::Bits;
-use crate::{Executor, Handle, Rows, StaleHandle};
+use crate::{Executor, Handle, StaleHandle};
+
+/// Two fading blend spaces of three clips, and two more clips on other layers.
+const LEGS_A_CHARACTER: usize = 8;
 
 /// A character has crossed a marked time of a clip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +60,8 @@ impl Crowd {
         if !dt.is_finite() {
             return Err(CrowdError::BadTimeStep { dt });
         }
-        let plain = self.travel.width() + self.event_counts.width() == 0;
+        let travels = self.travel.width() > 0;
+        let plain = !travels && self.event_counts.width() == 0;
         let worth_a_thread = if plain { 16_384 } else { 1024 };
         let rows = executor.task_size(self.rows.row_count(), worth_a_thread);
         let task_count = self.rows.row_count().div_ceil(rows);
@@ -72,15 +77,27 @@ impl Crowd {
             let characters = characters.split_off_front(count).expect("there are that many");
             (task * rows, alive, events, characters, travel.take(count))
         });
-        executor.for_each(tasks, |(first_row, alive, events, mut characters, mut travel)| {
-            for (word, &alive) in alive.iter().enumerate() {
-                for index in Bits(alive).map(|bit| word * 64 + bit) {
-                    if bare && advance_if_plain(library, &mut characters.playbacks[index], dt) {
-                        continue;
+        let workers = executor.threads().min(task_count).max(1);
+        self.legs.resize_with(self.legs.len().max(workers), Vec::new);
+        // Room for a busy block, whichever thread gets it.
+        let room = if plain { 0 } else { self.rows.row_count().min(64) * LEGS_A_CHARACTER };
+        self.legs.iter_mut().for_each(|legs| legs.reserve(room));
+        executor.for_each_with(&mut self.legs[..workers], tasks, |legs, task| {
+            let (first_row, alive, events, mut characters, mut travel) = task;
+            for (index, &alive) in (0..).step_by(64).zip(alive) {
+                for agent in Bits(alive) {
+                    let playback = &mut characters.playbacks[index + agent];
+                    if !(bare && advance_if_plain(library, playback, dt)) {
+                        let mut step = Step { library, agent: agent as u8, dt, legs };
+                        step.advance(characters.at(index + agent));
                     }
-                    let mut step = Step { library, handles, row: first_row + index, dt, events };
-                    step.advance(characters.at(index), travel.row(index).first_mut());
                 }
+                let block = Block { library, legs, alive, index };
+                block.fire_events((handles, first_row), &mut characters, events);
+                if travels {
+                    block.move_roots(&mut characters, &mut travel);
+                }
+                legs.clear();
             }
         });
 
@@ -134,34 +151,16 @@ fn advance_if_plain(library: &Library, playback: &mut Playback, dt: f32) -> bool
 /// One character's advance.
 struct Step<'a> {
     library: &'a Library,
-    handles: &'a Rows,
-    row: usize,
+    agent: u8,
     dt: f32,
-    events: &'a mut Vec<ClipEvent>,
-}
-
-/// How much one clip counts in a step.
-#[derive(Clone, Copy)]
-struct Share {
-    layer: LayerId,
-    /// After the step, for events.
-    weight: f32,
-    /// On average over the step, for motion.
-    mean_weight: f32,
-    leading: bool,
+    legs: &'a mut Vec<Leg>,
 }
 
 impl Step<'_> {
     #[inline(always)]
-    fn advance(&mut self, character: Character<'_>, travel: Option<&mut Travel>) {
-        let (first_event, seconds) = (self.events.len(), self.dt.abs());
-        let motion = self.play(character.playback, character.parameters, LayerId::BASE, 1.0);
-        if let Some(travel) = travel {
-            travel.motion = if motion.is_finite() { motion } else { Motion::NONE };
-            if travel.mode == RootMotion::Apply && travel.motion != Motion::NONE {
-                travel.motion.apply(character.root);
-            }
-        }
+    fn advance(&mut self, character: Character<'_>) {
+        let seconds = self.dt.abs();
+        self.play(character.playback, character.parameters, LayerId::BASE, 1.0);
         for (upper, layer) in character.layers.iter_mut().enumerate() {
             layer.weight.advance(seconds);
             if layer.playback.count > 0 {
@@ -170,10 +169,6 @@ impl Step<'_> {
             }
         }
         character.goals.iter_mut().for_each(|goal| goal.weight.advance(seconds));
-        for event in self.events[first_event..].iter().filter(|event| event.leading) {
-            let count = &mut character.event_counts[event.event.index()];
-            *count = count.wrapping_add(1);
-        }
     }
 
     #[inline(always)]
@@ -183,13 +178,13 @@ impl Step<'_> {
         parameters: &[f32],
         layer: LayerId,
         layer_weight: f32,
-    ) -> Motion {
+    ) {
         if advance_if_plain(self.library, playback, self.dt) {
-            return Motion::NONE;
+            return;
         }
         let fading = playback.fade_left != 0.0;
         let fade = playback.fade(self.dt.abs());
-        let (count, mut motion) = (playback.players().len(), Motion::NONE);
+        let count = playback.players().len();
         let leader = if fading {
             playback.current().map(|_| count - 1)
         } else {
@@ -206,61 +201,37 @@ impl Step<'_> {
             let playable = &self.library.clips[player.clip.index()];
             let Some(space) = &playable.space else {
                 if let Some(sweep) = player.advance(self.dt, playable.extent) {
-                    self.follow(player.clip, &sweep, share, &mut motion);
+                    self.legs.push(Leg { agent: self.agent, clip: player.clip, sweep, share });
                 }
                 continue;
             };
             let corners = space.corners(parameters);
-            let (mut cycle, mut timed, mut heaviest) = (0.0, 1.0, 0);
-            for (corner, &(clip, part)) in corners.iter().enumerate() {
+            let [a, b, c] = [corners[0].1, corners[1].1, corners[2].1];
+            let heaviest = if c > a && c > b { 2 } else { usize::from(b > a) };
+            let (mut cycle, mut timed) = (0.0, 1.0);
+            for (clip, part) in corners {
                 let Extent { start, end } = self.library.extent(clip);
                 cycle += (end - start) * part;
                 timed -= if start == end { part } else { 0.0 };
-                heaviest = if part > corners[heaviest].1 { corner } else { heaviest };
             }
             let phase_step = if cycle > 0.0 { self.dt * timed.max(0.0) / cycle } else { self.dt };
             let Some(phases) = player.advance(phase_step, playable.extent) else { continue };
-            for (corner, &(clip, part)) in corners.iter().enumerate() {
+            for corner in 0..corners.len() {
+                let (clip, part) = corners[corner];
                 if part > 0.0 {
                     let share = Share {
                         weight: share.weight * part,
                         mean_weight: share.mean_weight * part,
-                        leading: share.leading && corner == heaviest,
+                        leading: share.leading & (corner == heaviest),
                         ..share
                     };
-                    self.follow(
-                        clip,
-                        &phases.within(self.library.extent(clip)),
-                        share,
-                        &mut motion,
-                    );
+                    let sweep = phases.within(self.library.extent(clip));
+                    self.legs.push(Leg { agent: self.agent, clip, sweep, share });
                 }
             }
         }
         if fade.ends {
             playback.end_fade();
-        }
-        motion
-    }
-
-    /// Takes up the events and the motion along one clip's way.
-    #[inline(always)]
-    fn follow(&mut self, clip: ClipId, sweep: &Sweep, share: Share, motion: &mut Motion) {
-        let (playable, Share { layer, weight, leading, .. }) =
-            (&self.library.clips[clip.index()], share);
-        if !playable.events.is_empty() {
-            sweep.cross(
-                &playable.events,
-                |&(time, _)| time,
-                |&(time, event)| {
-                    let character = self.handles.handle(self.row).unwrap_or_default();
-                    let event = ClipEvent { character, event, clip, layer, time, weight, leading };
-                    self.events.push(event);
-                },
-            );
-        }
-        if let (Some(path), LayerId::BASE) = (&playable.clip.root_path, layer) {
-            motion.add_share(sweep.motion(path), share.mean_weight);
         }
     }
 }

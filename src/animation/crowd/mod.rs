@@ -8,6 +8,7 @@ mod detail;
 mod error;
 mod history;
 mod hits;
+mod legs;
 mod memory;
 mod morphs;
 mod names;
@@ -77,6 +78,8 @@ pub struct Crowd {
     events: Vec<ClipEvent>,
     /// For each task of an advance.
     task_events: Vec<Vec<ClipEvent>>,
+    /// For each thread of an advance.
+    legs: Vec<Vec<legs::Leg>>,
     details: Details,
     packing: Packing,
     history: History,
@@ -104,6 +107,7 @@ impl Crowd {
             event_counts: Strided::default(),
             events: Vec::new(),
             task_events: Vec::new(),
+            legs: Vec::new(),
             details: Details::default(),
             packing: Packing::default(),
             history: History::default(),
