@@ -7,7 +7,7 @@ use phalanx::world::WorldOptions;
 use phalanx::{Backend, Executor};
 
 /// What `phalanx demo --characters 300 --frames 480` prints.
-const HASHES: (u64, u64) = (0x0686_23a4_f5da_ac6c, 0x3494_0111_1e75_5642);
+const HASHES: (u64, u64) = (0x0e86_70dd_b793_ff7b, 0xcce0_b029_d44c_afb6);
 const CHARACTERS: usize = 300;
 const FRAMES: u64 = 480;
 

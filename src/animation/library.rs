@@ -88,48 +88,24 @@ impl Library {
         }
     }
 
-    /// Calls `each` with every clip that has weight in a playback, oldest first, and its player.
+    /// Calls `cue` with each moment of a clip that has weight in a playback, oldest first.
     #[inline(always)]
-    pub fn clips_of(
-        &self,
-        playback: &Playback,
-        parameters: &[f32],
-        mut each: impl FnMut(ClipId, f32, &Player),
-    ) {
+    pub fn cues(&self, playback: &Playback, parameters: &[f32], mut cue: impl FnMut(Cue, f32)) {
         for (player, &weight) in playback.players().iter().zip(&playback.weights) {
-            let Some(space) = &self.clips[player.clip.index()].space else {
+            let playable = &self.clips[player.clip.index()];
+            let time = player.time_in(playable.extent);
+            let Some(space) = &playable.space else {
                 if weight > 0.0 {
-                    each(player.clip, weight, player);
+                    cue(Cue { clip: player.clip, time }, weight);
                 }
                 continue;
             };
             for (clip, share) in space.corners(parameters) {
                 if share * weight > 0.0 {
-                    each(clip, share * weight, player);
+                    cue(Cue { clip, time: self.extent(clip).at_phase(time) }, share * weight);
                 }
             }
         }
-    }
-
-    /// The same, with the moment that each clip is at.
-    #[inline(always)]
-    pub fn cues(&self, playback: &Playback, parameters: &[f32], mut cue: impl FnMut(Cue, f32)) {
-        self.clips_of(
-            playback,
-            parameters,
-            #[inline(always)]
-            |clip, weight, player| {
-                let time = player.time_in(self.extent(player.clip));
-                let in_space = clip != player.clip;
-                cue(
-                    Cue {
-                        clip,
-                        time: if in_space { self.extent(clip).at_phase(time) } else { time },
-                    },
-                    weight,
-                );
-            },
-        );
     }
 
     #[inline(always)]

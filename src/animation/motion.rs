@@ -2,7 +2,7 @@
 
 use super::timeline::Timeline;
 use crate::math::{Affine, Quat, Transform, Vec3};
-use crate::simd::lerp;
+use crate::simd::{Portable, Quad};
 
 /// A translation, then a turn about the Y axis where that ends, in a character's model space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,7 +45,8 @@ impl Motion {
     }
 
     pub(super) fn is_finite(self) -> bool {
-        self.translation.as_array().iter().chain([&self.turn]).all(|value| value.is_finite())
+        let Self { translation: Vec3 { x, y, z }, turn } = self;
+        x.is_finite() & y.is_finite() & z.is_finite() & turn.is_finite()
     }
 
     /// What takes a character from the end of this to the end of `to`.
@@ -88,32 +89,57 @@ fn turned(vector: Vec3, turn: f32) -> Vec3 {
 #[derive(Clone, Debug)]
 pub(super) struct RootPath {
     timeline: Timeline,
-    keys: Vec<Motion>,
+    keys: Vec<Key>,
+}
+
+/// A [`Motion`] as x, y, z and turn, and how fast that changes until the next key.
+#[derive(Clone, Copy, Debug)]
+struct Key {
+    time: f32,
+    value: Quad,
+    slope: Quad,
 }
 
 impl RootPath {
     /// One key for each time; the times are as [`Timeline::new`] wants them.
     pub fn new(times: Vec<f32>, keys: Vec<Motion>) -> Self {
+        let quad = |Motion { translation: Vec3 { x, y, z }, turn }| [x, y, z, turn];
+        let key = |index: usize| {
+            let next = (index + 1).min(keys.len() - 1);
+            let (value, ahead, span) =
+                (quad(keys[index]), quad(keys[next]), times[next] - times[index]);
+            // The last key, and the first of a jump, lead nowhere.
+            let slope = [0, 1, 2, 3].map(|i| (ahead[i] - value[i]) / span);
+            Key {
+                time: times[index],
+                value,
+                slope: slope.map(|it| if it.is_finite() { it } else { 0.0 }),
+            }
+        };
+        let keys = (0..keys.len()).map(key).collect();
         Self { timeline: Timeline::new(times), keys }
     }
 
     /// The same times, with other keys.
     pub fn map(&self, change: impl Fn(Motion) -> Motion) -> Self {
-        Self {
-            timeline: self.timeline.clone(),
-            keys: self.keys.iter().copied().map(change).collect(),
-        }
+        let keys = self.keys.iter().map(|key| change(motion(key.value)));
+        Self::new(self.timeline.times().to_vec(), keys.collect())
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.timeline.heap_bytes() + self.keys.capacity() * size_of::<Motion>()
+        self.timeline.heap_bytes() + self.keys.capacity() * size_of::<Key>()
     }
 
+    /// `time` is finite.
     #[inline(always)]
     pub fn at(&self, time: f32) -> Motion {
-        let (from, to, t) = self.timeline.locate(time);
-        let (from, to) = (self.keys[from], self.keys[to]);
-        let translation = from.translation + (to.translation - from.translation) * t;
-        Motion { translation, turn: lerp(from.turn, to.turn, t) }
+        let key = &self.keys[self.timeline.key_before(time)];
+        let since = if time > key.time { time - key.time } else { 0.0 };
+        motion((Portable::new(key.value) + Portable::new(key.slope) * since).to_array())
     }
+}
+
+#[inline(always)]
+fn motion([x, y, z, turn]: Quad) -> Motion {
+    Motion { translation: Vec3::new(x, y, z), turn }
 }

@@ -57,6 +57,14 @@ impl Timeline {
     #[inline(always)]
     pub fn locate(&self, time: f32) -> (usize, usize, f32) {
         let time = time.min(f32::MAX);
+        let key = self.key_before(time);
+        let t = (time - self.times[key]) / (self.times[key + 1] - self.times[key]);
+        (key, (key + 1).min(self.times().len() - 1), if t > 0.0 { t } else { 0.0 })
+    }
+
+    /// The last key at or before a finite time, or else the first.
+    #[inline(always)]
+    pub fn key_before(&self, time: f32) -> usize {
         let slice = self.slice(time);
         let mut key = self.slice_keys[slice] as usize;
         key += usize::from(self.times[key + 1] <= time);
@@ -64,8 +72,7 @@ impl Timeline {
             let in_slice = &self.times[key + 1..=self.slice_keys[slice + 1] as usize];
             key += in_slice.partition_point(|&later| later <= time);
         }
-        let t = (time - self.times[key]) / (self.times[key + 1] - self.times[key]);
-        (key, (key + 1).min(self.times().len() - 1), if t > 0.0 { t } else { 0.0 })
+        key
     }
 }
 

@@ -86,14 +86,28 @@ impl BlendSpace {
         Self::Line(parameters[0], clips)
     }
 
+    /// The most clips that these parameters can give, and a number that is the same wherever they give
+    /// the same ones.
+    #[inline(always)]
+    pub fn region(&self, parameters: &[f32]) -> (u64, u32) {
+        match self {
+            Self::Line(parameter, clips) => {
+                (2, count_up_to(clips, parameters[parameter.index()]) as u32)
+            }
+            Self::Plane(..) => {
+                let [a, b, c] = self.corners(parameters).map(|(clip, _)| clip.index() as u32);
+                (3, a << 14 ^ b << 7 ^ c)
+            }
+        }
+    }
+
     /// What a character with these parameters plays.
     #[inline(always)]
     pub fn corners(&self, parameters: &[f32]) -> Corners {
         match self {
             Self::Line(parameter, clips) => {
                 let value = parameters[parameter.index()];
-                // Lines are short, and these comparisons do not wait for each other as a search's do.
-                let above = clips.iter().filter(|&&(at, _)| at <= value).count();
+                let above = count_up_to(clips, value);
                 let (low, high) = (clips[above.max(1) - 1], clips[above.min(clips.len() - 1)]);
                 let t = if low.0 == high.0 { 0.0 } else { (value - low.0) / (high.0 - low.0) };
                 [(low.1, 1.0 - t), (high.1, t), (high.1, 0.0)]
@@ -110,4 +124,10 @@ impl BlendSpace {
             Self::Plane(_, plane) => plane.heap_bytes(),
         }
     }
+}
+
+/// Lines are short, and these comparisons do not wait for each other as a search's do.
+#[inline(always)]
+fn count_up_to(clips: &[(f32, ClipId)], value: f32) -> usize {
+    clips.iter().filter(|&&(at, _)| at <= value).count()
 }

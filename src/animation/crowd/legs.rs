@@ -75,7 +75,7 @@ impl Block<'_> {
             }
         }
         for agent in Bits(self.alive) {
-            let (index, motion) = (self.index + agent, motions[agent]);
+            let (index, motion) = (self.index + agent, motions[agent % 64]);
             let travel = &mut travel.row(index)[0];
             travel.motion = if motion.is_finite() { motion } else { Motion::NONE };
             if travel.mode == RootMotion::Apply && travel.motion != Motion::NONE {

@@ -13,7 +13,7 @@ pub(super) struct Turn(u64);
 
 impl Turn {
     /// Characters that are sorted together.
-    pub const BATCH: usize = 512;
+    pub const BATCH: usize = 1024;
 
     const INDEX_BITS: u32 = 10;
     const COUNT: u32 = 42;
@@ -31,10 +31,13 @@ impl Turn {
             let [first, second, ..] = playback.players.map(|player| player.clip.index() as u32);
             (count, clips) = (playback.count.into(), first << 16 | second);
         } else {
-            library.clips_of(playback, states.parameters.row(row), |clip, _, _| {
-                clips = clips.rotate_left(8) ^ clip.index() as u32;
-                count += 1;
-            });
+            for player in playback.players() {
+                let space = library.clips[player.clip.index()].space.as_ref();
+                let (size, region) =
+                    space.map_or((1, 0), |space| space.region(states.parameters.row(row)));
+                clips = clips.rotate_left(11) ^ (player.clip.index() << 4) as u32 ^ region;
+                count += size;
+            }
         }
         let (mut layers, mut ik) = (false, false);
         if states.layers.width() | states.goals.width() | states.overrides.width() != 0 {
