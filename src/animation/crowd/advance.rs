@@ -8,8 +8,8 @@ use crate::animation::{ClipId, EventId, LayerId, Motion, Playback, Player};
 use crate::rows::Bits;
 use crate::{Executor, Handle, StaleHandle};
 
-/// Two fading blend spaces of three clips, and two more clips on other layers.
-const LEGS_A_CHARACTER: usize = 8;
+/// Three clips for each player.
+const LEGS_A_LAYER: usize = 3 * Playback::MAX_PLAYERS;
 
 /// A character has crossed a marked time of a clip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,8 +79,8 @@ impl Crowd {
         });
         let workers = executor.threads().min(task_count).max(1);
         self.legs.resize_with(self.legs.len().max(workers), Vec::new);
-        // Room for a busy block, whichever thread gets it.
-        let room = if plain { 0 } else { self.rows.row_count().min(64) * LEGS_A_CHARACTER };
+        // Room for the busiest block of up to eight layers, whichever thread gets it.
+        let room = self.rows.row_count().min(64) * LEGS_A_LAYER * (library.layers.len() + 1).min(8);
         self.legs.iter_mut().for_each(|legs| legs.reserve(room));
         executor.for_each_with(&mut self.legs[..workers], tasks, |legs, task| {
             let (first_row, alive, events, mut characters, mut travel) = task;
