@@ -1,4 +1,6 @@
 //! A tree editor and a debugger, served to a browser on this machine.
+//!
+#![doc = include_str!("../../docs/debugger.md")]
 
 mod editor;
 mod live;

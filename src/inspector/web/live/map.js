@@ -278,6 +278,10 @@ export class MapView {
    */
   #drawScale(context, spacing) {
     const [length, y] = [Math.round(spacing * this.#view.scale), Math.round(this.#surface.height) - 9];
+    context.fillStyle = this.#surface.style('--canvas');
+    context.globalAlpha = 0.85;
+    context.fillRect(5, y - 17, length + 10, 22);
+    context.globalAlpha = 1;
     context.fillStyle = this.#surface.style('--muted');
     context.fillRect(10, y, length, 1);
     for (const x of [10, 9 + length]) context.fillRect(x, y - 3, 1, 3);

@@ -20,8 +20,6 @@ export function total(counts, nodes) {
 export class Overlay {
   #editor;
   #session;
-  /** Whether the shown tree, as saved, is not the one that runs, so that places in it would mislead. */
-  isAhead = false;
 
   /**
    * @param {Editor} editor
@@ -38,7 +36,7 @@ export class Overlay {
    * @param {Node | null} node
    */
   running(node) {
-    const place = node && !this.isAhead ? this.#editor.placeOf(node) : null;
+    const place = node && this.#editor.placeOf(node);
     return (place && this.#session.tree?.at(place, this.#editor.callPath())) ?? [];
   }
 

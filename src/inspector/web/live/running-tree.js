@@ -57,14 +57,6 @@ export class RunningTree {
   }
 
   /**
-   * The types of a tree's own nodes, depth first; null if the world does not run that tree.
-   * @param {string} tree
-   */
-  types(tree) {
-    return this.#instances.get(tree)?.map(([node]) => this.nodes[node].type) ?? null;
-  }
-
-  /**
    * The nodes that run a shown one. A subtree that was opened directly stands for all of its calls.
    * @param {Place} place
    * @param {Place[]} calls The `SubTree` nodes through which it was opened, outermost first.

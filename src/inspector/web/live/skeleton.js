@@ -9,6 +9,7 @@ import { actionColour } from './widgets.js';
 /** @import {Session} from './session.js' */
 /** @typedef {{x: number, y: number, nearness: number}} Projected */
 /** @typedef {(x: number, y: number, z: number) => Projected} Projection */
+/** @typedef {{from: Projected, to: Projected, size: number}} Bone Its size is in heights of the figure. */
 
 /** The camera's distance and the grid's radius, in heights of the figure. */
 const DISTANCE = 4;
@@ -61,11 +62,12 @@ export class SkeletonView {
     const project = this.#projection(moment.joints[0], ground + 0.46 * height, moment.joints[2], height);
     this.#drawGround(context, project, moment.joints, ground, height);
     context.globalAlpha = 0.16;
-    this.#drawBones(context, (x, _, z) => project(x, ground, z), moment, '--muted');
+    this.#drawBones(context, bonesOf(moment, (x, _, z) => project(x, ground, z), ground, height), '--muted');
     context.globalAlpha = this.#session.gone && !isPast ? 0.4 : 1;
     const [action] = moment.actions;
-    this.#drawBones(context, project, moment, action === undefined ? '--edge' : actionColour(moment.tree.label(action)));
-    this.#drawJoints(context, project, moment.joints);
+    const bones = bonesOf(moment, project, ground, height);
+    this.#drawBones(context, bones, action === undefined ? '--edge' : actionColour(moment.tree.label(action)));
+    this.#drawJoints(context, bones);
   }
 
   /**
@@ -128,35 +130,50 @@ export class SkeletonView {
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {Projection} project
-   * @param {Moment} moment
+   * @param {Bone[]} bones
    * @param {string} colour
    */
-  #drawBones(context, project, { joints, tree }, colour) {
-    const at = (/** @type {number} */ joint) => project(joints[3 * joint], joints[3 * joint + 1], joints[3 * joint + 2]);
+  #drawBones(context, bones, colour) {
     Object.assign(context, { strokeStyle: this.#surface.style(colour), lineCap: 'round' });
-    for (const [joint, parent] of tree.jointParents.entries()) {
-      if (parent === null) continue;
-      const [from, to] = [at(parent), at(joint)];
-      context.lineWidth = clamp(Math.hypot(to.x - from.x, to.y - from.y) / 3, 1.5, 4.5) * to.nearness ** 2;
+    for (const { from, to, size } of bones) {
+      context.lineWidth = clamp(70 * size, 1.5, 5) * to.nearness ** 2;
       line(context, from, to);
     }
   }
 
   /**
+   * Fingers and the like are too small for these.
    * @param {CanvasRenderingContext2D} context
-   * @param {Projection} project
-   * @param {number[]} joints
+   * @param {Bone[]} bones
    */
-  #drawJoints(context, project, joints) {
-    context.fillStyle = this.#surface.style('--text');
-    for (let at = 0; at < joints.length; at += 3) {
-      const { x, y, nearness } = project(joints[at], joints[at + 1], joints[at + 2]);
+  #drawJoints(context, bones) {
+    context.fillStyle = this.#surface.style('--canvas');
+    for (const end of bones.filter(({ size }) => size > 0.08).flatMap(({ from, to }) => [from, to])) {
       context.beginPath();
-      context.arc(x, y, 1.2 * nearness, 0, 2 * Math.PI);
+      context.arc(end.x, end.y, 1.4 * end.nearness, 0, 2 * Math.PI);
       context.fill();
     }
   }
+}
+
+/**
+ * The bones, farthest first. A root on the ground is no part of the body, so its bone is left out.
+ * @param {Moment} moment
+ * @param {Projection} project
+ * @param {number} ground
+ * @param {number} height
+ * @returns {Bone[]}
+ */
+function bonesOf({ joints, tree: { jointParents } }, project, ground, height) {
+  const at = (/** @type {number} */ joint) => /** @type {[number, number, number]} */ (joints.slice(3 * joint, 3 * joint + 3));
+  const bones = jointParents.flatMap((parent, joint) => {
+    if (parent === null) return [];
+    const [from, to] = [at(parent), at(joint)];
+    if (jointParents[parent] === null && from[1] < ground + 0.05 * height) return [];
+    const size = Math.hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]) / height;
+    return [{ from: project(...from), to: project(...to), size }];
+  });
+  return bones.sort((a, b) => a.to.nearness - b.to.nearness);
 }
 
 /**

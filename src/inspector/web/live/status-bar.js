@@ -45,7 +45,6 @@ export function statusBar(session, overlay) {
   const step = h('span', { class: 'live-step' });
   const population = h('span', { class: 'live-population' });
   const stop = h('button', { type: 'button', class: 'live-small live-stop', title: 'Show the node and the agent', onclick: goToStop });
-  const behind = h('span', { class: 'live-behind clip' }, 'The world runs another version of this tree.');
   const chips = h('div', { class: 'live-chips grow' });
   const showChips = keyedList(chips, ({ node, agent, label }) => `${node} ${agent} ${label}`, (/** @type {Breakpoint} */ point) => chip(session, overlay, point));
   const clear = h('button', { type: 'button', class: 'quiet live-small', title: 'Count successes and failures afresh', onclick: () => session.clearCounts() }, 'Clear counts');
@@ -60,7 +59,6 @@ export function statusBar(session, overlay) {
     setText(population, frame ? `${formatCount(frame.population)} ${frame.population === 1 ? 'agent' : 'agents'}` : '');
     setText(stop, stoppedAt ? `Agent ${rowOf(stoppedAt.agent)} entered ${tree?.label(stoppedAt.node)}` : '');
     stop.hidden = !stoppedAt;
-    behind.hidden = !overlay.isAhead;
     showChips(frame?.breakpoints.map((point) => ({ ...point, label: tree?.label(point.node) ?? '' })) ?? []);
 
     const thisStop = stoppedAt ? `${frame.step} ${stoppedAt.agent}` : '';
@@ -68,5 +66,5 @@ export function statusBar(session, overlay) {
     if (thisStop !== lastStop) queueMicrotask(goToStop);
     lastStop = thisStop;
   });
-  return h('div', { class: 'live-status' }, state, step, population, stop, behind, chips, clear);
+  return h('div', { class: 'live-status' }, state, step, population, stop, chips, clear);
 }
