@@ -22,7 +22,7 @@ const CALLS = `<root BTCPP_format="4" main_tree_to_execute="Main">
 </root>`;
 
 async function openDemo(t, ...args) {
-  const page = await visit(t, await serve(t, 'demo', '--inspect', '--characters', '40', ...args), { viewport: { width: 1600, height: 1000 } });
+  const page = await visit(t, await serve(t, 'demo', '--inspect', '--characters', '40', ...args), { viewport: { width: 2600, height: 1300 } });
   await state(page, 'Running');
   return page;
 }

@@ -81,9 +81,9 @@ function serveWorkingCopy(page, url) {
   );
 }
 
-/** The cards in sight that show this text, from left to right. */
+/** The cards in sight that have this title or script. */
 export function card(page, text) {
-  return page.locator('.card', { has: page.getByText(text, { exact: true }) });
+  return page.locator('.card', { has: page.locator('.head b, .code code').and(page.getByText(text, { exact: true })) });
 }
 
 /** Saves with the keyboard, and waits until it is done. */

@@ -1,0 +1,61 @@
+// Calls to the server, and whether it still answers.
+
+import { emit } from './events.js';
+
+const HEARTBEAT_MS = 1500;
+const PATIENCE_MS = 20_000;
+
+export class Refusal extends Error {
+  /**
+   * @param {number} status 0 if there was no answer.
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+let connected = true;
+let lastAnswer = 0;
+
+/** @param {boolean} answered */
+function note(answered) {
+  if (answered) lastAnswer = performance.now();
+  if (answered === connected) return;
+  connected = answered;
+  emit(answered ? 'found' : 'lost');
+}
+
+/**
+ * @param {string} name
+ * @param {object} body
+ * @returns {Promise<any>}
+ */
+export async function call(name, body) {
+  let response, text;
+  try {
+    response = await fetch(`api/${name}`, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    text = await response.text();
+  } catch {
+    note(false);
+    throw new Refusal(0, 'phalanx does not answer');
+  }
+  note(true);
+  if (response.ok) return JSON.parse(text);
+  throw new Refusal(response.status, text.startsWith('{') ? JSON.parse(text).error : text || response.statusText);
+}
+
+/** Asks something small whenever the line is quiet, to learn of its loss and of its return. */
+export async function keepInTouch() {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, HEARTBEAT_MS));
+    const isQuiet = !connected || performance.now() - lastAnswer > HEARTBEAT_MS;
+    if (isQuiet) await call('expression', { code: '0' }).catch(() => {});
+  }
+}
