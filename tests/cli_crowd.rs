@@ -86,6 +86,27 @@ fn the_rollback_benchmark_ends_where_the_demo_does() {
 }
 
 #[test]
+fn a_save_to_a_missing_folder_fails_before_the_run() {
+    let output = phalanx("demo --characters 1 --frames 1 --save missing/run.snapshot");
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(message.starts_with("error: missing/run.snapshot: "), "{message}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_that_is_killed_leaves_the_old_file_and_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("run"), "old").unwrap();
+    // The limit on a file's size kills it in the middle of the write.
+    let script = r#"ulimit -c 0 -f 1; exec "$0" demo --characters 20 --frames 0 --save run"#;
+    let mut shell = Command::new("bash");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_phalanx")]).current_dir(&folder);
+    assert_eq!(shell.output().unwrap().status.code(), None);
+    assert_eq!(std::fs::read(folder.path().join("run")).unwrap(), b"old");
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
 fn an_empty_demo_runs() {
     assert_eq!(json("demo --characters 0 --frames 0")["characters_per_second"], 0.0);
 }

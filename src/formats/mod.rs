@@ -31,13 +31,13 @@ mod primitive;
 #[cfg(feature = "xml")]
 mod replace;
 #[cfg(any(feature = "gltf", feature = "bvh", feature = "xml"))]
-#[cfg_attr(not(any(feature = "gltf", feature = "bvh")), allow(dead_code, reason = "for models"))]
 mod text;
 
 pub use graph::{CycleError, DependencyGraph};
 #[cfg(feature = "inspector")]
 pub(crate) use {
-    error::quoted, replace::Replacement, trees::pinned::PinnedFiles, xml::read as read_document,
+    error::quoted, replace::Replacement, trees::pinned::PinnedFiles, xml::bytes_of_text,
+    xml::read as read_document,
 };
 #[cfg(any(feature = "gltf", feature = "bvh"))]
 pub use {
@@ -48,7 +48,7 @@ pub use {
 };
 #[cfg(feature = "xml")]
 pub use {
-    replace::replace_file,
+    replace::{check_replaceable, replace_file},
     trees::{TreeFiles, TreeWatcher},
     xml::{Document, Element, Outline},
 };

@@ -4,8 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::UTF_8;
+
 use super::budget::Budget;
-use super::{LoadError, LoadOptions, Primitive, file, text};
+use super::{LoadError, LoadOptions, Primitive, file};
 use crate::animation::{Clip, Skeleton};
 use crate::scene::{Local, Prefab};
 
@@ -111,11 +113,11 @@ fn read(
     budget: &Budget,
 ) -> Result<Model, LoadError> {
     #[cfg(feature = "gltf")]
-    if bytes.starts_with(b"glTF") || text::opens_with(bytes, "{") {
+    if bytes.starts_with(b"glTF") || opens_with(bytes, "{") {
         return super::gltf::read(bytes, external, options, budget);
     }
     #[cfg(feature = "bvh")]
-    if text::opens_with(bytes, "HIERARCHY") {
+    if opens_with(bytes, "HIERARCHY") {
         return super::bvh::read(bytes, options, budget);
     }
     Err(unreadable(bytes))
@@ -137,7 +139,16 @@ fn unreadable(bytes: &[u8]) -> LoadError {
     if bytes.is_empty() {
         return LoadError::malformed("the file is empty");
     }
-    let known = KNOWN.iter().find(|(start, _)| text::opens_with(bytes, start));
-    let other = "it is neither glTF, which starts with `glTF` or `{`, nor BVH, with `HIERARCHY`";
+    let known = KNOWN.iter().find(|(start, _)| opens_with(bytes, start));
+    let other = "it is neither glTF, which starts with `glTF` or `{`, nor BVH, with `HIERARCHY`; \
+                 if it is text, save it as UTF-8";
     LoadError::unsupported(known.map_or(other, |(_, cause)| cause))
+}
+
+/// Whether a file's first word is this one, in any letter case.
+fn opens_with(bytes: &[u8], word: &str) -> bool {
+    const ENOUGH: usize = 64 << 10;
+    let start = UTF_8.decode(&bytes[..bytes.len().min(ENOUGH)]).0;
+    let start = start.trim_start_matches(file::MARK).trim_start();
+    start.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
 }

@@ -4,20 +4,38 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(not(target_os = "unknown"))]
+use atomic_write_file::AtomicWriteFile;
+
+/// Bare WebAssembly has no files, so opening one fails before anything is written.
+#[cfg(target_os = "unknown")]
+type AtomicWriteFile = File;
+
 /// Creates or replaces a file atomically: it holds either all of its old bytes or all of the new.
 ///
-/// It keeps its permissions, and its owner where the system allows that. A symbolic link stays one,
-/// and the file that it leads to is replaced. A read-only file is refused.
+/// It keeps its permissions, and where the system allows that its owner and extended attributes,
+/// which on Linux hold its access control list. A symbolic link stays one, and the file that it
+/// leads to is replaced.
+///
+/// # Errors
+///
+/// The file is read-only or not a regular one, or its folder is missing or cannot be written.
 pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     Replacement::prepare(path.as_ref(), bytes.as_ref())?.commit()
 }
 
-/// New bytes that wait beside their file. Dropping it leaves the file as it was.
-pub(crate) struct Replacement {
-    /// `None` once it has been renamed.
-    draft: Option<PathBuf>,
-    target: PathBuf,
+/// Finds out, before long work, whether [`replace_file`] could write its result. Changes nothing.
+///
+/// # Errors
+///
+/// Those of [`replace_file`].
+pub fn check_replaceable(path: impl AsRef<Path>) -> io::Result<()> {
+    Replacement::prepare(path.as_ref(), &[]).map(drop)
 }
+
+/// New bytes that wait in their file's folder, on Linux without a name. Dropping it leaves the file
+/// as it was.
+pub(crate) struct Replacement(AtomicWriteFile);
 
 impl Replacement {
     /// Does all that is likely to fail.
@@ -32,21 +50,19 @@ impl Replacement {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        let (draft, file) = create_beside(&target)?;
-        let replacement = Self { draft: Some(draft), target };
-        fill(file, old, bytes).map(|()| replacement)
+        let mut draft = AtomicWriteFile::open(&target)?;
+        if let Some(old) = old {
+            copy_access(&target, &old, &draft)?;
+        }
+        draft.write_all(bytes)?;
+        draft.sync_all()?;
+        Ok(Self(draft))
     }
 
-    pub fn commit(mut self) -> io::Result<()> {
-        self.draft.iter().try_for_each(|draft| fs::rename(draft, &self.target))?;
-        self.draft = None;
+    pub fn commit(self) -> io::Result<()> {
+        #[cfg(not(target_os = "unknown"))]
+        self.0.commit()?;
         Ok(())
-    }
-}
-
-impl Drop for Replacement {
-    fn drop(&mut self) {
-        let _ = self.draft.as_ref().map(fs::remove_file);
     }
 }
 
@@ -62,29 +78,28 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symbolic links go in a circle"))
 }
 
-/// A new file in the same folder, since only a rename within one file system is atomic.
-fn create_beside(target: &Path) -> io::Result<(PathBuf, File)> {
-    let mut number = 0_u64;
-    loop {
-        let draft = target.with_file_name(format!(".phalanx-{number}.tmp"));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => return Ok((draft, created?)),
+/// What [`AtomicWriteFile`] leaves out: the group of another user's file, and extended attributes.
+#[cfg(unix)]
+fn copy_access(path: &Path, old: &Metadata, draft: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    use xattr::FileExt;
+
+    // With this list, a mode's group bits are its mask. Without it they would be the group's rights.
+    const ACL: &str = "system.posix_acl_access";
+    let _ = fchown(draft, None, Some(old.gid()));
+    // The draft may have inherited a list from its folder.
+    let _ = draft.remove_xattr(ACL);
+    for name in xattr::list(path).into_iter().flatten() {
+        let value = xattr::get(path, &name).map(Option::unwrap_or_default);
+        let copied = value.and_then(|value| draft.set_xattr(&name, &value));
+        if name == ACL {
+            copied?;
         }
     }
+    draft.set_permissions(old.permissions())
 }
 
-fn fill(mut file: File, old: Option<Metadata>, bytes: &[u8]) -> io::Result<()> {
-    if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Most users may not give a file away, though they may keep its group.
-            let _ = fchown(&file, Some(old.uid()), Some(old.gid()))
-                .or_else(|_| fchown(&file, None, Some(old.gid())));
-        }
-        file.set_permissions(old.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.sync_all()
+#[cfg(not(unix))]
+fn copy_access(_: &Path, old: &Metadata, draft: &File) -> io::Result<()> {
+    draft.set_permissions(old.permissions())
 }

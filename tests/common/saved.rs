@@ -9,7 +9,10 @@ pub fn forms() -> [fn(&str) -> Vec<u8>; 7] {
         |text| text.replace("  ", "\t").into(),
         |text| format!("\n\n{}", text.replace('\n', " \n\n")).into(),
         |text| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            let text = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        },
     ]
 }
 

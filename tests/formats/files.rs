@@ -79,18 +79,21 @@ fn data_uris_are_base64_with_or_without_padding() {
 }
 
 #[test]
-fn every_encoding_gives_the_same_names_and_pose() {
+fn unicode_gives_the_same_names_and_pose_and_a_legacy_encoding_is_refused() {
     for (name, legacy) in [("Hüfte", WINDOWS_1252), ("左ひじ", SHIFT_JIS), ("Плечо", WINDOWS_1251)]
     {
         for text in [BVH.replace("Arm", name), Gltf::arm().embedded().replace("elbow", name)] {
             let expected = pose(&Model::from_bytes(text.as_bytes()).unwrap(), Some(0.3));
-            let mut files = vec![legacy.encode(&text).0.into_owned()];
-            files.push(format!("\u{FEFF}\u{FEFF}{text}").into_bytes());
-            for text in [text.clone(), format!("\u{FEFF}{text}")] {
-                files.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-                files.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-                files.push(text.into_bytes());
-            }
+            let line = text.lines().position(|line| line.contains(name)).unwrap() + 1;
+            let words = format!("line {line}: the text is not valid UTF-8; save the file as UTF-8");
+            assert_refused(Model::from_bytes(&legacy.encode(&text).0), Malformed, &words);
+            let marked = format!("\u{FEFF}{text}");
+            let files = [
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                format!("\u{FEFF}{marked}").into_bytes(),
+                marked.into_bytes(),
+            ];
             for bytes in files {
                 let model = Model::from_bytes(&bytes).unwrap();
                 assert_eq!(model.skeleton().names()[1], name);
@@ -113,7 +116,7 @@ fn other_files_are_told_what_they_are() {
         ("{\n\u{A0}}".as_bytes(), Malformed, "at line 2 column 1, found U+00A0"),
         (b"{}", Malformed, "no glTF `asset`"),
         (b"\xEF\xBB\xBFHIERARCHY\n\xFF", Malformed, "line 2: the text is not valid UTF-8"),
-        (&utf32, Unsupported, "UTF-32"),
+        (&utf32, Unsupported, "save it as UTF-8"),
     ];
     for (bytes, kind, words) in cases {
         assert_refused(Model::from_bytes(bytes), kind, words);

@@ -18,7 +18,7 @@ fn small_files() -> [Vec<u8>; 6] {
         compressed_arm("INDICES").glb(),
         Gltf::arm().embedded().into_bytes(),
         BVH.trim_end().into(),
-        BVH.trim_end().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{FEFF}{}", BVH.trim_end()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ]
 }
 

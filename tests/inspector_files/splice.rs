@@ -134,14 +134,11 @@ fn the_encoding_stays_and_what_it_lacks_becomes_a_reference() {
             .unwrap_err()
             .contains("encoding cannot hold")
     );
+    let utf16 = |text: &str| {
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>()
+    };
+    assert_eq!(edited_bytes(&utf16("<r a=''/>"), set), Ok(utf16("<r a='é€😀'/>")));
     for mark in ["", "\u{FEFF}"] {
-        let utf16 = |text: &str| {
-            mark.encode_utf16()
-                .chain(text.encode_utf16())
-                .flat_map(u16::to_be_bytes)
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(edited_bytes(&utf16("<r a=''/>"), set), Ok(utf16("<r a='é€😀'/>")));
         assert_eq!(edited(&format!("{mark}<r a=''/>"), set), format!("{mark}<r a='é€😀'/>"));
     }
 }

@@ -1,5 +1,6 @@
 //! Reading and writing XML without loss.
 
+use phalanx::behavior::TreeSet;
 use phalanx::formats::{Document, TreeFiles};
 use proptest::prelude::*;
 
@@ -44,20 +45,38 @@ fn however_a_file_was_saved_it_reads_the_same_and_is_written_back_byte_for_byte(
 }
 
 #[test]
-fn a_declared_encoding_replaces_the_guess_unless_the_text_is_utf8() {
+fn a_mark_or_else_the_declaration_decides_the_encoding() {
     let name = |bytes: &[u8]| read(bytes).root().attribute("n").unwrap().into_owned();
     assert_eq!(name(b"<?xml version='1.0' encoding='KOI8-R'?><a n='\xC4'/>"), "д");
-    assert_eq!(name("<?xml version='1.0' encoding='KOI8-R'?><a n='д'/>".as_bytes()), "д");
-    assert_eq!(name(b"<?xml version='1.0' encoding='UTF-16'?><a n='x'/>"), "x");
+    assert_eq!(name(b"<?xml version='1.0' encoding='latin1'?><a n='\xC3\xA9'/>"), "Ã©");
+    assert_eq!(name("\u{FEFF}<?xml version='1.0' encoding='KOI8-R'?><a n='д'/>".as_bytes()), "д");
+    assert_eq!(name("<?xml version='1.0' encoding='UTF-16'?><a n='д'/>".as_bytes()), "д");
+    assert_eq!(name(b"<?xml version='1.0' encoding='ISO-2022-JP'?><a n='\x1B$B$\"\x1B(B'/>"), "あ");
+    let error = Document::from_bytes("a.xml", utf16("<a/>", u16::to_le_bytes)).unwrap_err();
+    assert!(error.to_string().contains("UTF-16 do; save the file as UTF-8"), "{error}");
 }
 
 #[test]
-fn a_guessed_encoding_is_reported_and_declared_and_its_bytes_are_kept() {
-    let bytes = b"<a n='W\xE4chter \xFCber der Br\xFCcke'/>";
-    let document = read(bytes);
-    assert!(document.warnings()[0].message().contains("read as windows-1252"));
-    let declaration = b"<?xml version=\"1.0\" encoding=\"windows-1252\"?>\n";
-    assert_eq!(document.to_bytes(), [&declaration[..], bytes].concat());
+fn a_string_is_text_already_whatever_it_declares() {
+    let xml = "<?xml version='1.0' encoding='KOI8-R'?><root BTCPP_format='4'>\
+               <BehaviorTree ID='д'><AlwaysSuccess/></BehaviorTree></root>";
+    assert!(xml.parse::<TreeSet>().unwrap().trees().any(|(id, _)| id == "д"));
+}
+
+#[test]
+fn an_undeclared_legacy_file_opens_whole_with_the_declaration_that_its_error_gives() {
+    let body = SENTRY.split_once('\n').unwrap().1;
+    let legacy: Vec<u8> = body.chars().map(|c| c as u8).collect();
+    let error = Document::from_bytes("a.xml", &legacy).unwrap_err();
+    let [found] = error.diagnostics() else { panic!("{error}") };
+    let line = body.lines().position(|line| !line.is_ascii()).unwrap() + 1;
+    assert!(error.to_string().starts_with(&format!("a.xml:{line}: ")), "{error}");
+    let declaration = &found.message()[found.message().find("<?xml").unwrap()..];
+    assert!(include_str!("../../CHANGELOG.md").contains(declaration));
+
+    let mended = [declaration.as_bytes(), b"\n", &legacy].concat();
+    assert_eq!(content(&read(&mended)), content(&read(SENTRY)));
+    assert_eq!(read(&mended).to_bytes(), mended);
 }
 
 #[test]
@@ -145,12 +164,9 @@ fn every_truncation_is_an_error() {
 }
 
 #[test]
-fn an_encoding_that_is_not_supported_is_named() {
-    let escapes = b"<?xml version='1.0' encoding='ISO-2022-JP'?><a n='\x1B$B$\"\x1B(B'/>";
-    let error = Document::from_bytes("a.xml", escapes).unwrap_err().to_string();
-    assert!(error.contains("the encoding `ISO-2022-JP` is not supported"), "{error}");
+fn an_encoding_that_is_not_known_is_named() {
     let document = read("<?xml version='1.0' encoding='UTF-7'?><a n='+MEI-'/>");
-    assert!(document.warnings()[0].message().starts_with("the encoding `UTF-7` is not supported"));
+    assert!(document.warnings()[0].message().starts_with("the encoding `UTF-7` is not known"));
 }
 
 const FRAGMENTS: &[&str] = &[

@@ -111,3 +111,16 @@ fn a_watcher_reports_each_change_once_and_recovers_from_errors() {
     assert_eq!(after("a.xml", &file("A", &[])), Some(Some("A".into())));
     assert_eq!(after("c.xml", "no longer included"), None);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_finds_its_includes_beside_its_target() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder, "real/main.xml", &file("Main", &["part.xml", "old.xml"]));
+    write(&folder, "real/part.xml", &file("BesideTarget", &[]));
+    write(&folder, "part.xml", &file("BesideLink", &[]));
+    write(&folder, "old.xml", &file("OnlyBesideLink", &[]));
+    std::os::unix::fs::symlink("real/main.xml", folder.path().join("link.xml")).unwrap();
+    let files = TreeFiles::load(folder.path().join("link.xml")).unwrap();
+    assert_eq!(ids(&files), ["BesideTarget", "OnlyBesideLink", "Main"]);
+}

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use phalanx::behavior::{AgentsError, TreeError, TreeSet};
 use phalanx::demo::{DemoError, Skirmish, SkirmishNode, Soldier};
-use phalanx::formats::{TreeFiles, replace_file};
+use phalanx::formats::{TreeFiles, check_replaceable, replace_file};
 use phalanx::inspector::{Inspector, InspectorOptions, TreeSource};
 use phalanx::snapshot::{Snapshot, SnapshotError};
 use phalanx::world::{Stage, WorldOptions};
@@ -126,6 +126,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let is_endless = args.inspect && args.frames.is_none();
     if is_endless && args.save.is_some() {
         return Err(Failure::usage("with --inspect, --save needs --frames"));
+    }
+    if let Some(file) = &args.save {
+        check_replaceable(file).map_err(|cause| about(file, cause))?;
     }
     let mut skirmish = set_up(args, context)?;
     let mut watched = args.inspect.then(|| Watched::open(&skirmish, args)).transpose()?;

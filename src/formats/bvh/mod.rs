@@ -6,7 +6,8 @@ mod motion;
 mod words;
 
 use super::budget::Budget;
-use super::{LoadError, LoadOptions, Model, build, text};
+use super::file::{self, MARK};
+use super::{LoadError, LoadOptions, Model, build};
 use words::Words;
 
 pub(super) fn read(
@@ -14,8 +15,8 @@ pub(super) fn read(
     options: &LoadOptions,
     budget: &Budget,
 ) -> Result<Model, LoadError> {
-    let text = text::decode(bytes, budget)?;
-    let mut words = Words::new(&text);
+    let text = file::text(bytes, budget)?;
+    let mut words = Words::new(text.trim_start_matches(MARK));
     let hierarchy = hierarchy::read(&mut words, budget)?;
     let motion = motion::read(&mut words, &hierarchy, budget)?;
     let skeleton = build::skeleton(hierarchy.skeleton()).map_err(|error| error.at("HIERARCHY"))?;

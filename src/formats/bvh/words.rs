@@ -96,7 +96,7 @@ impl<'a> Words<'a> {
 
     /// The line of the last word.
     pub fn place(&self) -> String {
-        text::line_at(self.text, self.text.len() - self.rest.len())
+        format!("line {}", text::line_ends(&self.text[..self.text.len() - self.rest.len()]) + 1)
     }
 
     /// A fault at the last word.

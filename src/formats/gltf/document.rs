@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::json::{self, Link, Natural, list};
 use crate::formats::budget::Budget;
 use crate::formats::error::quoted;
-use crate::formats::{LoadError, text};
+use crate::formats::{LoadError, file};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -243,8 +243,9 @@ pub(super) struct Sampler {
 impl Document {
     pub fn parse(bytes: &[u8], budget: &Budget) -> Result<Self, LoadError> {
         json::pay_for(bytes, budget)?;
-        let text = text::decode(bytes, budget)?;
-        let document = serde_json::from_str::<Self>(&text).map_err(|e| explain(&text, &e))?;
+        let text = file::text(bytes, budget)?;
+        let text = text.trim_start_matches(file::MARK);
+        let document = serde_json::from_str::<Self>(text).map_err(|e| explain(text, &e))?;
         let asset = document.asset.as_ref();
         asset
             .ok_or_else(|| LoadError::malformed("it is JSON, but has no glTF `asset`"))?

@@ -100,7 +100,7 @@ impl TreeFiles {
         &self.graph
     }
 
-    /// What was ignored or guessed in the files.
+    /// What was ignored in the files.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -126,7 +126,8 @@ impl FromStr for TreeSet {
 
     fn from_str(xml: &str) -> Result<Self, TreeError> {
         let refuse = |_: &str| Err(io::Error::other("text has no folder; use `TreeFiles`"));
-        TreeFiles::from_bytes("<text>", xml, refuse).map(TreeFiles::into_trees)
+        TreeFiles::from_bytes("<text>", super::xml::bytes_of_text(xml), refuse)
+            .map(TreeFiles::into_trees)
     }
 }
 

@@ -88,13 +88,18 @@ impl Disk {
         Self { first: first.to_owned(), names: names.into_iter().collect(), seen: BTreeMap::new() }
     }
 
-    /// The folders that an include's path may start from, likeliest first.
+    /// The folders that an include's path may start from, likeliest first. A symbolic link's
+    /// target comes before the link.
     fn folders(&self, include: &Include) -> Vec<PathBuf> {
         let folder = |file: &Path| file.parent().unwrap_or(file).to_owned();
         let Some(package) = include.package.filter(|_| Path::new(include.path).is_relative())
         else {
             // Early releases of version 3 started every include from the first file.
-            return vec![folder(include.from), folder(&self.first)];
+            let files = [include.from, &self.first].into_iter().flat_map(|file| {
+                let target = file.is_symlink().then(|| fs::canonicalize(file).ok()).flatten();
+                target.into_iter().chain([file.to_owned()])
+            });
+            return files.map(|file| folder(&file)).collect();
         };
         let listed = |variable| {
             env::var_os(variable).map_or(Vec::new(), |list| env::split_paths(&list).collect())

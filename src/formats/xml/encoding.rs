@@ -6,7 +6,7 @@ use super::error_at;
 use super::escape::is_space;
 use crate::behavior::{Diagnostic, Location, Severity};
 use crate::formats::error::quoted;
-use crate::formats::text::{self, Decoded, NotText};
+use crate::formats::text::{self, NotText};
 
 /// How text is stored.
 #[derive(Clone, Copy, Debug)]
@@ -16,37 +16,41 @@ pub struct Saved {
     marked: bool,
 }
 
-/// The text, how it was stored, and a warning if that had to be guessed.
+/// The text, how it was stored, and a warning if it declares an encoding that is not known.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Saved, Option<Diagnostic>), Diagnostic> {
-    const LONGEST_DECLARATION: usize = 256;
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_DECLARATION)]);
-    let label =
-        start.trim_start().split("?>").next().and_then(|start| {
-            Declaration::parse(start).and_then(|declaration| declaration.encoding)
-        });
-    let declared = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-    let declared = declared.filter(|&it| it.is_ascii_compatible() || !is_legacy(it));
-    let legacy = declared.filter(|&encoding| is_legacy(encoding));
-    let unsupported = label.filter(|_| declared.is_none());
-    let unsupported =
-        unsupported.map(|label| format!("the encoding {} is not supported", quoted(label)));
-    // The ISO 2022 encodings switch scripts with escapes.
-    if let Some(cause) = unsupported.as_ref().filter(|_| bytes.contains(&0x1B)) {
-        return Err(error_at(name, 0, format_args!("{cause}; save the file as UTF-8")));
-    }
-    let Decoded { text, encoding, marked } =
-        text::decode_declared(bytes, legacy).map_err(|error| match error {
-            NotText::Utf32 => error_at(name, 0, error),
-            NotText::Damaged { line, .. } => error_at(name, line, error),
-        })?;
-    let is_guess = legacy.is_none() && is_legacy(encoding);
-    let cause = unsupported.or(is_guess.then(|| "the text is not UTF-8".to_owned()));
-    let warning = cause.map(|cause| {
-        let message =
-            format!("{cause}, so the file is read as {}, which is a guess", encoding.name());
+    let declared = declared(bytes);
+    let (text, encoding) = text::decode(bytes, *declared.as_ref().unwrap_or(&UTF_8)).map_err(
+        |NotText { line, cause }| {
+            let example = r#"<?xml version="1.0" encoding="windows-1252"?>"#;
+            error_at(name, line, format!("{cause}, or declare its encoding first, as in {example}"))
+        },
+    )?;
+    let warning = declared.err().map(|label| {
+        let message = format!("the encoding {label} is not known, so the file is read as UTF-8");
         Diagnostic::new(Severity::Warning, Some(&Location::new(name, 0)), message)
     });
-    Ok((text.into_owned(), Saved { encoding, marked }, warning))
+    Ok((text.into_owned(), Saved { encoding, marked: Encoding::for_bom(bytes).is_some() }, warning))
+}
+
+/// The bytes of a document that is text already, whatever encoding it declares.
+pub fn bytes_of_text(text: &str) -> Vec<u8> {
+    let marked = declared(text.as_bytes()).is_ok_and(is_legacy);
+    Saved { encoding: UTF_8, marked }.encode(text)
+}
+
+/// The encoding of a file's declaration, or UTF-8 without one. An error is its quoted label.
+fn declared(bytes: &[u8]) -> Result<&'static Encoding, String> {
+    const LONGEST_DECLARATION: usize = 256;
+    let start = match bytes {
+        [b'<', 0, b'?', 0, ..] => return Ok(UTF_16LE),
+        [0, b'<', 0, b'?', ..] => return Ok(UTF_16BE),
+        _ => String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_DECLARATION)]),
+    };
+    let declaration = start.trim_start().split("?>").next().and_then(Declaration::parse);
+    let Some(label) = declaration.and_then(|it| it.encoding) else { return Ok(UTF_8) };
+    let encoding = Encoding::for_label_no_replacement(label.as_bytes());
+    // A declaration that can be read a byte at a time is not in UTF-16, whatever it says.
+    encoding.map(Encoding::output_encoding).ok_or_else(|| quoted(label))
 }
 
 fn is_legacy(encoding: &'static Encoding) -> bool {

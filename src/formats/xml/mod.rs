@@ -23,6 +23,7 @@ use std::sync::Arc;
 use crate::behavior::{Diagnostic, Location, Severity, TreeError};
 use encoding::Saved;
 
+pub(crate) use encoding::bytes_of_text;
 pub use outline::Outline;
 
 /// One XML file, with its comments, layout and encoding, and whatever is unknown in it.
@@ -96,7 +97,8 @@ impl Document {
         Self::from_bytes(&name, bytes)
     }
 
-    /// Reads text or a file's bytes. Messages call it `name`.
+    /// Reads a file's bytes, which are UTF-8 unless a byte order mark or a declaration says
+    /// otherwise. Messages call it `name`.
     pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Self, TreeError> {
         let bytes = bytes.as_ref();
         check_size(bytes.len() as u64).map_err(|cause| error_at(name, 0, cause))?;
@@ -123,7 +125,7 @@ impl Document {
         self.element(self.root).expect("the parser found it")
     }
 
-    /// What was ignored or guessed in reading it.
+    /// What was ignored in reading it.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

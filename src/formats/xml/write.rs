@@ -12,7 +12,7 @@ impl Document {
     pub fn to_bytes(&self) -> Vec<u8> {
         let text = self.well_formed(self.saved);
         let bytes = self.saved.well_formed().encode(&text);
-        // Big5 and EUC-JP read characters that they cannot write, and legacy bytes may spell UTF-8.
+        // Big5 and EUC-JP read characters that they cannot write.
         match encoding::decode(&self.name, &bytes) {
             Ok((read, ..)) if read == text => bytes,
             _ => self.to_string().into_bytes(),

@@ -73,7 +73,7 @@ impl Workspace {
                     names().map(|name| path::absolute(name).unwrap_or(name.clone())).collect();
                 (pinned, paths, revisions)
             }
-            TreeSource::Text(text) => in_memory(text.into_bytes())?,
+            TreeSource::Text(text) => in_memory(crate::formats::bytes_of_text(&text))?,
             TreeSource::Trees(trees) => in_memory(Document::from_trees(&trees)?.to_bytes())?,
         };
         let files = Mutex::new(revisions.into_iter().map(History::new).collect());

@@ -36,7 +36,7 @@ impl Document {
         let mut bytes = self.saved.encode(&text);
         check_size(bytes.len() as u64).map_err(|cause| refuse(cause.to_string()))?;
         if encoding::decode(&self.name, &bytes).ok().is_none_or(|(read, ..)| read != text) {
-            // Its encoding was a guess, which the edit has changed. This declares it.
+            // Its encoding reads characters that it cannot write. This gives UTF-8 instead.
             bytes = parse::parse(self.name.clone(), text, self.saved)?.to_bytes();
         }
         Ok(bytes)
