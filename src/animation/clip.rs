@@ -142,7 +142,8 @@ impl Clip {
         self.start
     }
 
-    /// When it ends on its source's clock: at its last key.
+    /// When it ends on its source's clock: at its last key, or the last time that it
+    /// [covers](super::ClipDef::cover).
     pub fn end(&self) -> f32 {
         self.end
     }

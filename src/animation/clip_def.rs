@@ -1,5 +1,6 @@
 //! A clip as its source describes it, before it is baked.
 
+use super::skeleton::MAX_VALUE;
 use crate::math::{Quat, Vec3};
 
 /// How a track moves between two keys, as in glTF.
@@ -33,6 +34,8 @@ pub(super) enum Property {
 pub struct Track {
     pub(super) joint: usize,
     pub(super) property: Property,
+    /// The one morph weight of its joint that it moves, if it does not move them all.
+    pub(super) target: Option<usize>,
     pub(super) interpolation: Interpolation,
     pub(super) times: Vec<f32>,
     pub(super) values: Vec<f32>,
@@ -41,7 +44,8 @@ pub struct Track {
 impl Track {
     fn new(joint: usize, property: Property, times: &[f32], values: &[f32]) -> Self {
         let interpolation = Interpolation::Linear;
-        Self { joint, property, interpolation, times: times.to_vec(), values: values.to_vec() }
+        let (times, values) = (times.to_vec(), values.to_vec());
+        Self { joint, property, target: None, interpolation, times, values }
     }
 
     /// Moves a joint relative to its parent.
@@ -64,6 +68,13 @@ impl Track {
         Self::new(joint, Property::MorphWeights, times, values)
     }
 
+    /// Sets one of a joint's morph weights. The joint has that weight, and the clip has no track for
+    /// all of them.
+    #[cfg(any(feature = "gltf", feature = "fbx"))]
+    pub(crate) fn morph_weight(joint: usize, target: usize, times: &[f32], values: &[f32]) -> Self {
+        Self { target: Some(target), ..Self::morph_weights(joint, times, values) }
+    }
+
     /// The same keys, joined in another way.
     #[must_use]
     pub fn with_interpolation(self, interpolation: Interpolation) -> Self {
@@ -76,17 +87,24 @@ impl Track {
 pub struct ClipDef {
     pub(super) name: String,
     pub(super) tracks: Vec<Track>,
+    /// Times that are part of the clip, whatever keys its tracks have.
+    pub(super) covered: Vec<f32>,
 }
 
 impl ClipDef {
     /// A clip that moves nothing.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), tracks: Vec::new() }
+        Self { name: name.into(), tracks: Vec::new(), covered: Vec::new() }
     }
 
     /// Adds a track. It replaces an earlier one for the same joint and property.
     pub fn add_track(&mut self, track: Track) {
         self.tracks.push(track);
+    }
+
+    /// Makes it last until this time at least. A time that no key could have is ignored.
+    pub fn cover(&mut self, time: f32) {
+        self.covered.extend(Some(time).filter(|time| time.abs() <= MAX_VALUE));
     }
 }
 
@@ -103,7 +121,8 @@ impl ClipDef {
 #[derive(Clone, Debug, PartialEq)]
 pub struct BakeOptions {
     pub(super) position_tolerance: Option<f32>,
-    pub(super) basis_tolerance: f32,
+    /// `None` follows the position tolerance and the model's size.
+    pub(super) basis_tolerance: Option<f32>,
     pub(super) morph_tolerance: f32,
     pub(super) max_bytes: usize,
     pub(super) packs: Option<bool>,
@@ -114,7 +133,7 @@ impl Default for BakeOptions {
     fn default() -> Self {
         Self {
             position_tolerance: None,
-            basis_tolerance: 5e-4,
+            basis_tolerance: Some(Self::BASIS_TOLERANCE),
             morph_tolerance: 5e-4,
             max_bytes: 1 << 30,
             packs: None,
@@ -124,6 +143,15 @@ impl Default for BakeOptions {
 }
 
 impl BakeOptions {
+    pub(super) const BASIS_TOLERANCE: f32 = 5e-4;
+
+    /// Sets the position tolerance, in the model's units, and a basis tolerance to suit it: what
+    /// moves a point by that distance from a quarter of the model's size away.
+    #[must_use]
+    pub fn with_tolerance(self, distance: f32) -> Self {
+        Self { basis_tolerance: None, ..self.with_position_tolerance(distance) }
+    }
+
     /// How far a joint may be from its place, in the model's units.
     ///
     /// The default is 0.1 mm for every 2 m of the model's size: the longest side of the box around
@@ -140,7 +168,7 @@ impl BakeOptions {
     /// the joint's longest vector, that hundredth counts as its length.
     #[must_use]
     pub fn with_basis_tolerance(self, part: f32) -> Self {
-        Self { basis_tolerance: part, ..self }
+        Self { basis_tolerance: Some(part), ..self }
     }
 
     /// How far a morph weight may be off. The default is 5e-4.

@@ -116,6 +116,9 @@ pub(super) fn of_clip(skeleton: &Skeleton, tracks: &[&Track]) -> u64 {
             Interpolation::CubicSpline => 2,
         };
         print.joint(skeleton, track.joint).integer(property(track)).integer(interpolation);
+        if let Some(target) = track.target {
+            print.count(target);
+        }
         print.floats(&track.times).floats(&track.values);
     }
     print.finish()

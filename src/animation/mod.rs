@@ -17,6 +17,8 @@ mod blend_space;
 mod bounds;
 mod clip;
 mod clip_def;
+#[cfg(models)]
+mod conversion;
 mod crowd;
 mod derive;
 mod dust;
@@ -47,6 +49,8 @@ pub use blend::blend;
 pub use blend_space::BlendSpaceDef;
 pub use clip::Clip;
 pub use clip_def::*;
+#[cfg(models)]
+pub(crate) use conversion::Conversion;
 pub use crowd::{
     Character, Characters, ClipEvent, Crowd, CrowdError, CrowdNames, Detail, Pose, RootMotion,
 };

@@ -34,6 +34,8 @@ pub(super) const MAX_VALUE: f32 = 1e18;
 #[derive(Debug)]
 pub struct Skeleton {
     names: Vec<String>,
+    /// By ascending joint.
+    human_bones: Vec<(usize, String)>,
     parents: Vec<Option<u32>>,
     rest_pose: Arc<[Transform]>,
     shears: Vec<Option<Affine>>,
@@ -86,6 +88,9 @@ impl Skeleton {
 
         let mut skeleton = Self {
             names: joints().map(|joint| joint.name.clone()).collect(),
+            human_bones: (joints().enumerate())
+                .filter_map(|(index, joint)| Some((index, joint.human_bone.clone()?)))
+                .collect(),
             parents: joints().map(|j| j.parent.map(|p| joints_by_source[p] as u32)).collect(),
             rest_pose: joints().map(|joint| clean_rest_pose(joint.rest)).collect(),
             shears: joints().map(|joint| joint.shear).collect(),
@@ -151,6 +156,11 @@ impl Skeleton {
     pub fn find(&self, name: &str) -> Option<usize> {
         let at = self.joints_by_name.partition_point(|&joint| self.names[joint].as_str() < name);
         self.joints_by_name.get(at).copied().filter(|&joint| self.names[joint] == name)
+    }
+
+    /// The joints that are [parts of a humanoid](JointDef::with_human_bone), each with its part.
+    pub fn human_bones(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.human_bones.iter().map(|(joint, bone)| (*joint, bone.as_str()))
     }
 
     /// A joint's parent, which has a lower index. `None` for a root, or if there is no such joint.

@@ -10,13 +10,21 @@ pub struct JointDef {
     pub(super) rest: Transform,
     pub(super) shear: Option<Affine>,
     pub(super) morph_weights: Vec<f32>,
+    pub(super) human_bone: Option<String>,
 }
 
 impl JointDef {
     /// A joint at `rest` relative to its parent. `parent` is a source index: a position among the
     /// [`SkeletonDef`]'s joints, earlier or later than this one.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, shear: None, morph_weights: Vec::new() }
+        Self {
+            name: name.into(),
+            parent,
+            rest,
+            shear: None,
+            morph_weights: Vec::new(),
+            human_bone: None,
+        }
     }
 
     /// A joint whose rest pose is a matrix. If that is no `T * R * S`, one close to it becomes the
@@ -33,6 +41,15 @@ impl JointDef {
     #[must_use]
     pub fn with_morph_weights(self, rest: impl Into<Vec<f32>>) -> Self {
         Self { morph_weights: rest.into(), ..self }
+    }
+
+    /// Says which part of a humanoid it is, in VRM's terms, such as `hips` or `leftUpperArm`.
+    ///
+    /// If any joint of a skeleton has one, [`Retarget`](super::Retarget) finds its parts by these
+    /// and not by the joints' names.
+    #[must_use]
+    pub fn with_human_bone(self, bone: impl Into<String>) -> Self {
+        Self { human_bone: Some(bone.into()), ..self }
     }
 }
 

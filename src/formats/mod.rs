@@ -1,10 +1,12 @@
-//! Files: glTF 2.0 with the feature `gltf`, BVH with `bvh`, and behaviour trees with `xml`.
+//! Files: glTF 2.0 and VRM with the feature `gltf`, BVH with `bvh`, FBX with `fbx`, and behaviour
+//! trees with `xml`.
 //!
-//! `Model` is the way in for the first two, and `TreeFiles` for trees. [`DependencyGraph`] needs no
-//! feature.
+//! `Model` is the way in for models, and `TreeFiles` for trees. [`DependencyGraph`] needs no feature.
 
 #[cfg(feature = "bvh")]
 mod bvh;
+#[cfg(feature = "fbx")]
+mod fbx;
 #[cfg(feature = "gltf")]
 mod gltf;
 #[cfg(feature = "xml")]
@@ -12,25 +14,25 @@ mod trees;
 #[cfg(feature = "xml")]
 mod xml;
 
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod budget;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod build;
-#[cfg(any(feature = "gltf", feature = "bvh", feature = "xml"))]
-#[cfg_attr(not(any(feature = "gltf", feature = "bvh")), allow(dead_code, reason = "for models"))]
+#[cfg(any(models, feature = "xml"))]
+#[cfg_attr(not(models), allow(dead_code, reason = "for models"))]
 mod error;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod file;
 mod graph;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod model;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod options;
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 mod primitive;
 #[cfg(feature = "xml")]
 mod replace;
-#[cfg(any(feature = "gltf", feature = "bvh", feature = "xml"))]
+#[cfg(any(models, feature = "xml"))]
 mod text;
 
 pub use graph::{CycleError, DependencyGraph};
@@ -39,7 +41,7 @@ pub(crate) use {
     error::quoted, replace::Replacement, trees::pinned::PinnedFiles, xml::bytes_of_text,
     xml::read as read_document,
 };
-#[cfg(any(feature = "gltf", feature = "bvh"))]
+#[cfg(models)]
 pub use {
     error::{LoadError, LoadErrorKind},
     model::Model,

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use encoding_rs::UTF_8;
 
 use super::budget::Budget;
+use super::build::Builder;
 use super::{LoadError, LoadOptions, Primitive, file};
 use crate::animation::{Clip, Skeleton};
 use crate::scene::{Local, Prefab};
 
-/// A glTF 2.0 or BVH file, ready to play. The format is told from the content, not the suffix.
+/// A glTF 2.0, VRM, FBX or BVH file, ready to play. The format is told from the content, not the suffix.
 ///
 /// ```no_run
 /// use phalanx::formats::Model;
@@ -26,12 +27,17 @@ pub struct Model {
     pub(super) skeleton: Arc<Skeleton>,
     pub(super) clips: Vec<Arc<Clip>>,
     pub(super) primitives: Vec<Primitive>,
+    pub(super) materials: Vec<String>,
 }
 
+/// Binary FBX, and text with or without its opening comment.
+const FBX_STARTS: [&str; 3] = ["Kaydara FBX", "; FBX", "FBXHeaderExtension"];
+
 /// Where the buffers come from that a glTF file keeps in other files.
-#[cfg_attr(not(feature = "gltf"), allow(dead_code, reason = "BVH has no buffers"))]
+#[cfg_attr(not(feature = "gltf"), allow(dead_code, reason = "only glTF has buffers"))]
 pub(super) enum External<'a> {
-    Folder(&'a Path),
+    /// The model's own file, and another folder that it may read from.
+    Beside(&'a Path, Option<&'a Path>),
     Host(&'a mut dyn FnMut(&str) -> io::Result<Vec<u8>>),
 }
 
@@ -43,11 +49,12 @@ impl Model {
 
     /// Loads a file, and any buffers that it names.
     ///
-    /// Those are regular files at relative paths, which may lead out of the model's folder. To
-    /// confine them, use [`Model::from_bytes_with`].
+    /// Those are regular files at relative paths, within the model's folder or
+    /// [one that is allowed](LoadOptions::with_allowed_folder). If the model is a symbolic link,
+    /// its folder is that of its target.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let external = External::Folder(path.parent().unwrap_or(path));
+        let external = External::Beside(path, options.allowed_folder.as_deref());
         let budget = Budget::new(options);
         file::read(path, usize::MAX, &budget)
             .and_then(|bytes| read(&bytes, external, options, &budget))
@@ -95,7 +102,7 @@ impl Model {
         &self.clips
     }
 
-    /// The first clip of this name.
+    /// The first clip of this name. [`Model::clips`] has any others.
     pub fn find_clip(&self, name: &str) -> Option<&Arc<Clip>> {
         self.clips.iter().find(|clip| clip.name() == name)
     }
@@ -103,6 +110,11 @@ impl Model {
     /// The parts of every mesh, node by node.
     pub fn primitives(&self) -> &[Primitive] {
         &self.primitives
+    }
+
+    /// The name of each material, which may be empty. [`Primitive::material`] is an index of these.
+    pub fn materials(&self) -> &[String] {
+        &self.materials
     }
 }
 
@@ -112,13 +124,18 @@ fn read(
     options: &LoadOptions,
     budget: &Budget,
 ) -> Result<Model, LoadError> {
+    let builder = Builder::new(options, budget)?;
     #[cfg(feature = "gltf")]
     if bytes.starts_with(b"glTF") || opens_with(bytes, "{") {
-        return super::gltf::read(bytes, external, options, budget);
+        return super::gltf::read(bytes, external, builder);
     }
     #[cfg(feature = "bvh")]
     if opens_with(bytes, "HIERARCHY") {
-        return super::bvh::read(bytes, options, budget);
+        return super::bvh::read(bytes, &builder);
+    }
+    #[cfg(feature = "fbx")]
+    if FBX_STARTS.iter().any(|start| opens_with(bytes, start)) {
+        return super::fbx::read(bytes, &builder);
     }
     Err(unreadable(bytes))
 }
@@ -126,13 +143,15 @@ fn read(
 /// Says what a file is, when it is nothing that can be read.
 fn unreadable(bytes: &[u8]) -> LoadError {
     const NO_GLTF: &str = "it is glTF, which needs the feature `gltf`";
-    const KNOWN: [(&str, &str); 8] = [
+    const NO_FBX: &str = "it is FBX, which needs the feature `fbx`";
+    const KNOWN: [(&str, &str); 9] = [
         ("glTF", NO_GLTF),
         ("{", NO_GLTF),
         ("HIERARCHY", "it is BVH, which needs the feature `bvh`"),
         ("version https://git-lfs", "it is a Git LFS pointer; fetch the file with `git lfs pull`"),
-        ("Kaydara FBX", "it is FBX; export it as glTF"),
-        ("; FBX", "it is FBX; export it as glTF"),
+        (FBX_STARTS[0], NO_FBX),
+        (FBX_STARTS[1], NO_FBX),
+        (FBX_STARTS[2], NO_FBX),
         ("BLENDER", "it is a Blender project; export it as glTF"),
         ("PK\x03\x04", "it is a zip archive; unpack it"),
     ];
@@ -140,8 +159,8 @@ fn unreadable(bytes: &[u8]) -> LoadError {
         return LoadError::malformed("the file is empty");
     }
     let known = KNOWN.iter().find(|(start, _)| opens_with(bytes, start));
-    let other = "it is neither glTF, which starts with `glTF` or `{`, nor BVH, with `HIERARCHY`; \
-                 if it is text, save it as UTF-8";
+    let other = "it is neither glTF, which starts with `glTF` or `{`, nor BVH, with `HIERARCHY`, \
+                 nor FBX; if it is text, save it as UTF-8";
     LoadError::unsupported(known.map_or(other, |(_, cause)| cause))
 }
 

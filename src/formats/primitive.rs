@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::animation::skinning::Mesh;
 
+/// One set: a pair for each vertex, or none.
+pub(super) type TextureCoordinates = Arc<[[f32; 2]]>;
+
 /// One part of the mesh on one node. Nodes and parts with the same vertices share them.
 #[derive(Clone, Debug)]
 pub struct Primitive {
@@ -12,6 +15,8 @@ pub struct Primitive {
     pub(super) skin: Option<usize>,
     pub(super) mesh: Result<Arc<Mesh>, NoVertices>,
     pub(super) triangles: Arc<[[u32; 3]]>,
+    pub(super) texture_coordinates: Vec<TextureCoordinates>,
+    pub(super) material: Option<usize>,
 }
 
 /// Why a [`Primitive`] has no vertices.
@@ -52,5 +57,18 @@ impl Primitive {
     /// They are kept here and not in the [`Mesh`], which parts with other triangles may share.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
+    }
+
+    /// A pair for each vertex, with (0, 0) at an image's top left corner. Sets count from 0.
+    ///
+    /// It is empty if the file has no such set, or one that does not fit the vertices. A transform
+    /// that a material gives its textures is not applied.
+    pub fn texture_coordinates(&self, set: usize) -> &[[f32; 2]] {
+        self.texture_coordinates.get(set).map_or(&[], |set| set)
+    }
+
+    /// An index of the file's materials, and of [`Model::materials`](super::Model::materials).
+    pub fn material(&self) -> Option<usize> {
+        self.material
     }
 }

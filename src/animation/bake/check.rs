@@ -11,7 +11,7 @@ pub(super) fn check(
 ) -> Result<(), ClipError> {
     let tolerances = [
         ("position", options.position_tolerance),
-        ("basis", Some(options.basis_tolerance)),
+        ("basis", options.basis_tolerance),
         ("morph", Some(options.morph_tolerance)),
     ];
     for (what, value) in tolerances {
@@ -27,6 +27,7 @@ pub(super) fn width(skeleton: &Skeleton, track: &Track) -> usize {
     match track.property {
         Property::Rotation => 4,
         Property::Translation | Property::Scale => 3,
+        Property::MorphWeights if track.target.is_some() => 1,
         Property::MorphWeights => skeleton.morph_range(track.joint).len(),
     }
 }

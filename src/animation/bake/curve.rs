@@ -37,6 +37,8 @@ pub(super) struct Curve<'a> {
     pub joint: usize,
     pub property: Property,
     pub channel: u32,
+    /// Those of the channel that it moves.
+    pub lanes: std::ops::Range<usize>,
     /// The curve's lanes of the channel at rest. Its other lanes are zero, in every value.
     pub rest: Value,
     /// All lanes of the channel at rest.
@@ -67,7 +69,8 @@ impl<'a> Curve<'a> {
             Property::Translation => whole(channel::TRANSLATION, rest.translation.as_slice()),
             Property::Scale => whole(channel::SCALE, rest.scale.as_slice()),
             Property::MorphWeights => {
-                let own = skeleton.morph_range(track.joint);
+                let first = skeleton.morph_range(track.joint).start + track.target.unwrap_or(0);
+                let own = first..first + width;
                 let starts = own.clone().filter(|&weight| weight == own.start || weight % 4 == 0);
                 let curve_from = |weight: usize| {
                     let first = weight - weight % 4;
@@ -109,6 +112,7 @@ impl<'a> Curve<'a> {
             property,
             channel: channel as u32,
             rest: Value::in_lanes(lanes.start, &channel_rest[lanes.clone()]),
+            lanes,
             channel_rest: Value::in_lanes(0, channel_rest),
             interpolation,
             times,

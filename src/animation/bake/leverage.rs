@@ -74,15 +74,23 @@ pub(super) fn enclosing<'a>(subtrees: impl Iterator<Item = &'a Range<u32>>) -> V
     subtrees.enumerate().map(enclose).collect()
 }
 
+/// The model's size in its own units, or that of a character in metres if it has none.
+fn size(skeleton: &Skeleton) -> f64 {
+    skeleton.proportions.get_or_init(|| Proportions::of(skeleton)).size.unwrap_or(CHARACTER_SIZE)
+}
+
+/// The basis tolerance that is in force.
+pub(in crate::animation) fn basis_tolerance(skeleton: &Skeleton, options: &BakeOptions) -> f32 {
+    let suited = |distance: f32| (4.0 * f64::from(distance) / size(skeleton)) as f32;
+    let tolerance = options.basis_tolerance.or_else(|| options.position_tolerance.map(suited));
+    tolerance.map_or(BakeOptions::BASIS_TOLERANCE, |it| it.clamp(f32::MIN_POSITIVE, f32::MAX))
+}
+
 /// Whether any tolerance is looser than its default.
 pub(super) fn is_loose(skeleton: &Skeleton, options: &BakeOptions) -> bool {
-    let default = BakeOptions::default();
-    let loose_position = |distance: f32| {
-        let size = skeleton.proportions.get_or_init(|| Proportions::of(skeleton)).size;
-        distance > (size.unwrap_or(CHARACTER_SIZE) * TOLERANCE_PER_SIZE) as f32
-    };
-    options.basis_tolerance > default.basis_tolerance
-        || options.morph_tolerance > default.morph_tolerance
+    let loose_position = |distance: f32| distance > (size(skeleton) * TOLERANCE_PER_SIZE) as f32;
+    basis_tolerance(skeleton, options) > BakeOptions::BASIS_TOLERANCE
+        || options.morph_tolerance > BakeOptions::default().morph_tolerance
         || options.position_tolerance.is_some_and(loose_position)
 }
 
@@ -119,7 +127,7 @@ pub(super) fn of_joints<'a>(
         };
         let per_error = Cost {
             position: (position / position_tolerance).min(MAX_FACTOR),
-            other: basis / f64::from(options.basis_tolerance),
+            other: basis / f64::from(basis_tolerance(skeleton, options)),
         };
         Levered { subtree: rest.joint(curve.joint).subtree.clone(), curve, per_error }
     };

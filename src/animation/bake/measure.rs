@@ -111,10 +111,7 @@ impl<'a> Pose<'a> {
                 set_channel(&mut self.local, channel, value);
                 continue;
             }
-            let own = self.skeleton.morph_range(curve.joint);
-            for weight in own.start.max(channel * 4)..own.end.min(channel * 4 + 4) {
-                self.weights[weight] = value[weight % 4];
-            }
+            curve.lanes.clone().for_each(|lane| self.weights[channel * 4 + lane] = value[lane]);
         }
         self.skeleton.fill_model_pose(&self.local, &mut self.model);
     }

@@ -25,6 +25,7 @@ mod value;
 
 use self::curve::Curve;
 use self::leverage::Levered;
+pub(super) use self::leverage::basis_tolerance;
 pub(super) use self::proportions::Proportions;
 use super::clip::Channels;
 use super::clip_def::Property;
@@ -75,7 +76,8 @@ impl Clip {
         let joints = bake_channels(joints, packs, &mut room).ok_or_else(too_large)?;
         let morphs = leverage::of_morphs(morphs, options);
         let morphs = bake_channels(morphs, packs, &mut room).ok_or_else(too_large)?;
-        let mut clip = Self::new(skeleton, def.name.clone(), time_span(&tracks), joints, morphs);
+        let span = time_span(&tracks, &def.covered);
+        let mut clip = Self::new(skeleton, def.name.clone(), span, joints, morphs);
         clip.fingerprint = super::fingerprint::of_clip(skeleton, &tracks);
         if options.measures_error {
             clip.worst_error = measure::worst_error(skeleton, &tracks, &clip);
@@ -87,15 +89,17 @@ impl Clip {
 /// The last track of each joint and property, in their order, unless it has no keys.
 fn tracks_in_force(def: &ClipDef) -> Vec<&Track> {
     let mut tracks: Vec<_> = def.tracks.iter().rev().collect();
-    tracks.sort_by_key(|track| (track.joint, track.property));
-    tracks.dedup_by_key(|track| (track.joint, track.property));
+    tracks.sort_by_key(|track| (track.joint, track.property, track.target));
+    tracks.dedup_by_key(|track| (track.joint, track.property, track.target));
     tracks.retain(|track| !track.times.is_empty());
     tracks
 }
 
-fn time_span(tracks: &[&Track]) -> (f32, f32) {
-    let start = tracks.iter().map(|track| track.times[0]).fold(0.0, f32::min);
-    let end = tracks.iter().map(|track| track.times[track.times.len() - 1]).fold(start, f32::max);
+fn time_span(tracks: &[&Track], covered: &[f32]) -> (f32, f32) {
+    let ends = tracks.iter().flat_map(|track| [track.times[0], track.times[track.times.len() - 1]]);
+    let times = ends.chain(covered.iter().copied());
+    let start = times.clone().fold(0.0, f32::min);
+    let end = times.fold(start, f32::max);
     // Adding zero turns -0 into 0.
     (start + 0.0, end + 0.0)
 }

@@ -1,7 +1,8 @@
 //! More keys, where what is made of a clip bends between the clip's own.
 
 use super::moments::Moment;
-use crate::animation::BakeOptions;
+use crate::animation::bake::basis_tolerance;
+use crate::animation::{BakeOptions, Skeleton};
 use crate::math::{Quat, Transform, Vec3};
 
 /// How often an interval may be halved. Each time leaves a quarter of the error, or less.
@@ -18,12 +19,12 @@ pub(super) struct Slack {
 impl Slack {
     /// A small part of the tolerances, for a joint whose descendants are within `reach` of it and
     /// whose parent has the scale `unit`, both in model space.
-    pub fn new(options: &BakeOptions, reach: f32, unit: f32) -> Self {
+    pub fn new(skeleton: &Skeleton, options: &BakeOptions, reach: f32, unit: f32) -> Self {
         const SHARE: f32 = 0.25;
         const DEFAULT_PER_REACH: f32 = 1e-4;
         const ROUNDING: f32 = 2e-6;
         let distance = options.position_tolerance.unwrap_or(reach * DEFAULT_PER_REACH);
-        let angle = options.basis_tolerance.min(distance / reach);
+        let angle = basis_tolerance(skeleton, options).min(distance / reach);
         let distance = if distance > 0.0 { distance } else { DEFAULT_PER_REACH };
         Self { distance: SHARE * distance / unit, angle: (SHARE * angle).max(ROUNDING) }
     }

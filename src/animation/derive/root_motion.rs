@@ -97,7 +97,7 @@ impl Clip {
         let path = follower.path(&moments, rest[joint], root)?;
 
         let unit = follower.sample(self.start())?.0.columns()[..3].iter().fold(0.0, longer);
-        let slack = Slack::new(options, reach(skeleton, &rest, joint), unit);
+        let slack = Slack::new(skeleton, options, reach(skeleton, &rest, joint), unit);
         let (times, keys) = refine::keys(&moments, slack, |at| follower.without(path.at(at), at))?;
         let mut def = tracks::unbake(self, skeleton, |_, key| key)?;
         def.add_track(tracks::track(joint, channel::ROTATION, &times, &keys));

@@ -103,6 +103,14 @@ impl MeshDef {
         self.morph_targets.push(target);
         self
     }
+
+    /// The same in other units.
+    #[cfg(any(feature = "gltf", feature = "fbx"))]
+    pub(crate) fn scaled(mut self, scale: f32) -> Self {
+        let deltas = self.morph_targets.iter_mut().flat_map(|target| &mut target.positions);
+        deltas.chain(&mut self.positions).for_each(|vector| *vector *= scale);
+        self
+    }
 }
 
 /// A [`MeshDef`] does not describe a mesh.

@@ -31,7 +31,7 @@ pub struct Args {
     /// Another seed gives another run [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// A glTF or BVH file to use in place of the built-in humanoid
+    /// A glTF, VRM, FBX or BVH file to use in place of the built-in humanoid
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// Pose only this many soldiers and their weapons; the game stays the same [default: all]

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use phalanx::animation::{self, Deviation};
-use phalanx::formats::{LoadOptions, Model};
+use phalanx::formats::Model;
 use phalanx::math::Transform;
 use serde::Serialize;
 
@@ -15,12 +15,12 @@ use crate::output::{self, Report, Table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .gltf, .glb, .vrm or .bvh file
+    /// A glTF, VRM, FBX or BVH file
     file: PathBuf,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let options = LoadOptions::default().with_bake(context.bake.clone().with_measured_error(true));
+    let options = context.loading.clone().with_bake(context.bake.clone().with_measured_error(true));
     let model = Model::load_with(&args.file, &options)?;
     output::print(&Contents::new(&model), context)
 }
@@ -33,6 +33,7 @@ struct Contents<'a> {
     clips: Vec<Clip<'a>>,
     all_clips: Cost,
     primitives: Vec<Primitive>,
+    materials: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -113,6 +114,7 @@ struct Primitive {
     skin: Option<usize>,
     vertices: usize,
     triangles: usize,
+    material: Option<usize>,
     /// Why it has no vertices.
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
@@ -145,6 +147,7 @@ impl<'a> Contents<'a> {
             skin: primitive.skin(),
             vertices: primitive.mesh().map_or(0, |mesh| mesh.vertex_count()),
             triangles: primitive.triangles().len(),
+            material: primitive.material(),
             note: primitive.mesh().err().map(|reason| reason.to_string()),
         });
         Self {
@@ -153,6 +156,7 @@ impl<'a> Contents<'a> {
             all_clips: clips.iter().map(|clip| clip.cost).fold(Cost::NONE, Cost::and),
             clips,
             primitives: primitives.collect(),
+            materials: model.materials(),
         }
     }
 
@@ -227,7 +231,7 @@ impl Report for Contents<'_> {
 
         let mut table =
             Table::new([">node", ">primitive", ">skin", ">vertices", ">triangles", ">morphs", ""]);
-        for Primitive { node, primitive, skin, vertices, triangles, note } in primitives {
+        for Primitive { node, primitive, skin, vertices, triangles, note, .. } in primitives {
             let (morphs, note) = (nodes[*node].morph_targets, note.as_deref().unwrap_or_default());
             table.row([node, primitive, &or_dash(*skin), vertices, triangles, &morphs, &note]);
         }

@@ -1,11 +1,12 @@
 //! The options that every command takes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
 use phalanx::animation::BakeOptions;
 use phalanx::formats::{LoadOptions, Model};
+use phalanx::math::Quat;
 use phalanx::{Backend, Executor};
 
 use crate::failure::Failure;
@@ -27,33 +28,59 @@ pub struct GlobalOptions {
     backend: BackendChoice,
     #[command(flatten)]
     tolerances: Tolerances,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for model files")]
+struct Loading {
+    /// Multiply every length of a model; 0.01 turns centimetres into metres
+    #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
+    scale: Option<f32>,
+    /// Turn a model about Y, from Z towards X; 180 suits one that faces backwards
+    #[arg(long, global = true, value_name = "DEGREES", allow_negative_numbers = true)]
+    turn: Option<f32>,
+    /// Let a model read buffers anywhere below this folder [default: only below its own]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    allow_folder: Option<PathBuf>,
+    /// The most memory for a model's files and all that is made from them [default: by their size,
+    /// up to 4 GiB]
+    #[arg(long, global = true, value_name = "BYTES")]
+    max_bytes: Option<usize>,
+}
+
+impl Loading {
+    fn options(&self) -> LoadOptions {
+        let turn = self.turn.map(|degrees| Quat::from_rotation_y(degrees.to_radians()));
+        let options = self.scale.into_iter().fold(LoadOptions::default(), LoadOptions::with_scale);
+        let options = turn.into_iter().fold(options, LoadOptions::with_turn);
+        let options = self.allow_folder.iter().fold(options, LoadOptions::with_allowed_folder);
+        self.max_bytes.into_iter().fold(options, LoadOptions::with_max_bytes)
+    }
 }
 
 #[derive(clap::Args)]
 struct Tolerances {
     /// How far a clip may put a joint from its place, in the model's units; more gives smaller
     /// clips [default: 0.0001 for every 2 of the model's size]
-    #[arg(long, global = true, value_name = "METRES", value_parser = tolerance)]
+    #[arg(long, global = true, value_name = "DISTANCE", value_parser = positive)]
     tolerance: Option<f32>,
-    /// How far a joint's basis vector may be off, as a part of its length [default: twice the
-    /// number given for --tolerance, or else 0.0005]
-    #[arg(long, global = true, value_name = "PART", value_parser = tolerance)]
+    /// How far a joint's basis vector may be off, as a part of its length [default: --tolerance
+    /// over a quarter of the model's size, or else 0.0005]
+    #[arg(long, global = true, value_name = "PART", value_parser = positive)]
     basis_tolerance: Option<f32>,
 }
 
-fn tolerance(text: &str) -> Result<f32, &'static str> {
+fn positive(text: &str) -> Result<f32, &'static str> {
     let number = text.parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0);
     number.ok_or("it must be a finite number above 0")
 }
 
 impl Tolerances {
     fn bake_options(&self) -> BakeOptions {
-        let mut options = BakeOptions::default();
-        if let Some(distance) = self.tolerance {
-            options = options
-                .with_position_tolerance(distance)
-                .with_basis_tolerance((2.0 * distance).min(f32::MAX));
-        }
+        let options =
+            self.tolerance.into_iter().fold(BakeOptions::default(), BakeOptions::with_tolerance);
         self.basis_tolerance.into_iter().fold(options, BakeOptions::with_basis_tolerance)
     }
 }
@@ -71,12 +98,14 @@ pub struct Context {
     pub json: bool,
     pub executor: Executor,
     pub bake: BakeOptions,
+    /// They bake with `bake`.
+    pub loading: LoadOptions,
 }
 
 impl Context {
     /// Loads a model, and bakes its clips to the chosen tolerances.
     pub fn load(&self, file: &Path) -> Result<Model, Failure> {
-        Ok(Model::load_with(file, &LoadOptions::default().with_bake(self.bake.clone()))?)
+        Ok(Model::load_with(file, &self.loading)?)
     }
 }
 
@@ -95,7 +124,9 @@ impl GlobalOptions {
             BackendChoice::Avx512 => Backend::Avx512,
         };
         let executor = executor.with_backend(backend).map_err(Failure::usage)?;
-        let context = Context { json: self.json, executor, bake: self.tolerances.bake_options() };
+        let bake = self.tolerances.bake_options();
+        let loading = self.loading.options().with_bake(bake.clone());
+        let context = Context { json: self.json, executor, bake, loading };
         if serial {
             return command(&context);
         }

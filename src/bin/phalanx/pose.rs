@@ -20,7 +20,7 @@ const MAX_VERTICES: usize = 1 << 24;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .gltf, .glb, .vrm or .bvh file
+    /// A glTF, VRM, FBX or BVH file
     file: PathBuf,
     /// The clip's index or name [default: the rest pose]
     #[arg(long)]

@@ -26,7 +26,7 @@ pub(super) struct Channel {
 
 pub(super) struct Joint<'a> {
     name: &'a str,
-    parent: Option<usize>,
+    pub parent: Option<usize>,
     pub offset: Vec3,
     /// Its part of [`Hierarchy::channels`], and so of a frame.
     pub channels: Range<usize>,

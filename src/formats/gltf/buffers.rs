@@ -1,6 +1,8 @@
 //! Finding the bytes of buffers.
 
 use std::borrow::Cow;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 
 use data_url::DataUrl;
 use percent_encoding::percent_decode_str;
@@ -74,14 +76,39 @@ fn fetch(
             budget.admit(bytes.len())?;
             Ok(bytes)
         }
-        External::Folder(folder) => {
-            let path = folder.join(relative_path(&decoded)?);
+        External::Beside(model, allowed) => {
+            let real = fs::canonicalize(model).map_err(LoadError::io)?;
+            let own = real.parent().unwrap_or(&real);
+            let allowed = allowed.map(fs::canonicalize).transpose();
+            let allowed = allowed.map_err(|error| LoadError::io(error).at("the allowed folder"))?;
+            let locate = |uri| locate(own, allowed.as_deref(), &relative_path(uri)?);
             // Some writers do not encode a `%` in a file's name.
-            let verbatim = folder.join(relative_path(uri)?);
-            let path = if !path.exists() && verbatim.exists() { verbatim } else { path };
+            let path = locate(&decoded).or_else(|error| locate(uri).map_err(|_| error))?;
             file::read(&path, length, budget)
         }
     }
+}
+
+/// The real path of a file below the model's `own` folder or the `allowed` one, which are real too.
+fn locate(own: &Path, allowed: Option<&Path>, relative: &str) -> Result<PathBuf, LoadError> {
+    let confined = |path: PathBuf| {
+        if [own].into_iter().chain(allowed).any(|folder| path.starts_with(folder)) {
+            return Ok(path);
+        }
+        Err(LoadError::unsupported(
+            "it lies outside the model's folder; name a wider one with \
+             `LoadOptions::with_allowed_folder`, or `--allow-folder` on the command line",
+        ))
+    };
+    // First by the text alone, so that an error does not tell which files there are outside.
+    let mut path = own.to_owned();
+    for part in Path::new(relative).components() {
+        match part {
+            Component::ParentDir => _ = path.pop(),
+            _ => path.push(part),
+        }
+    }
+    confined(fs::canonicalize(confined(path)?).map_err(LoadError::io)?)
 }
 
 /// Has the same rules on every platform, so a colon is a scheme or a drive.

@@ -1,7 +1,9 @@
 //! The part of glTF's schema that moves things.
 //!
-//! Scenes, materials, textures, cameras and extras are skipped unread, so nothing in them can stop
-//! a model from loading. The `gltf` crate's types would: they also refuse channels with no node,
+//! Scenes, textures, cameras, extras and all of a material but its name are skipped unread, so
+//! nothing in them can stop a model from loading.
+//!
+//! The `gltf` crate's types would: they also refuse channels with no node,
 //! integers written as `3.0`, and required extensions that only a renderer needs.
 
 use std::collections::BTreeMap;
@@ -10,6 +12,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::json::{self, Link, Natural, list};
+use super::{extensions, vrm};
 use crate::formats::budget::Budget;
 use crate::formats::error::quoted;
 use crate::formats::{LoadError, file};
@@ -34,12 +37,25 @@ pub(super) struct Document {
     pub meshes: Vec<Mesh>,
     #[serde(deserialize_with = "list")]
     pub animations: Vec<Animation>,
+    #[serde(deserialize_with = "list")]
+    pub materials: Vec<Material>,
+    #[serde(deserialize_with = "json::or_default")]
+    pub extensions: vrm::Extensions,
 }
 
 #[derive(Deserialize)]
+pub(super) struct Material {
+    pub name: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Asset {
     #[serde(deserialize_with = "json::string_or_number")]
     version: String,
+    /// The oldest version whose readers can load it.
+    #[serde(default, deserialize_with = "json::string_or_number")]
+    min_version: String,
 }
 
 #[derive(Deserialize)]
@@ -180,6 +196,8 @@ pub(super) struct Primitive {
     #[serde(default)]
     pub indices: Link,
     pub mode: Option<Natural>,
+    #[serde(default)]
+    pub material: Link,
     #[serde(default, deserialize_with = "list")]
     pub targets: Vec<Target>,
     pub extensions: Option<PrimitiveExtensions>,
@@ -250,24 +268,23 @@ impl Document {
         asset
             .ok_or_else(|| LoadError::malformed("it is JSON, but has no glTF `asset`"))?
             .check()?;
-        match document.extensions_required.iter().find(|name| !can_honour(name)) {
-            Some(name) => {
-                let cause = format!("the extension {} is not supported", quoted(name));
-                Err(LoadError::unsupported(cause).at("extensionsRequired"))
-            }
-            None => Ok(document),
-        }
+        extensions::check_required(&document.extensions_required)?;
+        Ok(document)
     }
 }
 
 impl Asset {
     fn check(&self) -> Result<(), LoadError> {
-        let version = &self.version;
-        if version.split('.').next() == Some("2") {
-            return Ok(());
+        let Self { version, min_version } = self;
+        if version.split('.').next() != Some("2") {
+            let cause = format!("it is glTF {}, and only 2 is read", quoted(version));
+            return Err(LoadError::unsupported(cause).at("asset.version"));
         }
-        let cause = format!("it is glTF {}, and only 2 is read", quoted(version));
-        Err(LoadError::unsupported(cause).at("asset.version"))
+        if !(min_version.is_empty() || min_version.parse().is_ok_and(|it: f32| it <= 2.0)) {
+            let cause = format!("it needs glTF {}, and only 2.0 is read", quoted(min_version));
+            return Err(LoadError::unsupported(cause).at("asset.minVersion"));
+        }
+        Ok(())
     }
 }
 
@@ -297,31 +314,4 @@ fn explain(text: &str, error: &serde_json::Error) -> LoadError {
         "" => error,
         path => error.at(path),
     }
-}
-
-/// Whether an extension is read, or leaves nodes, clips and vertices as they are.
-fn can_honour(extension: &str) -> bool {
-    const READ: [&str; 4] = ["meshopt_compression", "quantization", "draco", "animation_pointer"];
-    const HARMLESS: [&str; 18] = [
-        "material",
-        "texture",
-        "image",
-        "light",
-        "technique",
-        "blend",
-        "audio",
-        "physics",
-        "shapes",
-        "instancing",
-        "visibility",
-        "selectability",
-        "hoverability",
-        "interactivity",
-        "metadata",
-        "xmp",
-        "lod",
-        "vrm",
-    ];
-    let name = extension.to_ascii_lowercase();
-    READ.iter().chain(&HARMLESS).any(|topic| name.contains(topic))
 }

@@ -87,6 +87,13 @@ pub(super) fn string_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Str
     from.deserialize_any(Spelling)
 }
 
+/// `null` is the default.
+pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 /// An array of limited length. `null` is an empty one.
 pub(super) fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,

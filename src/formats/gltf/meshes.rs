@@ -12,16 +12,19 @@ use super::{each, item};
 use crate::animation::Skeleton;
 use crate::animation::skinning::{Mesh, MeshDef, MorphTarget};
 use crate::formats::budget::Budget;
-use crate::formats::{LoadError, NoVertices, Primitive};
+use crate::formats::build::Builder;
+use crate::formats::primitive::TextureCoordinates;
+use crate::formats::{LoadError, LoadErrorKind, NoVertices, Primitive};
 use crate::math::Vec3;
 
 pub(super) fn primitives(
     document: &Document,
     skeleton: &Skeleton,
     accessors: &Accessors,
-    budget: &Budget,
+    builder: &Builder,
 ) -> Result<Vec<Primitive>, LoadError> {
-    let mut reader = Reader { accessors, budget, vertices: BTreeMap::new() };
+    let budget = builder.budget;
+    let mut reader = Reader { accessors, builder, budget, vertices: BTreeMap::new() };
     // By mesh, and by whether its node has a skin.
     let mut meshes = BTreeMap::new();
     let mut primitives = Vec::new();
@@ -46,8 +49,10 @@ pub(super) fn primitives(
                 return Err(LoadError::malformed(cause));
             }
             let skin = node.skin.0.filter(|_| needed > 0 || part.mesh.is_err());
-            let Part { mesh, triangles } = part.clone();
-            Ok(Primitive { joint, index, skin, mesh, triangles })
+            budget.spend::<TextureCoordinates>(part.texture_coordinates.len())?;
+            let Part { mesh, triangles, texture_coordinates, material } = part.clone();
+            let material = material.filter(|&material| material < document.materials.len());
+            Ok(Primitive { joint, index, skin, mesh, triangles, texture_coordinates, material })
         });
         primitives.extend(placed.map_err(in_mesh)?);
         Ok(())
@@ -60,6 +65,8 @@ pub(super) fn primitives(
 struct Part {
     mesh: Result<Arc<Mesh>, NoVertices>,
     triangles: Arc<[[u32; 3]]>,
+    texture_coordinates: Vec<TextureCoordinates>,
+    material: Option<usize>,
 }
 
 /// All that a [`Mesh`] is made from. The parts of a VRM body differ only in their indices.
@@ -79,8 +86,9 @@ impl Source<'_> {
 
 struct Reader<'a> {
     accessors: &'a Accessors<'a>,
+    builder: &'a Builder<'a>,
     budget: &'a Budget,
-    vertices: BTreeMap<Source<'a>, Arc<Mesh>>,
+    vertices: BTreeMap<Source<'a>, (Arc<Mesh>, Vec<TextureCoordinates>)>,
 }
 
 impl<'a> Reader<'a> {
@@ -97,7 +105,11 @@ impl<'a> Reader<'a> {
         primitive: &document::Primitive,
         source: Source<'a>,
     ) -> Result<Part, LoadError> {
-        let missing = |reason| Ok(Part { mesh: Err(reason), triangles: Arc::default() });
+        let material = primitive.material.0;
+        let missing = |reason| {
+            let (triangles, texture_coordinates) = Default::default();
+            Ok(Part { mesh: Err(reason), triangles, texture_coordinates, material })
+        };
         let Some(positions) = source.attribute("POSITION") else {
             return missing(NoVertices::NoPositions);
         };
@@ -106,14 +118,33 @@ impl<'a> Reader<'a> {
             return missing(NoVertices::Draco);
         }
         if !self.vertices.contains_key(&source) {
-            self.vertices.insert(source, Arc::new(self.mesh(source, positions)?));
+            let mesh = self.mesh(source, positions)?;
+            let sets = self.texture_coordinates(source, mesh.vertex_count())?;
+            self.vertices.insert(source, (mesh, sets));
         }
-        let mesh = self.vertices[&source].clone();
+        let (mesh, texture_coordinates) = self.vertices[&source].clone();
         let triangles = self.triangles(primitive, mesh.vertex_count())?.into();
-        Ok(Part { mesh: Ok(mesh), triangles })
+        Ok(Part { mesh: Ok(mesh), triangles, texture_coordinates, material })
     }
 
-    fn mesh(&self, source: Source, positions: usize) -> Result<Mesh, LoadError> {
+    /// A set that is broken is empty, since a model moves as well without it.
+    fn texture_coordinates(
+        &self,
+        source: Source,
+        vertices: usize,
+    ) -> Result<Vec<TextureCoordinates>, LoadError> {
+        let read = |accessor| match self.accessors.floats(accessor, Shape::Vec2) {
+            Ok(pairs) if pairs.len() == vertices => Ok(pairs.into()),
+            Err(error) if error.kind() == LoadErrorKind::TooLarge => Err(error),
+            _ => Ok(Arc::default()),
+        };
+        (0..)
+            .map_while(|set: usize| source.attribute(&format!("TEXCOORD_{set}")))
+            .map(read)
+            .collect()
+    }
+
+    fn mesh(&self, source: Source, positions: usize) -> Result<Arc<Mesh>, LoadError> {
         let positions: Vec<Vec3> = self.optional(Some(positions), Shape::Vec3)?;
         let count = positions.len();
         self.budget.spend::<Mesh>(1)?;
@@ -131,8 +162,7 @@ impl<'a> Reader<'a> {
                 .with_tangents(self.optional(target.tangent.0, Shape::Vec3)?))
         })?;
         targets.resize_with(source.target_count, MorphTarget::new);
-        Mesh::new(targets.into_iter().fold(def, MeshDef::with_morph_target))
-            .map_err(LoadError::malformed)
+        self.builder.mesh(targets.into_iter().fold(def, MeshDef::with_morph_target))
     }
 
     /// An attribute, or nothing. It is paid for twice, since a mesh also keeps it in blocks.

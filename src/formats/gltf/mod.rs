@@ -1,19 +1,21 @@
-//! glTF 2.0, as `.gltf`, `.glb` or `.vrm`.
+//! glTF 2.0, as `.gltf`, `.glb`, `.vrm` or `.vrma`.
 
 mod accessors;
 mod animations;
 mod buffers;
 mod document;
+mod extensions;
 mod glb;
 mod json;
 mod meshes;
 mod meshopt;
 mod nodes;
 mod views;
+mod vrm;
 
-use super::budget::Budget;
+use super::build::Builder;
 use super::model::External;
-use super::{LoadError, LoadOptions, Model};
+use super::{LoadError, Model};
 use accessors::Accessors;
 use document::Document;
 use views::Views;
@@ -21,18 +23,20 @@ use views::Views;
 pub(super) fn read(
     bytes: &[u8],
     external: External<'_>,
-    options: &LoadOptions,
-    budget: &Budget,
+    mut builder: Builder,
 ) -> Result<Model, LoadError> {
+    let budget = builder.budget;
     let (json, binary) = glb::split(bytes)?;
     let document = Document::parse(json, budget)?;
+    builder.conversion.turn = builder.conversion.turn * document.extensions.turn();
     let buffers = buffers::load(&document, binary, external, budget)?;
     let views = Views::new(&document, &buffers, budget)?;
     let accessors = Accessors::new(&document, &views, budget)?;
-    let skeleton = nodes::skeleton(&document, &accessors, budget)?;
-    let primitives = meshes::primitives(&document, &skeleton, &accessors, budget)?;
-    let clips = animations::clips(&document, &skeleton, &accessors, options, budget)?;
-    Ok(Model { skeleton, clips, primitives })
+    let skeleton = nodes::skeleton(&document, &accessors, &builder)?;
+    let primitives = meshes::primitives(&document, &skeleton, &accessors, &builder)?;
+    let clips = animations::clips(&document, &skeleton, &accessors, &builder)?;
+    let materials = document.materials.iter().map(|it| it.name.clone().unwrap_or_default());
+    Ok(Model { skeleton, clips, primitives, materials: materials.collect() })
 }
 
 /// The item that an index in the file refers to.

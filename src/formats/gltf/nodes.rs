@@ -7,15 +7,17 @@ use super::document::{Document, Mesh, Node, Shape, Skin};
 use super::json::Natural;
 use super::{each, item};
 use crate::animation::{JointDef, Skeleton, SkeletonDef, SkinDef};
+use crate::formats::LoadError;
 use crate::formats::budget::Budget;
-use crate::formats::{LoadError, build};
+use crate::formats::build::Builder;
 use crate::math::{Affine, Quat, Transform, Vec3};
 
 pub(super) fn skeleton(
     document: &Document,
     accessors: &Accessors,
-    budget: &Budget,
+    builder: &Builder,
 ) -> Result<Arc<Skeleton>, LoadError> {
+    let (budget, human_bones) = (builder.budget, document.extensions.human_bones());
     let parents = parents(&document.nodes)?;
     let target_counts: Vec<usize> = document.meshes.iter().map(Mesh::target_count).collect();
     let mut def = SkeletonDef::new();
@@ -28,11 +30,14 @@ pub(super) fn skeleton(
             budget.spend::<f32>(target_counts[mesh])?;
             weights.extend((0..target_counts[mesh]).map(|i| given.get(i).copied().unwrap_or(0.0)));
         }
-        def.add_joint(joint(node, parents[index]).with_morph_weights(weights));
+        let joint = joint(node, parents[index]).with_morph_weights(weights);
+        def.add_joint(
+            human_bones.get(&index).copied().into_iter().fold(joint, JointDef::with_human_bone),
+        );
         Ok(())
     })?;
     each("skins", &document.skins, |_, skin| Ok(def.add_skin(skin_def(skin, accessors, budget)?)))?;
-    build::skeleton(def).map_err(|error| error.at("nodes and skins"))
+    builder.skeleton(def).map_err(|error| error.at("nodes and skins"))
 }
 
 /// The joint that a node became.

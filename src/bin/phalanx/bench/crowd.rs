@@ -24,7 +24,7 @@ pub const FRAME: f32 = 1.0 / 60.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A glTF or BVH file [default: the built-in humanoid]
+    /// A glTF, VRM, FBX or BVH file [default: the built-in humanoid]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// A clip's name or index; give two to blend them [default: the first, or `walk`]
