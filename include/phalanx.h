@@ -269,15 +269,34 @@ typedef struct PhxValue {
 // Loading models and trees
 //============================================================================================================
 
+typedef struct PhxLoadDef {
+  size_t size;
+  // Multiplies every length: 0.01 turns centimetres into metres. By default 1.
+  float scale;
+  // A rotation of the whole model, as xyzw. By default none.
+  float turn[4];
+  // The most bytes of the files and all that is made from them, or 0 to go by their size.
+  size_t max_bytes;
+  // Null, or a folder below which the model may read buffers as it may below its own.
+  const char *allowed_folder;
+} PhxLoadDef;
+PhxStatus phx_default_load_def(PhxLoadDef *def, size_t size);
+
 // Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
 // stay yours, and must last until the next call of this function or the end of the load.
 typedef PhxBool (*PhxReadFn)(void *user, const char *path, const void **bytes, size_t *size);
 
-// Loads glTF, GLB, VRM or BVH, with all its clips. Bounds will hold its skinned meshes.
+// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its skinned meshes.
 PhxStatus phx_model_load(const char *path, PhxModel *model);
 
-// The same from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
+// The same with options.
+PhxStatus phx_model_load_with(const char *path, const PhxLoadDef *def, PhxModel *model);
+
+// Loads a model from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
 PhxStatus phx_model_from_bytes(const void *bytes, size_t size, PhxReadFn reader, void *user, PhxModel *model);
+
+// The same with options.
+PhxStatus phx_model_from_bytes_with(const void *bytes, size_t size, const PhxLoadDef *def, PhxReadFn reader, void *user, PhxModel *model);
 
 // Loads a file of trees in BehaviorTree.CPP's XML, and those that it includes.
 PhxStatus phx_tree_load(const char *path, PhxTree *tree);
@@ -436,8 +455,13 @@ typedef struct PhxClipInfo {
 // Bakes a clip from your own arrays.
 PhxStatus phx_model_add_clip(PhxModel model, const PhxClipDef *def, PhxClip *clip);
 
-// Adds, under a name, a clip of a model with the same skeleton, such as from a file of animations.
+// Adds, under a name, a clip of a model of the same rig, such as from a file of animations. Joints are
+// paired by name.
 PhxStatus phx_model_copy_clip(PhxModel model, const char *name, PhxModel from, PhxClip source, PhxClip *clip);
+
+// The same for a model of another rig, such as a capture. The parts of a humanoid are found by the
+// usual names.
+PhxStatus phx_model_retarget_clip(PhxModel model, const char *name, PhxModel from, PhxClip source, PhxClip *clip);
 
 // Adds a clip for additive layers: the difference of `source` from `reference` at a time.
 PhxStatus phx_model_add_additive_clip(PhxModel model, const char *name, PhxClip source, PhxClip reference, float time, PhxClip *clip);

@@ -89,8 +89,10 @@ pub struct Clip {
     name: String,
     start: f32,
     end: f32,
-    rest_pose: Arc<[Transform]>,
-    rest_morph_weights: Arc<[f32]>,
+    /// The one that it was baked for.
+    pub(super) skeleton: Arc<Skeleton>,
+    /// Whether it stands for its difference from rest.
+    pub(super) additive: bool,
     /// Numbered `joint * PER_JOINT + property`.
     pub(super) joints: Channels,
     /// Channel `c` is weights `4 * c..4 * c + 4` of [`Skeleton::rest_morph_weights`], padded
@@ -111,13 +113,12 @@ impl Clip {
         joints: Channels,
         morphs: Channels,
     ) -> Self {
-        let (rest_pose, rest_morph_weights) = skeleton.shared_rest();
         Self {
             name,
             start,
             end,
-            rest_pose,
-            rest_morph_weights,
+            skeleton: skeleton.bare(),
+            additive: false,
             joints,
             morphs,
             root_path: None,
@@ -153,8 +154,8 @@ impl Clip {
         self.end - self.start
     }
 
-    /// The memory that it takes: itself and all that it owns, but not the rest pose, which it
-    /// shares with its skeleton.
+    /// The memory that it takes: itself and all that it owns, but not the joints' names and rest
+    /// pose, which all clips of a skeleton share.
     pub fn bytes(&self) -> usize {
         let channels = self.joints.heap_bytes() + self.morphs.heap_bytes();
         let root_path = self.root_path.as_ref().map_or(0, RootPath::heap_bytes);
@@ -176,16 +177,16 @@ impl Clip {
     /// Writes each joint's local transform at `time`, clamped to the clip. NaN stands for the
     /// start. Does not allocate.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) -> Result<(), LengthError> {
-        LengthError::exactly("pose", self.rest_pose.len(), pose.len())?;
-        pose.copy_from_slice(&self.rest_pose);
+        LengthError::exactly("pose", self.skeleton.joint_count(), pose.len())?;
+        pose.copy_from_slice(self.skeleton.rest_pose());
         self.joints.sample(self.clamp(time), |index, quad| set_channel(pose, index, quad));
         Ok(())
     }
 
     /// Writes all morph weights at `time`, laid out as [`Skeleton::rest_morph_weights`].
     pub fn sample_morph_weights(&self, time: f32, weights: &mut [f32]) -> Result<(), LengthError> {
-        LengthError::exactly("weights", self.rest_morph_weights.len(), weights.len())?;
-        weights.copy_from_slice(&self.rest_morph_weights);
+        LengthError::exactly("weights", self.skeleton.rest_morph_weights().len(), weights.len())?;
+        weights.copy_from_slice(self.skeleton.rest_morph_weights());
         self.morphs.sample(self.clamp(time), |channel, quad| {
             for (weight, value) in weights[channel * 4..].iter_mut().zip(quad) {
                 *weight = value;
@@ -196,7 +197,7 @@ impl Clip {
 
     /// Whether it was baked for this skeleton, or for one with the same rest pose.
     pub fn fits(&self, skeleton: &Skeleton) -> bool {
-        *self.rest_pose == *skeleton.rest_pose()
-            && *self.rest_morph_weights == *skeleton.rest_morph_weights()
+        *self.skeleton.rest_pose() == *skeleton.rest_pose()
+            && *self.skeleton.rest_morph_weights() == *skeleton.rest_morph_weights()
     }
 }

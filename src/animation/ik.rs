@@ -27,9 +27,11 @@ pub(super) enum Method {
     TwoBone {
         holds_end: bool,
     },
-    /// The sine and cosine of half of each joint's limit.
     LookAt {
+        /// The sine and cosine of half of each joint's limit.
         limits: Vec<(f32, f32)>,
+        /// In model space.
+        up: Vec3,
     },
 }
 
@@ -56,6 +58,9 @@ impl IkDef {
 
     /// Points the last joint's `forward` at the target, such as with chest, neck and head. Each
     /// joint takes an equal share of the turn that is left, up to its limit in radians.
+    ///
+    /// The turn is about the model's up axis and then a pitch, so the head does not roll. Up is Y, or
+    /// Z if `forward` lies along Y.
     pub fn look_at(
         name: impl Into<String>,
         joints_and_limits: impl IntoIterator<Item = (usize, f32)>,
@@ -65,7 +70,9 @@ impl IkDef {
         let link = |(joint, limit)| (joint, clamped(limit));
         let (joints, limits): (_, Vec<_>) = joints_and_limits.into_iter().map(link).unzip();
         let halves = limits.iter().map(|limit| libm::sincosf(limit * 0.5));
-        let method = Method::LookAt { limits: halves.collect() };
+        let up =
+            if forward.y.abs() > 0.9 * forward.mag() { Vec3::unit_z() } else { Vec3::unit_y() };
+        let method = Method::LookAt { limits: halves.collect(), up };
         Self { name: name.into(), joints, limits, direction: forward, method }
     }
 
@@ -139,7 +146,7 @@ impl Chain {
     pub fn heap_bytes(&self) -> usize {
         let limits = match &self.method {
             Method::TwoBone { .. } => 0,
-            Method::LookAt { limits } => flat(limits),
+            Method::LookAt { limits, .. } => flat(limits),
         };
         flat(&self.lineage) + flat(&self.links) + limits
     }

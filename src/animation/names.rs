@@ -1,5 +1,7 @@
 //! The names of one kind of thing in a crowd.
 
+use std::ops::Range;
+
 use super::CrowdError;
 use super::heap::{flat, nested};
 use super::ids::MAX_IDS;
@@ -10,7 +12,7 @@ pub(super) struct Names {
     /// The kind, for messages.
     what: &'static str,
     names: Vec<String>,
-    /// The index of the first of each name, in the order of the names.
+    /// Indices, by name and then ascending.
     sorted: Vec<u16>,
 }
 
@@ -23,12 +25,17 @@ impl Names {
         &self.names
     }
 
+    /// Only clips can share a name.
     pub fn find(&self, name: &str) -> Result<usize, CrowdError> {
-        self.search(name).map_err(|_| CrowdError::UnknownName {
-            what: self.what,
-            name: name.to_owned(),
-            suggestion: Suggestion::among(name, self.names.iter().map(String::as_str)),
-        })
+        match self.sorted[self.search(name)] {
+            [only] => Ok(only.into()),
+            [] => Err(CrowdError::UnknownName {
+                what: self.what,
+                name: name.to_owned(),
+                suggestion: Suggestion::among(name, self.names.iter().map(String::as_str)),
+            }),
+            _ => Err(CrowdError::AmbiguousClip { name: name.to_owned() }),
+        }
     }
 
     #[inline]
@@ -46,28 +53,30 @@ impl Names {
     /// Adds a name, even if it is there already.
     pub fn push(&mut self, name: &str) -> Result<usize, CrowdError> {
         self.check_room(1)?;
-        if let Err(place) = self.search(name) {
-            self.sorted.insert(place, self.names.len() as u16);
-        }
+        self.sorted.insert(self.search(name).end, self.names.len() as u16);
         self.names.push(name.to_owned());
         Ok(self.names.len() - 1)
     }
 
     pub fn push_unique(&mut self, name: &str) -> Result<usize, CrowdError> {
-        if self.search(name).is_ok() {
+        if !self.search(name).is_empty() {
             return Err(CrowdError::NameTaken { what: self.what, name: name.to_owned() });
         }
         self.push(name)
     }
 
     pub fn find_or_push(&mut self, name: &str) -> Result<usize, CrowdError> {
-        self.search(name).or_else(|_| self.push(name))
+        match self.sorted[self.search(name)] {
+            [first, ..] => Ok(first.into()),
+            [] => self.push(name),
+        }
     }
 
-    /// The index of the first with this name, or else the name's place in `sorted`.
-    fn search(&self, name: &str) -> Result<usize, usize> {
-        let order = |&index: &u16| self.names[usize::from(index)].as_str().cmp(name);
-        self.sorted.binary_search_by(order).map(|place| self.sorted[place].into())
+    /// The part of `sorted` that has this name.
+    fn search(&self, name: &str) -> Range<usize> {
+        let own = |&index: &u16| self.names[usize::from(index)].as_str();
+        self.sorted.partition_point(|it| own(it) < name)
+            ..self.sorted.partition_point(|it| own(it) <= name)
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -86,6 +86,44 @@ impl Reel {
         Span { reel: self, from, to, t }
     }
 
+    /// The channels that `place` keeps, under the numbers that it gives them and with their values
+    /// times its factors. `None` if it keeps none.
+    pub fn renumbered(&self, place: impl Fn(u32) -> Option<(u32, f32)>) -> Option<Self> {
+        let placed =
+            self.channels.iter().enumerate().filter_map(|(at, &it)| Some((at, place(it)?)));
+        let mut placed = Vec::from_iter(placed);
+        placed.sort_by_key(|&(_, (channel, _))| channel);
+        let last = *placed.last()?;
+        let times = |quad: Quad, factor: f32| quad.map(|value| value * factor + 0.0);
+        let keys = match &self.keys {
+            Keys::Floats(quads) => {
+                let keys = quads.chunks_exact(self.channels.len());
+                let pick = |key: &[Quad], &(at, (_, factor)): &(usize, _)| times(key[at], factor);
+                Keys::Floats(
+                    keys.flat_map(|key| placed.iter().map(move |it| pick(key, it))).collect(),
+                )
+            }
+            Keys::Packed(Packed { bytes, stride, blocks }) => {
+                let block = |members: &[(usize, (u32, f32))]| {
+                    let mut block = blocks[0].clone();
+                    for to in 0..Block::CHANNELS {
+                        let (at, (channel, factor)) = members.get(to).copied().unwrap_or(last);
+                        let (from, at) = (&blocks[at / Block::CHANNELS], at % Block::CHANNELS);
+                        (block.masks[to], block.windows[to]) = (from.masks[at], from.windows[at]);
+                        block.scales[to] = times(from.scales[at], factor);
+                        (block.bases[to], block.channels[to]) =
+                            (times(from.bases[at], factor), channel);
+                    }
+                    block
+                };
+                let blocks = placed.chunks(Block::CHANNELS).map(block).collect();
+                Keys::Packed(Packed { bytes: bytes.clone(), stride: *stride, blocks })
+            }
+        };
+        let channels = placed.iter().map(|&(_, (channel, _))| channel).collect();
+        Some(Self { timeline: self.timeline.clone(), channels, keys })
+    }
+
     pub fn heap_bytes(&self) -> usize {
         self.timeline.heap_bytes()
             + self.channels.capacity() * size_of::<u32>()

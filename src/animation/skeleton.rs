@@ -49,6 +49,8 @@ pub struct Skeleton {
     pub(super) fingerprint: u64,
     /// Measured by the first bake, so that the others cost only as much as their tracks.
     pub(super) proportions: OnceLock<Proportions>,
+    /// Made by the first bake too.
+    bare: OnceLock<Arc<Skeleton>>,
 }
 
 /// The joints of one palette, with the matrices that take a mesh into each joint's space.
@@ -102,6 +104,7 @@ impl Skeleton {
             skins: Vec::new(),
             fingerprint: fingerprint::of_skeleton(&def),
             proportions: OnceLock::new(),
+            bare: OnceLock::new(),
         };
         let mut rest_model = vec![Affine::IDENTITY; skeleton.joint_count()];
         skeleton.fill_model_pose(&skeleton.rest_pose, &mut rest_model);
@@ -231,8 +234,25 @@ impl Skeleton {
             .unwrap_or(Affine::IDENTITY)
     }
 
-    pub(super) fn shared_rest(&self) -> (Arc<[Transform]>, Arc<[f32]>) {
-        (self.rest_pose.clone(), self.rest_morph_weights.clone())
+    /// A copy without skins, which all of its clips share.
+    pub(super) fn bare(&self) -> Arc<Self> {
+        let copy = || Self {
+            names: self.names.clone(),
+            human_bones: self.human_bones.clone(),
+            parents: self.parents.clone(),
+            rest_pose: self.rest_pose.clone(),
+            shears: self.shears.clone(),
+            morph_starts: self.morph_starts.clone(),
+            rest_morph_weights: self.rest_morph_weights.clone(),
+            sources: self.sources.clone(),
+            joints_by_source: self.joints_by_source.clone(),
+            joints_by_name: self.joints_by_name.clone(),
+            skins: Vec::new(),
+            fingerprint: self.fingerprint,
+            proportions: OnceLock::new(),
+            bare: OnceLock::new(),
+        };
+        self.bare.get_or_init(|| Arc::new(copy())).clone()
     }
 
     /// Turns each joint's local transform into its matrix in model space. Does not allocate.

@@ -6,8 +6,8 @@ use bytemuck::cast_slice;
 
 use super::*;
 use crate::animation::{
-    BakeOptions, BlendSpaceDef, Clip, ClipDef, Interpolation, Player, RootMotionOptions, Skeleton,
-    Track,
+    BakeOptions, BlendSpaceDef, Clip, ClipDef, Interpolation, Player, Retarget, RootMotionOptions,
+    Skeleton, Track,
 };
 use crate::math::Vec2;
 
@@ -136,7 +136,8 @@ pub unsafe extern "C" fn phx_model_add_clip(
     })
 }
 
-/// Adds, under a name, a clip of a model with the same skeleton, such as from a file of animations.
+/// Adds, under a name, a clip of a model of the same rig, such as from a file of animations. Joints are
+/// paired by name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_copy_clip(
     model: PhxModel,
@@ -146,6 +147,23 @@ pub unsafe extern "C" fn phx_model_copy_clip(
     clip: *mut PhxClip,
 ) -> PhxStatus {
     answer(clip, || model.add(Clip::clone(&*from.clip(source)?).with_name(string(name, "name")?)))
+}
+
+/// The same for a model of another rig, such as a capture. The parts of a humanoid are found by the
+/// usual names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_retarget_clip(
+    model: PhxModel,
+    name: *const c_char,
+    from: PhxModel,
+    source: PhxClip,
+    clip: *mut PhxClip,
+) -> PhxStatus {
+    answer(clip, || {
+        let (name, own, other) = (string(name, "name")?, model.skeleton()?, from.skeleton()?);
+        let retarget = Retarget::by_name(&other, &own)?;
+        model.add(retarget.clip(&*from.clip(source)?, &BakeOptions::default())?.with_name(name))
+    })
 }
 
 /// Adds a clip for additive layers: the difference of `source` from `reference` at a time.

@@ -19,13 +19,43 @@ pub type PhxReadFn = Option<
     ) -> PhxBool,
 >;
 
-/// Loads glTF, GLB, VRM or BVH, with all its clips. Bounds will hold its skinned meshes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxLoadDef {
+    pub size: usize,
+    /// Multiplies every length: 0.01 turns centimetres into metres. By default 1.
+    pub scale: f32,
+    /// A rotation of the whole model, as xyzw. By default none.
+    pub turn: [f32; 4],
+    /// The most bytes of the files and all that is made from them, or 0 to go by their size.
+    pub max_bytes: usize,
+    /// Null, or a folder below which the model may read buffers as it may below its own.
+    pub allowed_folder: *const c_char,
+}
+def!(PhxLoadDef, scale: 1.0, turn: [0.0, 0.0, 0.0, 1.0]);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_load_def(def: *mut PhxLoadDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
+/// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its skinned meshes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_load(path: *const c_char, model: *mut PhxModel) -> PhxStatus {
     answer(model, || keep(&Model::load(string(path, "path")?)?))
 }
 
-/// The same from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
+/// The same with options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_load_with(
+    path: *const c_char,
+    def: *const PhxLoadDef,
+    model: *mut PhxModel,
+) -> PhxStatus {
+    answer(model, || keep(&Model::load_with(string(path, "path")?, &load_options(def)?)?))
+}
+
+/// Loads a model from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_from_bytes(
     bytes: *const c_void,
@@ -34,11 +64,29 @@ pub unsafe extern "C" fn phx_model_from_bytes(
     user: *mut c_void,
     model: *mut PhxModel,
 ) -> PhxStatus {
+    phx_model_from_bytes_with(
+        bytes,
+        size,
+        &PhxLoadDef { size: size_of::<PhxLoadDef>(), ..Def::defaults() },
+        reader,
+        user,
+        model,
+    )
+}
+
+/// The same with options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_from_bytes_with(
+    bytes: *const c_void,
+    size: usize,
+    def: *const PhxLoadDef,
+    reader: PhxReadFn,
+    user: *mut c_void,
+    model: *mut PhxModel,
+) -> PhxStatus {
     answer(model, || {
-        let bytes = array(bytes.cast(), size, "bytes")?;
-        keep(&Model::from_bytes_with(bytes, &LoadOptions::default(), |path| {
-            ask(reader, user, path)
-        })?)
+        let (bytes, options) = (array(bytes.cast(), size, "bytes")?, load_options(def)?);
+        keep(&Model::from_bytes_with(bytes, &options, |path| ask(reader, user, path))?)
     })
 }
 
@@ -79,6 +127,18 @@ pub unsafe extern "C" fn phx_tree_from_bytes(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_tree_destroy(tree: PhxTree) -> PhxStatus {
     call(|| TREES.remove(tree.id).map(drop))
+}
+
+unsafe fn load_options(def: *const PhxLoadDef) -> Result<LoadOptions> {
+    let def = read_def(def, "def")?;
+    let mut options = LoadOptions::default().with_scale(def.scale).with_turn(def.turn.into());
+    if def.max_bytes > 0 {
+        options = options.with_max_bytes(def.max_bytes);
+    }
+    if !def.allowed_folder.is_null() {
+        options = options.with_allowed_folder(string(def.allowed_folder, "allowed_folder")?);
+    }
+    Ok(options)
 }
 
 fn keep(model: &Model) -> Result<PhxModel> {

@@ -17,7 +17,7 @@ pub use reader::{Section, Snapshot};
 pub use writer::Writer;
 
 /// The format that this release writes. It reads this one and all before it.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// How deep sections may lie within each other.
 const MAX_DEPTH: usize = 32;

@@ -14,6 +14,7 @@ use crate::{Handle, StateHasher};
 /// The bytes of a snapshot whose checksum and structure hold. Reading it copies nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Snapshot<'a> {
+    /// All but the checksum.
     body: &'a [u8],
 }
 
@@ -29,7 +30,7 @@ impl<'a> Snapshot<'a> {
         let length = (end + CHECKSUM_BYTES) as u64;
         bytes[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
         bytes.extend_from_slice(&xxh3_64(bytes).to_le_bytes());
-        Self { body: &bytes[HEADER_BYTES..end] }
+        Self { body: &bytes[..end] }
     }
 
     /// Checks the header, the checksum and the structure, in time proportional to the bytes.
@@ -53,14 +54,14 @@ impl<'a> Snapshot<'a> {
         if version > VERSION {
             return Err(SnapshotError::TooNew { version });
         }
-        let snapshot = Self { body: &summed[HEADER_BYTES..] };
+        let snapshot = Self { body: summed };
         snapshot.root().check_structure(0)?;
         Ok(snapshot)
     }
 
     /// The outermost section.
     pub fn root(&self) -> Section<'a> {
-        Section { body: self.body, name: "", payload: self.body }
+        Section { body: self.body, name: "", payload: &self.body[HEADER_BYTES..] }
     }
 
     /// A hash of all that is not [unhashed](Writer::unhashed). It is the same on every machine.
@@ -81,6 +82,11 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
+    /// The format of its snapshot.
+    pub(crate) fn version(&self) -> u32 {
+        take(&mut &self.body[MAGIC.len()..]).unwrap_or(VERSION)
+    }
+
     /// Its name.
     pub fn name(&self) -> &'a str {
         self.name
@@ -156,7 +162,7 @@ impl<'a> Section<'a> {
     /// The names of the entries that lead here.
     fn place(&self) -> String {
         let (mut names, end) = (Vec::new(), self.payload.as_ptr_range().end);
-        let mut around = Section { payload: self.body, ..*self };
+        let mut around = Section { payload: &self.body[HEADER_BYTES..], ..*self };
         while !std::ptr::eq(around.payload, self.payload)
             && let Some(entry) = around.entries().find(|e| e.payload.as_ptr_range().end >= end)
         {

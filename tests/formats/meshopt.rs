@@ -1,8 +1,8 @@
 //! `EXT_meshopt_compression`.
 
-use meshopt_rs::index::{IndexEncodingVersion, buffer::encode_index_buffer, sequence};
-use meshopt_rs::vertex::{VertexEncodingVersion, buffer::encode_vertex_buffer};
-use phalanx::formats::LoadErrorKind::{Malformed, Unsupported};
+use meshoptimizer_rs::Workspace;
+use meshoptimizer_rs::codec::{self, IndexEncoding, VertexEncoding};
+use phalanx::formats::LoadErrorKind::Malformed;
 use serde_json::json;
 
 use crate::gltf::waved_vertex;
@@ -11,27 +11,28 @@ use crate::{assert_at, assert_refused};
 
 const EXTENSION: &str = "EXT_meshopt_compression";
 
-fn encoded(encode: impl FnOnce(&mut [u8]) -> usize) -> Vec<u8> {
-    let mut bytes = vec![0; 1024];
-    let length = encode(&mut bytes);
-    bytes[..length].to_vec()
-}
-
-fn attributes<T>(elements: &[T]) -> Vec<u8> {
-    encoded(|out| encode_vertex_buffer(out, elements, VertexEncodingVersion::V0).unwrap())
+fn attributes<T: bytemuck::Pod>(elements: &[T], version: u8) -> Vec<u8> {
+    let (bytes, encoding) = (bytemuck::cast_slice(elements), VertexEncoding::new(version, 2).unwrap());
+    let work = &mut Workspace::default();
+    codec::encode_vertex_buffer(bytes, elements.len(), size_of::<T>(), encoding, work).unwrap()
 }
 
 /// The arm, with its positions, indices and rotations compressed, in views 1, 4 and 6.
 pub fn compressed_arm(index_mode: &str) -> Gltf {
+    compressed_with(index_mode, 0)
+}
+
+fn compressed_with(index_mode: &str, version: u8) -> Gltf {
     // An exponent of -1 over a mantissa of 2.
     const ONE: u32 = 0xFF00_0002;
-    let positions = attributes(&[[ONE, ONE, 0], [0, ONE, 0], [0, ONE, ONE]]);
-    let indices = encoded(|out| match index_mode {
-        "TRIANGLES" => encode_index_buffer(out, &[2, 1, 0], IndexEncodingVersion::V1).unwrap(),
-        _ => sequence::encode_index_sequence(out, &[2, 1, 0], IndexEncodingVersion::V1),
-    });
+    let positions = attributes(&[[ONE, ONE, 0], [0, ONE, 0], [0, ONE, ONE]], version);
+    let (encoding, work) = (IndexEncoding::default(), &mut Workspace::default());
+    let indices = match index_mode {
+        "TRIANGLES" => codec::encode_index_buffer(&[2, 1, 0], encoding, work).unwrap(),
+        _ => codec::encode_index_sequence(&[2, 1, 0], encoding, work).unwrap(),
+    };
     // Both leave w out. The second is a quarter turn clockwise, with a negative z.
-    let rotations = attributes(&[[0, 0, 0, 2047], [0, 0, -2047_i16, 2047]]);
+    let rotations = attributes(&[[0, 0, 0, 2047], [0, 0, -2047_i16, 2047]], version);
 
     let mut file = Gltf::arm().with("/extensionsRequired", json!([EXTENSION]));
     let mut length = 0;
@@ -58,8 +59,8 @@ pub fn compressed_arm(index_mode: &str) -> Gltf {
 
 #[test]
 fn vertices_indices_and_rotations_with_negative_components_are_decoded() {
-    for mode in ["TRIANGLES", "INDICES"] {
-        let model = compressed_arm(mode).load().unwrap();
+    for (mode, version) in [("TRIANGLES", 0), ("INDICES", 0), ("TRIANGLES", 1)] {
+        let model = compressed_with(mode, version).load().unwrap();
         assert_at(waved_vertex(&model), [0.0, 0.0, 0.0]);
         // The codec may start a triangle at another corner.
         let triangle = model.primitives()[0].triangles()[0];
@@ -68,7 +69,7 @@ fn vertices_indices_and_rotations_with_negative_components_are_decoded() {
 }
 
 #[test]
-fn descriptions_that_the_decoder_would_panic_on_are_refused() {
+fn descriptions_that_do_not_fit_their_data_are_refused() {
     let changed = |view: usize, key: &str, value| {
         let pointer = format!("/bufferViews/{view}/extensions/{EXTENSION}/{key}");
         compressed_arm("TRIANGLES").with(&pointer, value)
@@ -82,12 +83,4 @@ fn descriptions_that_the_decoder_would_panic_on_are_refused() {
     assert_refused(changed(1, "byteLength", json!(20)).load(), Malformed, "damaged");
     let huge = changed(1, "count", json!(1e8)).with("/bufferViews/1/byteLength", json!(12e8));
     assert_refused(huge.load(), Malformed, "cannot be in");
-}
-
-#[test]
-fn the_newer_vertex_codec_is_named() {
-    let mut file = compressed_arm("TRIANGLES");
-    let start = file.json["bufferViews"][7]["byteOffset"].as_u64().unwrap();
-    file.buffer[start as usize] = 0xA1;
-    assert_refused(file.load(), Unsupported, "version 1");
 }

@@ -15,11 +15,18 @@ use crate::animation::{
 
 /// Definitions. They may be added at any time. Ids count up from 0 for each kind, to 65,534.
 impl Crowd {
-    /// Makes a clip playable.
+    /// Makes a clip playable. It may be of the same rig from another file, and is then
+    /// [fitted by its joints' names](Clip::for_skeleton).
+    ///
+    /// # Errors
+    ///
+    /// [`CrowdError::ForeignClip`] lists the joints of a clip that is of another rig.
     pub fn add_clip(&mut self, clip: impl Into<Arc<Clip>>) -> Result<ClipId, CrowdError> {
-        let clip = clip.into();
-        if !clip.fits(self.skeleton()) {
-            return Err(CrowdError::ForeignClip { name: clip.name().to_owned() });
+        let mut clip = clip.into();
+        if !clip.plays_on(self.skeleton()) {
+            let name = clip.name().to_owned();
+            let foreign = |cause| CrowdError::ForeignClip { name, cause: Box::new(cause) };
+            clip = clip.for_skeleton(self.skeleton()).map_err(foreign)?.into();
         }
         self.add_playable(clip.fingerprint, clip, None)
     }
@@ -127,7 +134,11 @@ impl Crowd {
         self.plain_clip(id).ok().map(|playable| &playable.clip)
     }
 
-    /// The first clip or blend space with this name.
+    /// The clip or blend space with this name.
+    ///
+    /// # Errors
+    ///
+    /// None has it, or several do.
     pub fn find_clip(&self, name: &str) -> Result<ClipId, CrowdError> {
         self.library.clip_names.find(name).map(ClipId::from_index)
     }

@@ -1,5 +1,6 @@
 //! Why a crowd refuses a call.
 
+use crate::animation::DeriveError;
 use crate::{LengthError, StaleHandle, Suggestion};
 
 /// A crowd refused a call, and changed nothing.
@@ -11,15 +12,21 @@ pub enum CrowdError {
     Stale(#[from] StaleHandle),
     #[error(transparent)]
     Length(#[from] LengthError),
-    #[error("clip `{name}` was baked for a skeleton with other joints or another rest pose")]
+    #[error("{cause}")]
     #[non_exhaustive]
-    ForeignClip { name: String },
+    ForeignClip { name: String, cause: Box<DeriveError> },
     #[error("there is no {what} {index}; the count is {count}")]
     #[non_exhaustive]
     UnknownIndex { what: &'static str, index: usize, count: usize },
     #[error("there is no {what} named `{name}`{suggestion}")]
     #[non_exhaustive]
     UnknownName { what: &'static str, name: String, suggestion: Suggestion },
+    #[error(
+        "several clips are named `{name}`; give each its own name as you add it, with \
+         `Clip::with_name` or `phx_model_copy_clip`"
+    )]
+    #[non_exhaustive]
+    AmbiguousClip { name: String },
     #[error("another {what} is named `{name}`")]
     #[non_exhaustive]
     NameTaken { what: &'static str, name: String },

@@ -46,6 +46,7 @@ impl Clip {
             rebased(key, reference[joint], rest[joint])
         })?;
         let mut clip = Self::bake(skeleton, &def, options)?;
+        clip.additive = true;
         // Without the reference, which is usually a sample and so depends on the bake.
         clip.fingerprint = Fingerprint::of("additive").integer(self.fingerprint).finish();
         Ok(clip)
@@ -53,7 +54,7 @@ impl Clip {
 }
 
 /// What is to `rest` as `key` is to `reference`.
-fn rebased(key: Transform, reference: Transform, rest: Transform) -> Transform {
+pub(super) fn rebased(key: Transform, reference: Transform, rest: Transform) -> Transform {
     /// A scale below this in size counts as zero.
     const FLAT: f32 = 1e-12;
     let growth = [0, 1, 2].map(|axis| match reference.scale[axis] {

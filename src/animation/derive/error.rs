@@ -3,7 +3,7 @@
 use crate::LengthError;
 use crate::animation::ClipError;
 
-/// A clip cannot be made additive, have its root motion taken out, or be retargeted.
+/// A clip cannot be made additive, have its root motion taken out, or be moved to another skeleton.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each field is")]
@@ -28,6 +28,22 @@ pub enum DeriveError {
     Distorted { clip: String, joint: usize, name: String, time: f32 },
     #[error("no joint of the source matches one of the target; give a map")]
     NoMatch,
+    /// The lists have the joints' names.
+    #[error(
+        "too few joints match to move the target; give a map.{}{}",
+        listed("These match", matched),
+        listed("These of the target do not", unmatched)
+    )]
+    #[non_exhaustive]
+    PoorMatch { matched: Vec<String>, unmatched: Vec<String> },
+    /// The lists have the names of the clip's own joints.
+    #[error(
+        "clip `{clip}` is of another rig; convert it with `Retarget`.{}{}",
+        listed("The skeleton lacks", missing),
+        listed("Its bones differ at", different)
+    )]
+    #[non_exhaustive]
+    PoorFit { clip: String, missing: Vec<String>, different: Vec<String> },
     #[error("joint {joint} `{name}` is in the map twice")]
     #[non_exhaustive]
     MappedTwice { joint: usize, name: String },
@@ -41,4 +57,15 @@ pub enum DeriveError {
     Length(#[from] LengthError),
     #[error(transparent)]
     Bake(#[from] ClipError),
+}
+
+/// A sentence that names some joints, or nothing if there are none.
+fn listed(opening: &str, names: &[String]) -> String {
+    const MOST: usize = 24;
+    let shown = Vec::from_iter(names.iter().take(MOST).map(|name| format!("`{name}`"))).join(", ");
+    match names.len() {
+        0 => String::new(),
+        1..=MOST => format!(" {opening}: {shown}."),
+        count => format!(" {opening}: {shown} and {} more.", count - MOST),
+    }
 }

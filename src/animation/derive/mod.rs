@@ -3,6 +3,7 @@
 
 mod additive;
 mod error;
+mod fit;
 mod heading;
 mod moments;
 mod refine;
@@ -48,6 +49,29 @@ fn rest_in_model_space(skeleton: &Skeleton) -> Vec<Affine> {
 /// What is left of a matrix without its translation, scale, mirror and shear.
 fn rotation_of(matrix: Affine) -> Quat {
     matrix.to_transform_and_shear().0.rotation
+}
+
+/// The lowest joint that both are, or lie below.
+fn common_ancestor(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<usize> {
+    while a != b {
+        (a, b) = (a.min(b), skeleton.parent(a.max(b))?);
+    }
+    Some(a)
+}
+
+/// For each joint, the nearest one above it that is `wanted`.
+fn nearest_above(skeleton: &Skeleton, wanted: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+    let mut above: Vec<Option<usize>> = Vec::with_capacity(skeleton.joint_count());
+    for joint in 0..skeleton.joint_count() {
+        above.push(
+            skeleton.parent(joint).and_then(|up| if wanted(up) { Some(up) } else { above[up] }),
+        );
+    }
+    above
+}
+
+fn names_of(skeleton: &Skeleton, joints: impl IntoIterator<Item = usize>) -> Vec<String> {
+    joints.into_iter().map(|joint| skeleton.names()[joint].clone()).collect()
 }
 
 /// A joint, its parent, and so on up to a root.

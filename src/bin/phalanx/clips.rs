@@ -15,10 +15,23 @@ pub fn choose(clips: &[Arc<Clip>], file: &Path, choice: &str) -> Result<usize, F
     const MOST_LISTED: usize = 12;
     let names = || clips.iter().map(|clip| clip.name());
     let lowercase = choice.to_lowercase();
-    let found = (choice.parse().ok().filter(|&index| index < clips.len()))
-        .or_else(|| names().position(|name| name == choice))
-        .or_else(|| names().position(|name| name.to_lowercase() == lowercase));
-    found.ok_or_else(|| {
+    if let Some(index) = choice.parse().ok().filter(|&index| index < clips.len()) {
+        return Ok(index);
+    }
+    let named = |is: &dyn Fn(&str) -> bool| {
+        Vec::from_iter((0..clips.len()).filter(|&i| is(clips[i].name())))
+    };
+    let mut found = named(&|name| name == choice);
+    if found.is_empty() {
+        found = named(&|name| name.to_lowercase() == lowercase);
+    }
+    if let [first, second, ..] = found[..] {
+        return Err(Failure::input(format!(
+            "{}: clips {first} and {second} are both named `{choice}`; give an index, or rename one",
+            file.display()
+        )));
+    }
+    found.pop().ok_or_else(|| {
         let mut listed: Vec<(usize, &str)> = names().enumerate().collect();
         listed.sort_by_cached_key(|(_, name)| !name.to_lowercase().contains(&lowercase));
         let listed = listed.iter().take(MOST_LISTED).map(|(i, name)| format!("{i} `{name}`"));

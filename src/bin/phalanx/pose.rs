@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use phalanx::animation::skinning::VertexBuffers;
-use phalanx::animation::{Crowd, Matrices, PaletteOptions, Playback, Player, Skeleton};
+use phalanx::animation::{
+    Clip, Crowd, Matrices, PaletteOptions, Playback, Player, Retarget, Skeleton,
+};
 use phalanx::formats::Model;
 use phalanx::math::{Affine, Vec3};
 use serde::Serialize;
@@ -25,6 +27,12 @@ pub struct Args {
     /// The clip's index or name [default: the rest pose]
     #[arg(long)]
     clip: Option<String>,
+    /// Take the clip from this file of the same rig
+    #[arg(long, value_name = "FILE", requires = "clip")]
+    clips_from: Option<PathBuf>,
+    /// Convert the clip, for a file of another rig
+    #[arg(long, requires = "clips_from")]
+    retarget: bool,
     /// Seconds on the file's clock; a clip holds its first and last pose [default: 0]
     #[arg(long, requires = "clip", allow_hyphen_values = true, value_parser = seconds)]
     time: Option<f32>,
@@ -39,10 +47,10 @@ fn seconds(text: &str) -> Result<f32, &'static str> {
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let model = context.load(&args.file)?;
-    let choose = |choice: &String| clips::choose(model.clips(), &args.file, choice);
-    let clip = args.clip.as_ref().map(choose).transpose()?;
+    let chosen = args.clip.as_ref().map(|choice| choose(choice, &model, args, context));
+    let (clip, playable) = chosen.transpose()?.unzip();
     let time = args.time.unwrap_or(0.0);
-    let posed = Posed::new(&model, clip, time, context)?;
+    let posed = Posed::new(&model, playable, time, context)?;
     let vertices = args.vertices.then(|| posed.vertices(&model, args, context)).transpose()?;
 
     let skeleton = &**model.skeleton();
@@ -61,6 +69,28 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     output::print(&pose, context)
 }
 
+/// The clip's index in its file, and the clip for the model's skeleton.
+fn choose(
+    choice: &str,
+    model: &Model,
+    args: &Args,
+    context: &Context,
+) -> Result<(usize, Clip), Failure> {
+    let other = args.clips_from.as_ref().map(|file| context.load(file)).transpose()?;
+    let (source, file) =
+        (other.as_ref().unwrap_or(model), args.clips_from.as_ref().unwrap_or(&args.file));
+    let index = clips::choose(source.clips(), file, choice)?;
+    let (clip, skeleton) = (&source.clips()[index], model.skeleton());
+    let converted = match args.retarget {
+        true => Retarget::by_name(source.skeleton(), skeleton)
+            .and_then(|it| it.clip(clip, &context.bake)),
+        false => clip.for_skeleton(skeleton),
+    };
+    let advice = if args.retarget { "" } else { " Here that is `--retarget`." };
+    let refuse = |cause| Failure::input(format!("{}: {cause}{advice}", file.display()));
+    Ok((index, converted.map_err(refuse)?))
+}
+
 /// What a crowd of one writes.
 struct Posed {
     joints: Vec<Affine>,
@@ -71,13 +101,13 @@ struct Posed {
 impl Posed {
     fn new(
         model: &Model,
-        clip: Option<usize>,
+        clip: Option<Clip>,
         time: f32,
         context: &Context,
     ) -> Result<Self, Failure> {
         let skeleton = model.skeleton();
         let mut crowd = Crowd::new(skeleton.clone());
-        let clip = clip.map(|index| crowd.add_clip(model.clips()[index].clone())).transpose()?;
+        let clip = clip.map(|clip| crowd.add_clip(clip)).transpose()?;
         let playback = clip.map(|clip| Playback::single(Player::clamped(clip).at(time)));
         crowd.spawn(Affine::IDENTITY, playback.unwrap_or(Playback::REST))?;
 

@@ -1,26 +1,70 @@
 //! Parsing a file into a scene in metres with Y up, whose nodes inherit as glTF's do.
 
-use ufbx::{AllocatorOpts, ErrorType, Exporter, LoadOpts, SceneRoot, SpaceConversion};
+use std::cell::Cell;
+
+use ufbx::{
+    AllocatorOpts, ErrorType, Exporter, LoadOpts, Progress, ProgressCb, ProgressResult, SceneRoot,
+    SpaceConversion,
+};
 
 use crate::formats::budget::Budget;
 use crate::formats::error::quoted;
 use crate::formats::{LoadError, file};
 
-/// `ufbx` recurses no deeper than this, and its cost grows with the square of it.
+/// The cost of a node grows with its depth in `ufbx`.
 const MAX_DEPTH: u32 = 4096;
 
 pub(super) fn load(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, LoadError> {
     if bytes.starts_with(b"Kaydara FBX") {
-        return parse(bytes, budget);
+        return parse(bytes, budget, |at| format!("near byte {at}"));
     }
     let text = file::text(bytes, budget)?;
-    let text = text.trim_start_matches(file::MARK).trim_start();
+    budget.spend::<u8>(text.len())?;
     // To `ufbx`, only a line feed ends a comment.
-    parse(text.replace('\r', "\n").as_bytes(), budget)
+    let text = text.trim_start_matches(file::MARK).replace("\r\n", "\n").replace('\r', "\n");
+    let line = |at: usize| 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+    let scene = parse(text.as_bytes(), budget, |at| format!("near line {}", line(at)))?;
+    // Versions before 6 have no such section.
+    let has_connections = scene.metadata.version < 6000 || text.contains("Connections:");
+    if !(has_connections && closes_its_braces(&text)) {
+        let cause = "the file is cut short, in a section or before its `Connections`";
+        return Err(LoadError::malformed(cause).at(format!("line {}", line(text.len()))));
+    }
+    Ok(scene)
 }
 
-fn parse(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, LoadError> {
-    let load = |options| ufbx::load_memory(bytes, options).map_err(|error| explain(&error, budget));
+/// `ufbx` takes the end of the text for any number of closing braces.
+fn closes_its_braces(text: &str) -> bool {
+    let (mut depth, mut skip_to) = (0_isize, None);
+    for byte in text.bytes() {
+        match (skip_to, byte) {
+            (Some(end), _) => skip_to = skip_to.filter(|_| byte != end),
+            (None, b'"') => skip_to = Some(b'"'),
+            (None, b';') => skip_to = Some(b'\n'),
+            (None, _) => depth += isize::from(byte == b'{') - isize::from(byte == b'}'),
+        }
+    }
+    depth <= 0
+}
+
+/// `place` names a byte offset.
+fn parse(
+    bytes: &[u8],
+    budget: &Budget,
+    place: impl Fn(usize) -> String,
+) -> Result<SceneRoot, LoadError> {
+    let load = |options: LoadOpts| {
+        // An error of `ufbx` has no place, but its progress tells how far it got.
+        let read = Cell::new(0);
+        let note = |progress: &Progress| {
+            read.set(progress.bytes_read as usize);
+            ProgressResult::Continue
+        };
+        let options =
+            LoadOpts { progress_cb: ProgressCb::Ref(&note), progress_interval_hint: 64, ..options };
+        ufbx::load_memory(bytes, options)
+            .map_err(|error| explain(&error, budget).at(place(read.get())))
+    };
     // Blender scales its roots by 100 to make centimetres, and other writers' lengths are in their
     // unit. Undoing each in its own way leaves the joints unscaled.
     let writer = load(LoadOpts { ignore_all_content: true, ..options(budget) })?.metadata.exporter;
@@ -66,7 +110,12 @@ pub(super) fn explain(error: &ufbx::Error, budget: &Budget) -> LoadError {
             LoadError::too_large(format!("its nodes are deeper than the limit of {MAX_DEPTH}"))
         }
         ErrorType::UnsupportedVersion => LoadError::unsupported("its version of FBX is not read"),
-        ErrorType::TruncatedFile => LoadError::malformed("the file is cut short"),
+        ErrorType::TruncatedFile | ErrorType::EmptyFile => {
+            LoadError::malformed("the file is cut short")
+        }
+        ErrorType::Unknown if error.description == "Failed to load" => {
+            LoadError::malformed("it breaks the rules of FBX")
+        }
         _ => LoadError::malformed(format!("bad FBX: {}", quoted(&error.description))),
     }
 }

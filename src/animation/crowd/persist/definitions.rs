@@ -53,6 +53,12 @@ pub(super) fn save(out: &mut Writer<'_>, library: &Library) {
     });
 }
 
+/// Format 1 was written by a release that read some model files wrongly. Their clips now have other
+/// keys or lengths, and a character that was turned has other directions, so names must do.
+fn goes_by_name(from: Section<'_>) -> bool {
+    from.version() == 1
+}
+
 /// What the indices of a snapshot mean in this crowd.
 pub(super) struct Ids<'a> {
     pub clips: Matched<'a>,
@@ -95,6 +101,9 @@ impl<'a> Ids<'a> {
                 return Err(from.malformed("a mark has an unknown clip or event"));
             };
             let marks = &library.clips[clip].events;
+            if goes_by_name(from) && marks.iter().any(|mark| mark.1.index() == event) {
+                continue;
+            }
             let later = marks[marks.partition_point(|mark| mark.0 < time)..].iter();
             if !later.take_while(|mark| mark.0 == time).any(|mark| mark.1.index() == event) {
                 let cause = format!("clip `{clip_name}` has no mark `{name}` at {time} s");
@@ -136,20 +145,37 @@ impl<'own> Table<'own> {
         };
         let mut names = names.map(|names| names.texts()).transpose()?.into_iter().flatten();
 
-        let mut sorted: Vec<_> = (0..self.len()).map(|index| (self.key(index), index)).collect();
+        let saved = Vec::from_iter((0..count).map(|saved| {
+            (names.next().unwrap_or_default(), prints.map_or(0, |prints| prints.get(saved)[0]))
+        }));
+
+        let mut found = vec![None; count];
+        self.hand_out(&saved, &mut found, true);
+        if goes_by_name(from) && self.names.is_some() {
+            self.hand_out(&saved, &mut found, false);
+        }
+        let matched = |(at, (&key, index)): (usize, (&(&'a str, u64), Option<usize>))| {
+            Ok((key.0, index.ok_or_else(|| from.other_assets(self.lack(at, key)))?))
+        };
+        saved.iter().zip(found).enumerate().map(matched).collect()
+    }
+
+    /// Gives the saved definitions that have no index yet those of this crowd that are still free.
+    fn hand_out(&self, saved: &[(&str, u64)], found: &mut [Option<usize>], by_fingerprint: bool) {
+        let print = |print: u64| if by_fingerprint { print } else { 0 };
+        let mut free = vec![true; self.len()];
+        found.iter().flatten().for_each(|&index| free[index] = false);
+        let keyed = |index: usize| ((self.key(index).0, print(self.key(index).1)), index);
+        let mut sorted = Vec::from_iter((0..self.len()).filter(|&index| free[index]).map(keyed));
         sorted.sort_unstable();
         // For the first of each key in `sorted`, how many with that key have been given out.
         let mut taken = vec![0; sorted.len() + 1];
-        let find = |saved: usize| {
-            let name = names.next().unwrap_or_default();
-            let key = (name, prints.map_or(0, |prints| prints.get(saved)[0]));
+        for (&(name, saved), found) in saved.iter().zip(found).filter(|it| it.1.is_none()) {
+            let key = (name, print(saved));
             let first = sorted.partition_point(|own| own.0 < key);
-            let found = sorted.get(first + taken[first]).filter(|own| own.0 == key);
-            let &(_, index) = found.ok_or_else(|| from.other_assets(self.lack(saved, key)))?;
-            taken[first] += 1;
-            Ok((name, index))
-        };
-        (0..count).map(find).collect()
+            *found = sorted.get(first + taken[first]).filter(|own| own.0 == key).map(|own| own.1);
+            taken[first] += usize::from(found.is_some());
+        }
     }
 
     fn lack(&self, saved: usize, (name, print): (&str, u64)) -> String {

@@ -1,9 +1,10 @@
 //! Which joints of a skeleton are the parts of a humanoid.
 
+use super::fingers::Finger;
 use super::names::{Name, Side};
-use super::shape;
+use super::{fingers, shape};
 use crate::animation::Skeleton;
-use crate::animation::derive::{descendants, lineage};
+use crate::animation::derive::{common_ancestor, descendants, lineage, rest_in_model_space};
 
 /// Spellings of each part. Where a rig has several, an earlier group wins, and within a group the
 /// joint that is nearest to the root.
@@ -19,8 +20,6 @@ const LOWER_LEG: Spellings = &[&["lowerleg", "lowleg", "calf", "shin", "tibia"],
 const FOOT: Spellings = &[&["foot", "ankle"]];
 const TOE: Spellings = &[&["toe", "toes", "toebase", "ball"]];
 const TOE_OF_ANKLE: Spellings = &[TOE[0], &["foot"]];
-const FINGERS: [&[&str]; 5] =
-    [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
 
 /// An arm or a leg.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +40,7 @@ pub(super) struct Body {
     pub head: Option<usize>,
     pub collars: [Option<usize>; 2],
     pub arms: [Limb; 2],
-    pub fingers: [[Vec<usize>; 5]; 2],
+    pub fingers: [[Finger; 5]; 2],
     pub legs: [Limb; 2],
     pub toes: [Option<usize>; 2],
 }
@@ -55,12 +54,44 @@ impl Body {
         if body.limbs().all(|limb| limb.upper.is_none()) {
             body = shape::limbs_and_head(skeleton).unwrap_or(body);
         }
-        body.trace_trunk(&finder);
+        if !body.name_trunk(&finder) {
+            body.trace_trunk(&finder);
+        }
         body
     }
 
     pub fn limbs(&self) -> impl Iterator<Item = &Limb> {
         self.arms.iter().chain(&self.legs)
+    }
+
+    /// Each chain of parts from the root outwards. All but the trunk start with the part that they
+    /// hang from in a body, whatever they hang from in the skeleton.
+    pub fn chains(&self) -> Vec<Vec<usize>> {
+        let chain =
+            |parts: &[&[Option<usize>]]| Vec::from_iter(parts.concat().into_iter().flatten());
+        let some = |joints: &[usize]| Vec::from_iter(joints.iter().copied().map(Some));
+        let mut chains =
+            vec![chain(&[&[self.hips], &some(&self.spine), &some(&self.neck), &[self.head]])];
+        for side in 0..2 {
+            let (arm, leg) = (self.arms[side], self.legs[side]);
+            chains.push(chain(&[&[
+                self.chest(),
+                self.collars[side],
+                arm.upper,
+                arm.lower,
+                arm.end,
+            ]]));
+            chains.push(chain(&[&[self.hips, leg.upper, leg.lower, leg.end, self.toes[side]]]));
+            for Finger { metacarpal, bones } in &self.fingers[side] {
+                chains.push(chain(&[&[arm.end.or(arm.lower), *metacarpal], &some(bones)]));
+            }
+        }
+        chains
+    }
+
+    /// What the neck and the arms hang from.
+    pub fn chest(&self) -> Option<usize> {
+        self.spine.last().copied().or(self.hips)
     }
 
     fn name_limbs(&mut self, finder: &Finder<'_>, side: Side) {
@@ -74,11 +105,45 @@ impl Body {
             // Rigs that were animated with IK hang their feet from the root.
             leg.end = leg.end.or_else(|| finder.any(Some(side), FOOT));
         }
-        self.collars[side] = finder.above(arm.upper, side, COLLAR);
-        self.fingers[side] = finder.fingers(arm.end.or(arm.lower), side);
+        // In Rigify an arm need not hang from its collar.
+        let loose = || {
+            finder
+                .any(Some(side), COLLAR)
+                .filter(|&it| finder.names[it].deforms && Some(it) != arm.upper)
+        };
+        self.collars[side] = finder.above(arm.upper, side, COLLAR).or_else(loose);
+        self.fingers[side] =
+            fingers::of_hand(finder.skeleton, finder.names, arm.end.or(arm.lower), side);
         let has_ankle = leg.end.is_some_and(|end| finder.names[end].is(Some(side), "ankle"));
         self.toes[side] = finder.below(leg.end, side, if has_ankle { TOE_OF_ANKLE } else { TOE });
         (self.arms[side], self.legs[side]) = (arm, leg);
+    }
+
+    /// Rigify numbers the whole trunk as a spine, from the hips to the head. It is told by that, as
+    /// its limbs and its neck may hang from the armature. False for any other rig.
+    fn name_trunk(&mut self, finder: &Finder<'_>) -> bool {
+        let Finder { skeleton, names } = *finder;
+        let mut trunk = Vec::from_iter((0..names.len()).filter(|&it| names[it].is(None, "spine")));
+        trunk.sort_by_key(|&joint| &names[joint].numbers);
+        let (&[hips, _, _, .., _, head], Some(arm)) = (&trunk[..], self.arms[0].upper) else {
+            return false;
+        };
+        if finder.any(None, HEAD).is_some() || !names[hips].numbers.is_empty() {
+            return false;
+        }
+        let rest = rest_in_model_space(skeleton);
+        let height = |joint: usize| {
+            rest[joint].translation().dot(rest[head].translation() - rest[hips].translation())
+        };
+        let between = &trunk[1..trunk.len() - 1];
+        let fork = self.arms[1].upper.and_then(|other| common_ancestor(skeleton, arm, other));
+        let chest = between.iter().position(|&joint| Some(joint) == fork);
+        let chest =
+            chest.or_else(|| between.iter().rposition(|&joint| height(joint) < height(arm)));
+        let (spine, neck) = between.split_at(chest.unwrap_or(0) + 1);
+        (self.hips, self.spine, self.neck, self.head) =
+            (Some(hips), spine.into(), neck.into(), Some(head));
+        true
     }
 
     /// Rigs disagree about the names of the trunk's joints, so those are found between the limbs.
@@ -86,11 +151,20 @@ impl Body {
         let skeleton = finder.skeleton;
         let fork = |a: Option<usize>, b: Option<usize>| common_ancestor(skeleton, a?, b?);
         let is_neck = |joint: usize| finder.names[joint].is(None, "neck");
+        let named_hips = finder.any(None, HIPS);
+        // Limbs that hang from the armature, above the hips, tell nothing about the trunk.
+        let in_trunk = |&fork: &usize| path(skeleton, Some(fork), named_hips).is_empty();
         let shoulders = fork(self.arms[0].upper, self.arms[1].upper);
-        let top = shoulders.or_else(|| skeleton.parent(self.head?));
+        let loose =
+            shoulders.is_some_and(|it| !in_trunk(&it)) && fork(named_hips, self.head) == named_hips;
+        let top = shoulders.filter(|_| !loose).or_else(|| skeleton.parent(self.head?));
         let chest = top.and_then(|top| lineage(skeleton, top).find(|&joint| !is_neck(joint)));
-        let pelvis = fork(self.legs[0].upper, self.legs[1].upper);
-        self.hips = fork(pelvis, chest).or(pelvis).or_else(|| finder.any(None, HIPS));
+        let pelvis = fork(self.legs[0].upper, self.legs[1].upper).filter(|_| !loose);
+        let meeting = fork(pelvis, chest).or(pelvis);
+        // Biped hangs the thighs from the spine, above the pelvis.
+        let mut above = meeting.into_iter().flat_map(|joint| lineage(skeleton, joint));
+        let named = above.find(|&joint| finder.among(&[joint], None, HIPS).is_some());
+        self.hips = named.or(meeting).or(named_hips);
         self.spine = path(skeleton, self.hips, chest);
         self.neck = path(skeleton, chest, self.head);
         self.neck.pop();
@@ -103,13 +177,6 @@ fn path(skeleton: &Skeleton, top: Option<usize>, bottom: Option<usize>) -> Vec<u
     path.truncate(path.iter().position(|&joint| Some(joint) == top).unwrap_or(0));
     path.reverse();
     path
-}
-
-fn common_ancestor(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<usize> {
-    while a != b {
-        (a, b) = (a.min(b), skeleton.parent(a.max(b))?);
-    }
-    Some(a)
 }
 
 struct Finder<'a> {
@@ -137,28 +204,4 @@ impl Finder<'_> {
     fn above(&self, bottom: Option<usize>, side: Side, part: Spellings) -> Option<usize> {
         self.among(&Vec::from_iter(lineage(self.skeleton, bottom?).skip(1)), Some(side), part)
     }
-
-    fn fingers(&self, hand: Option<usize>, side: Side) -> [Vec<usize>; 5] {
-        let mut fingers: [Vec<usize>; 5] = Default::default();
-        for joint in hand.map_or(Vec::new(), |hand| descendants(self.skeleton, hand)) {
-            if let Some(finger) = finger(&self.names[joint], side) {
-                fingers[finger].push(joint);
-            }
-        }
-        fingers
-    }
-}
-
-/// Which finger a joint bends, from the thumb on. Only a thumb's metacarpal counts.
-fn finger(name: &Name, side: Side) -> Option<usize> {
-    if let (true, &[finger @ 1..=5, _]) = (name.is(Some(side), "finger"), &name.numbers[..]) {
-        return Some(finger as usize - 1);
-    }
-    let padding = ["hand", "finger", "proximal", "intermediate", "distal"];
-    let word =
-        padding.iter().fold(name.word.replace("thumbmetacarpal", "thumb"), |word, padding| {
-            word.replace(padding, "")
-        });
-    let bare = Name { word, side: name.side, ..Name::default() };
-    FINGERS.iter().position(|words| words.iter().any(|word| bare.is(Some(side), word)))
 }

@@ -1,8 +1,8 @@
 //! How each matched joint follows its source, given the two rest poses.
 
 use super::body::Limb;
-use super::matching::Figure;
-use crate::animation::derive::{descendants, lineage, rotation_of};
+use super::figure::Figure;
+use crate::animation::derive::{descendants, lineage, nearest_above, rotation_of};
 use crate::math::{Affine, Quat, Vec3};
 
 /// A figure, and the pose in model space that its clips are measured from.
@@ -22,10 +22,12 @@ enum Role {
     Arm,
     Leg,
     Hand,
+    Finger,
     Foot,
 }
 
 /// A source joint and the target joint that it drives.
+#[derive(Clone, Copy)]
 pub(super) struct Link {
     pub source: usize,
     pub target: usize,
@@ -33,6 +35,8 @@ pub(super) struct Link {
     pub carrier: Option<usize>,
     /// Whether the target's hierarchy fails to keep it on its carrier.
     pub detached: bool,
+    /// Whether it moves from its place as its source does. The parts of a body keep their lengths.
+    pub slides: bool,
     /// Takes the source's rotation in model space to the target's turn from rest: that is
     /// `facing * rotation * offset`.
     pub offset: Quat,
@@ -50,6 +54,13 @@ impl Stance<'_> {
         for &joint in body.spine.iter().chain(&body.neck).chain(singles.iter().flatten()) {
             roles[joint] = Some(Role::Trunk);
         }
+        for finger in body.fingers.iter().flatten() {
+            finger
+                .bones
+                .iter()
+                .chain(&finger.metacarpal)
+                .for_each(|&it| roles[it] = Some(Role::Finger));
+        }
         for (limbs, bone, end) in
             [(body.arms, Role::Arm, Role::Hand), (body.legs, Role::Leg, Role::Foot)]
         {
@@ -63,23 +74,6 @@ impl Stance<'_> {
             roles[joint] = Some(Role::Root);
         }
         roles
-    }
-
-    /// Each joint with its parent, parents first. A foot's parent is its leg, wherever it hangs.
-    fn anatomy(&self) -> Vec<(usize, Option<usize>)> {
-        let Figure { skeleton, body, .. } = self.figure;
-        let mut joints: Vec<_> = (0..self.model.len()).map(|j| (j, skeleton.parent(j))).collect();
-        let mut late = vec![false; joints.len()];
-        for leg in body.legs {
-            if let (Some(shin), Some(foot)) = (leg.lower, leg.end)
-                && lineage(skeleton, foot).all(|above| above != shin)
-            {
-                (joints[foot].1, late[foot]) = (Some(shin), true);
-                descendants(skeleton, foot).into_iter().for_each(|below| late[below] = true);
-            }
-        }
-        joints.sort_by_key(|&(joint, _)| late[joint]);
-        joints
     }
 
     /// From a limb's joint to the next, or else to its farthest descendant.
@@ -104,7 +98,7 @@ pub(super) fn links(
 ) -> Vec<Link> {
     let (source_roles, target_roles) = (source.roles(), target.roles());
     let role = |link: &Link| source_roles[link.source].or(target_roles[link.target]);
-    let mut links = unaligned(source, target, pairs, |link| role(link) == Some(Role::Root));
+    let mut links = unaligned(source.figure, pairs, |link| role(link) == Some(Role::Root));
     let span = |from: &Link, to: &Link| {
         let in_source = source.place(to.source) - source.place(from.source);
         (in_source, target.place(to.target) - target.place(from.target))
@@ -137,7 +131,7 @@ pub(super) fn links(
                 let thigh = link.carrier.and_then(|shin| links[shin].carrier);
                 thigh.map(|thigh| span(&links[thigh], link))
             }
-            None => sum().filter(|_| carried.len() == 1),
+            Some(Role::Finger) | None => sum().filter(|_| carried.len() == 1),
         };
         let swing = bones.map_or(Quat::IDENTITY, |(from, to)| {
             Quat::from_rotation_between(inherited * to, facing * from)
@@ -145,31 +139,50 @@ pub(super) fn links(
         alignments.push((swing * inherited).normalized());
     }
     for (link, alignment) in links.iter_mut().zip(alignments) {
+        link.slides = role(link).is_none();
         link.offset = (facing * rotation_of(source.model[link.source])).inverse() * alignment;
     }
+    attach(target.figure, &mut links);
     links
 }
 
-/// Links without their offsets.
+/// Holds the target together where its hierarchy does not. Marks the links that need that, and
+/// adds one for each such joint that nothing drives, which follows its carrier.
+fn attach(target: &Figure<'_>, links: &mut Vec<Link>) {
+    let skeleton = target.skeleton;
+    let mut own = vec![None; skeleton.joint_count()];
+    (0..).zip(&*links).for_each(|(index, link)| own[link.target] = Some(index));
+    // For each joint, its link or the nearest above it.
+    let mut nearest = own.clone();
+    for (joint, parent) in target.anatomy() {
+        let (None, Some(carrier)) = (own[joint], parent.and_then(|it| nearest[it])) else {
+            continue;
+        };
+        nearest[joint] = Some(carrier);
+        if parent != skeleton.parent(joint) {
+            own[joint] = Some(links.len());
+            links.push(Link {
+                target: joint,
+                carrier: Some(carrier),
+                slides: false,
+                ..links[carrier]
+            });
+        }
+    }
+    let driven_above = nearest_above(skeleton, |joint| own[joint].is_some());
+    for link in links {
+        link.detached = link.carrier != driven_above[link.target].and_then(|joint| own[joint]);
+    }
+}
+
+/// Links that have only their joints and carriers.
 fn unaligned(
-    source: &Stance<'_>,
-    target: &Stance<'_>,
+    source: &Figure<'_>,
     pairs: &[(usize, usize)],
     travels: impl Fn(&Link) -> bool,
 ) -> Vec<Link> {
-    let mut target_of = vec![None; source.model.len()];
-    let mut driven = vec![false; target.model.len()];
-    for &(source, target) in pairs {
-        (target_of[source], driven[target]) = (Some(target), true);
-    }
-    // For each target joint, the nearest driven one above it.
-    let mut driven_above: Vec<Option<usize>> = Vec::with_capacity(driven.len());
-    for joint in 0..driven.len() {
-        let parent = target.figure.skeleton.parent(joint);
-        driven_above
-            .push(parent.and_then(|up| if driven[up] { Some(up) } else { driven_above[up] }));
-    }
-
+    let mut target_of = vec![None; source.rest.len()];
+    pairs.iter().for_each(|&(source, target)| target_of[source] = Some(target));
     let mut links: Vec<Link> = Vec::with_capacity(pairs.len());
     // For each source joint, its link or the nearest above it.
     let mut nearest = vec![None; target_of.len()];
@@ -177,8 +190,8 @@ fn unaligned(
         let carrier: Option<usize> = parent.and_then(|parent| nearest[parent]);
         nearest[source] = carrier;
         if let Some(target) = target_of[source] {
-            let detached = carrier.map(|carrier| links[carrier].target) != driven_above[target];
-            let link = Link { source, target, carrier, detached, offset: Quat::IDENTITY };
+            let (detached, slides, offset) = (false, false, Quat::IDENTITY);
+            let link = Link { source, target, carrier, detached, slides, offset };
             nearest[source] = Some(links.len());
             links.push(Link { carrier: carrier.filter(|_| !travels(&link)), ..link });
         }

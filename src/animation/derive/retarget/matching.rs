@@ -1,32 +1,16 @@
 //! Pairs the joints of two skeletons.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::body::Body;
+use super::figure::Figure;
 use super::names::Name;
-use crate::animation::Skeleton;
-
-/// A skeleton, and what its names and shape say about it.
-#[derive(Clone, Debug)]
-pub(super) struct Figure<'a> {
-    pub skeleton: &'a Skeleton,
-    pub body: Body,
-    names: Vec<Name>,
-}
-
-impl<'a> Figure<'a> {
-    pub fn new(skeleton: &'a Skeleton) -> Self {
-        let names = Name::all_of(skeleton);
-        Self { skeleton, body: Body::of(skeleton, &names), names }
-    }
-}
 
 /// Source and target joints: the parts of two humanoids first, then the others by name.
 pub(super) fn pairs(source: &Figure<'_>, target: &Figure<'_>) -> Vec<(usize, usize)> {
     let figures = [source, target];
     let taken = figures.map(|figure| vec![false; figure.names.len()]);
     let mut matcher = Matcher { figures, taken, pairs: Vec::new() };
-    matcher.bodies(&source.body, &target.body);
+    matcher.bodies();
     matcher.equal(|figure, joint| {
         Some(figure.skeleton.names()[joint].clone()).filter(|name| !name.is_empty())
     });
@@ -57,16 +41,22 @@ impl Matcher<'_> {
         }
     }
 
-    fn bodies(&mut self, source: &Body, target: &Body) {
+    fn bodies(&mut self) {
+        let [source, target] = self.figures.map(|figure| &figure.body);
         self.pair(source.hips, target.hips);
         self.pair(source.head, target.head);
-        self.spread(&source.spine, &target.spine);
-        self.spread(&source.neck, &target.neck);
+        let tops = [source, target].map(|body| body.neck.first().copied().or(body.head));
+        self.spread([&source.spine, &target.spine], tops);
+        self.spread([&source.neck, &target.neck], [source.head, target.head]);
         for side in 0..2 {
             self.pair(source.collars[side], target.collars[side]);
             self.pair(source.toes[side], target.toes[side]);
             for (from, to) in source.fingers[side].iter().zip(&target.fingers[side]) {
-                from.iter().zip(to).for_each(|(&from, &to)| self.pair(Some(from), Some(to)));
+                self.pair(from.metacarpal, to.metacarpal);
+                from.bones
+                    .iter()
+                    .zip(&to.bones)
+                    .for_each(|(&from, &to)| self.pair(Some(from), Some(to)));
             }
         }
         for (from, to) in source.limbs().zip(target.limbs()) {
@@ -80,16 +70,32 @@ impl Matcher<'_> {
         }
     }
 
-    /// Pairs all of the shorter chain with joints spread over the longer, the last with the last.
-    fn spread(&mut self, source: &[usize], target: &[usize]) {
+    /// Pairs all of the shorter chain with joints of the longer. `tops` are the joints after them.
+    ///
+    /// A source's last joint has the turns of all before it, so the target's last one takes that.
+    /// But a joint's turn bends only what lies above it, so each of a shorter source drives the
+    /// target's joint that lies about as high in its chain.
+    fn spread(&mut self, chains @ [source, target]: [&[usize]; 2], tops: [Option<usize>; 2]) {
         let Some(last) = source.len().min(target.len()).checked_sub(1) else { return };
-        for step in 0..=last {
-            let pick = |chain: &[usize]| {
-                chain.iter().nth_back(step * (chain.len() - 1) / last.max(1)).copied()
-            };
-            self.pair(pick(source), pick(target));
+        if source.len() >= target.len() {
+            for (step, &to) in target.iter().rev().enumerate() {
+                let from = source.iter().nth_back(step * (source.len() - 1) / last.max(1));
+                self.pair(from.copied(), Some(to));
+            }
+        } else {
+            let [from, to] =
+                [0, 1].map(|side| heights(self.figures[side], chains[side], tops[side]));
+            let mut next = 0;
+            for (step, &joint) in source.iter().enumerate() {
+                let off = |at: usize| (to[at] - from[step]).abs();
+                while next + (last - step) + 1 < target.len() && off(next + 1) < off(next) {
+                    next += 1;
+                }
+                self.pair(Some(joint), Some(target[next]));
+                next += 1;
+            }
         }
-        self.set_aside([source, target]);
+        self.set_aside(chains);
     }
 
     /// Keeps joints from being paired by name.
@@ -113,4 +119,27 @@ impl Matcher<'_> {
             sources.into_iter().zip(targets).for_each(|(s, t)| self.pair(Some(s), Some(t)));
         }
     }
+}
+
+/// How far along a chain each of its joints is, from 0 at the first to 1 at `top`.
+fn heights(figure: &Figure<'_>, chain: &[usize], top: Option<usize>) -> Vec<f32> {
+    let places = chain.iter().chain(&top).map(|&joint| figure.rest[joint].translation());
+    let mut lengths = vec![0.0];
+    for (from, to) in places.clone().zip(places.skip(1)) {
+        lengths.push(lengths[lengths.len() - 1] + (to - from).mag());
+    }
+    let whole = lengths[lengths.len() - 1].max(f32::MIN_POSITIVE);
+    lengths.into_iter().map(|length| length / whole).collect()
+}
+
+/// Whether pairs would leave the target all but still: under a third of either skeleton's bones,
+/// and fewer than two limbs.
+pub(super) fn is_poor(source: &Figure<'_>, target: &Figure<'_>, pairs: &[(usize, usize)]) -> bool {
+    let bones = |figure: &Figure<'_>| {
+        let skinned = figure.skeleton.skins().iter().flat_map(|skin| skin.joints());
+        Some(BTreeSet::from_iter(skinned).len()).filter(|&it| it > 0).unwrap_or(figure.rest.len())
+    };
+    let limbs = source.body.limbs().zip(target.body.limbs());
+    let limbs = limbs.filter(|(from, to)| from.upper.is_some() && to.upper.is_some()).count();
+    limbs < 2 && 3 * pairs.len() < bones(source).min(bones(target))
 }

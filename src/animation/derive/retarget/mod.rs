@@ -1,24 +1,32 @@
 //! Plays clips on a skeleton that they were not made for.
 //!
-//! 1. [`names`], [`body`] and [`shape`] find the parts of each skeleton, and [`matching`] pairs them.
-//! 2. [`facing`], [`links`] and [`travel`] compare the two rest poses.
-//! 3. At each key, [`poser`] turns every matched joint from rest as its source has turned, in
+//! 1. [`names`], [`body`], [`fingers`] and [`shape`] find the parts of each [`figure`], and
+//!    [`matching`] pairs them.
+//! 2. [`bind`], [`upright`] and [`standing`] find the poses that the two stand in.
+//! 3. [`facing`], [`links`] and [`travel`] compare that with the target's rest pose.
+//! 4. At each key, [`poser`] turns every matched joint from rest as its source has turned, in
 //!    model space.
 
+mod bind;
 mod body;
 mod facing;
+mod figure;
+mod fingers;
 mod links;
 mod matching;
 mod names;
 mod poser;
 mod shape;
+mod standing;
 mod travel;
+mod upright;
 
+use self::figure::Figure;
 use self::links::Stance;
-use self::matching::Figure;
 use self::poser::Poser;
+use super::fit::Fit;
 use super::moments::{self, Moment};
-use super::{DeriveError, check_fit, rest_in_model_space, tracks};
+use super::{DeriveError, check_fit, names_of, tracks};
 use crate::LengthError;
 use crate::animation::clip::channel;
 use crate::animation::fingerprint::Fingerprint;
@@ -28,7 +36,7 @@ use crate::math::{Affine, Quat, Transform, Vec3};
 /// Which joints of a source skeleton drive which of a target. It converts any number of clips.
 ///
 /// The two may differ in rest pose, proportions, units and facing, and may have joints that the
-/// other lacks. The target keeps the lengths of its bones.
+/// other lacks. The target keeps the lengths of its bones. On the same rig, a clip stays as it is.
 ///
 /// ```
 /// # use phalanx::animation::*;
@@ -58,20 +66,35 @@ pub struct Retarget<'a> {
     pairs: Vec<(usize, usize)>,
     /// Whether the caller chose them.
     mapped: bool,
-    /// In model space.
-    source_stance: Vec<Affine>,
+    /// In model space, if the caller chose it.
+    source_stance: Option<Vec<Affine>>,
     facing: Option<Quat>,
 }
 
 impl<'a> Retarget<'a> {
     /// Matches joints by their names, whatever the prefixes, letter case and punctuation.
     ///
-    /// The parts of a humanoid are known by the usual spellings, or by its shape if it has none of
-    /// them. It is an error if no joint matches.
+    /// The parts of a humanoid are known by its [human bones](Skeleton::human_bones), the usual
+    /// spellings, or else its shape.
+    ///
+    /// # Errors
+    ///
+    /// No joint matches, or too few to move the target: under a third of either skeleton's bones,
+    /// and fewer than two limbs.
     pub fn by_name(source: &'a Skeleton, target: &'a Skeleton) -> Result<Self, DeriveError> {
-        let (source, target) = (Figure::new(source), Figure::new(target));
-        let pairs = matching::pairs(&source, &target);
-        Self::new(source, target, pairs)
+        let (from, to) = (Figure::new(source), Figure::new(target));
+        let mut pairs = matching::pairs(&from, &to);
+        if matching::is_poor(&from, &to, &pairs) && source.fingerprint == target.fingerprint {
+            pairs = (0..source.joint_count()).map(|joint| (joint, joint)).collect();
+        }
+        let this = Self::new(from, to, pairs)?;
+        if matching::is_poor(&this.source, &this.target, &this.pairs) {
+            return Err(DeriveError::PoorMatch {
+                matched: names_of(source, this.pairs.iter().map(|pair| pair.0)),
+                unmatched: names_of(target, this.unmatched_target()),
+            });
+        }
+        Ok(this)
     }
 
     /// Matches exactly these pairs of a source and a target joint. No joint may be in two.
@@ -95,15 +118,15 @@ impl<'a> Retarget<'a> {
             return Err(DeriveError::NoMatch);
         }
         pairs.sort_unstable();
-        let source_stance = rest_in_model_space(source.skeleton);
-        Ok(Self { source, target, pairs, mapped: false, source_stance, facing: None })
+        Ok(Self { source, target, pairs, mapped: false, source_stance: None, facing: None })
     }
 
-    /// Measures the source from this pose instead of its rest pose. Use a frame in which the actor
-    /// stands upright, for a capture whose rest pose is no posture at all.
+    /// Measures the source from this pose, in which it stands upright. By default that is its rest
+    /// pose, or one that is worked out from each clip if the rest pose is no posture.
     pub fn with_source_pose(mut self, pose: &[Transform]) -> Result<Self, DeriveError> {
         super::check_pose(self.source.skeleton, "pose", pose)?;
-        self.source.skeleton.fill_model_pose(pose, &mut self.source_stance);
+        let stance = self.source_stance.insert(self.source.rest.clone());
+        self.source.skeleton.fill_model_pose(pose, stance);
         Ok(self)
     }
 
@@ -136,6 +159,11 @@ impl<'a> Retarget<'a> {
     pub fn clip(&self, clip: &Clip, options: &BakeOptions) -> Result<Clip, DeriveError> {
         let (source, target) = (self.source.skeleton, self.target.skeleton);
         check_fit(clip, source)?;
+        if let Some(fit) = self.same_rig().filter(|fit| fit.check(clip).is_ok()) {
+            let mut same = fit.clip(clip, options)?;
+            same.fingerprint = self.fingerprint(clip);
+            return Ok(same);
+        }
         let moments =
             moments::of_timelines(clip, clip.joints.reels.iter().map(|reel| reel.timeline.times()));
         let name = || clip.name().to_owned();
@@ -148,17 +176,20 @@ impl<'a> Retarget<'a> {
             return Err(DeriveError::TiltedRootMotion { clip: name() });
         }
 
-        let mut pose = target.rest_pose().to_vec();
-        let mut keys = vec![Vec::new(); self.pairs.len()];
+        let mut pose = self.target.locals.clone();
+        let driven = poser.driven();
+        let mut keys = vec![Vec::new(); driven.len()];
         for_each_pose(clip, source, &moments, |model| {
             poser.pose(model, &mut pose);
-            keys.iter_mut().zip(&self.pairs).for_each(|(keys, pair)| keys.push(pose[pair.1]));
+            keys.iter_mut().zip(&driven).for_each(|(keys, &joint)| keys.push(pose[joint]));
         })?;
         let (mut def, times) = (ClipDef::new(name()), moments::times(&moments));
+        for (joint, keys) in driven.into_iter().zip(keys) {
+            def.add_track(tracks::track(joint, channel::ROTATION, &times, &keys));
+            def.add_track(tracks::track(joint, channel::TRANSLATION, &times, &keys));
+        }
         let mut receivers = vec![None; source.joint_count()];
-        for (&(from, to), keys) in self.pairs.iter().zip(keys) {
-            def.add_track(tracks::track(to, channel::ROTATION, &times, &keys));
-            def.add_track(tracks::track(to, channel::TRANSLATION, &times, &keys));
+        for &(from, to) in &self.pairs {
             let alike = source.morph_range(from).len() == target.morph_range(to).len();
             receivers[from] = alike.then_some(to);
         }
@@ -186,21 +217,43 @@ impl<'a> Retarget<'a> {
         print.finish()
     }
 
+    /// If the two have the same bones and face the same way, and the caller asks for nothing else.
+    fn same_rig(&self) -> Option<Fit<'a>> {
+        /// The cosine of half of an eighth of a turn.
+        const SAME_WAY: f32 = 0.92;
+        let fit = Fit::new(self.source.skeleton, self.target.skeleton);
+        let twins = Vec::from_iter(fit.pairs());
+        let shared = self.pairs.iter().filter(|pair| twins.binary_search(pair).is_ok()).count();
+        let agrees =
+            if self.mapped { self.pairs == twins } else { 10 * shared >= 9 * self.pairs.len() };
+        let is_plain = self.source_stance.is_none() && self.facing.is_none();
+        let faces_alike = || self.guess_facing(&self.source.rest).w.abs() > SAME_WAY;
+        (is_plain && agrees && fit.has_equal_bones() && faces_alike()).then_some(fit)
+    }
+
+    fn guess_facing(&self, stance: &[Affine]) -> Quat {
+        let places = |&(from, to): &(usize, usize)| {
+            (stance[from].translation(), self.target.rest[to].translation())
+        };
+        facing::between(&Vec::from_iter(self.pairs.iter().map(places)))
+    }
+
     fn poser(&self, clip: &Clip, moments: &[Moment]) -> Result<Poser<'_>, LengthError> {
-        let source = Stance { figure: &self.source, model: self.source_stance.clone() };
-        let target =
-            Stance { figure: &self.target, model: rest_in_model_space(self.target.skeleton) };
-        let facing = self.facing.unwrap_or_else(|| {
-            let places = |&(from, to): &(usize, usize)| (source.place(from), target.place(to));
-            facing::between(&self.pairs.iter().map(places).collect::<Vec<_>>())
-        });
-        Poser::new(source, target, &self.pairs, facing, clip.root_path.is_some(), |measure| {
-            let mut least = f32::INFINITY;
-            for_each_pose(clip, self.source.skeleton, moments, |model| {
-                least = least.min(measure(model))
-            })?;
-            Ok(least)
-        })
+        /// Enough frames to tell how an actor stands, and the most matrices of them all.
+        const FRAMES: usize = 200;
+        const MATRICES: usize = 1 << 16;
+        let wanted = (MATRICES / self.source.rest.len()).clamp(1, FRAMES);
+        let picked =
+            Vec::from_iter(moments.iter().copied().step_by(moments.len().div_ceil(wanted)));
+        let mut frames = Vec::with_capacity(picked.len());
+        for_each_pose(clip, self.source.skeleton, &picked, |model| frames.push(model.to_vec()))?;
+
+        let guess = || upright::stance(&self.source, &self.target, &frames);
+        let stance = self.source_stance.clone().unwrap_or_else(guess);
+        let facing = self.facing.unwrap_or_else(|| self.guess_facing(&stance));
+        let source = Stance { figure: &self.source, model: stance };
+        let target = Stance { figure: &self.target, model: self.target.rest.clone() };
+        Ok(Poser::new(source, target, &self.pairs, facing, clip.root_path.is_some(), &frames))
     }
 }
 

@@ -3,10 +3,27 @@
 use std::collections::BTreeMap;
 
 use crate::animation::Skeleton;
+use crate::animation::derive::fit::without_namespace;
 
 /// Words that rigging tools add to a name, and that say nothing about the joint.
-const FILLER: &[&str] =
-    &["b", "base", "bend", "bip", "bn", "bone", "c", "cc", "def", "f", "j", "jnt", "joint"];
+const FILLER: &[&str] = &[
+    "b",
+    "base",
+    "bend",
+    "bip",
+    "biped",
+    "bn",
+    "bone",
+    "c",
+    "cc",
+    "def",
+    "f",
+    "j",
+    "jnt",
+    "joint",
+    "mixamorig",
+    "valve",
+];
 
 /// The index of a side, where a pair is `[left, right]`.
 pub(super) type Side = usize;
@@ -19,6 +36,10 @@ pub(super) struct Name {
     pub side: Option<Side>,
     pub word: String,
     pub numbers: Vec<u32>,
+    /// The last number as it is written. Biped tells `Finger01` from `Finger1`.
+    pub digits: String,
+    /// Whether it has Rigify's mark of a joint that the mesh follows.
+    pub deforms: bool,
 }
 
 impl Name {
@@ -26,17 +47,26 @@ impl Name {
     pub fn all_of(skeleton: &Skeleton) -> Vec<Self> {
         let bare: Vec<_> = skeleton.names().iter().map(|name| without_namespace(name)).collect();
         let prefix = shared_prefix(&bare).unwrap_or_default();
-        bare.iter().map(|name| Self::new(name.strip_prefix(prefix).unwrap_or(name))).collect()
+        let name = |text: &&str| Self {
+            deforms: text.starts_with("DEF-") || text.starts_with("DEF_"),
+            ..Self::new(text.strip_prefix(prefix).unwrap_or(text))
+        };
+        bare.iter().map(name).collect()
     }
 
-    fn new(text: &str) -> Self {
-        let mut name = Self::default();
-        for token in tokens(text) {
-            name.plain += &token;
+    pub fn new(text: &str) -> Self {
+        let (mut name, tokens) = (Self::default(), tokens(text));
+        for (at, token) in tokens.iter().enumerate() {
+            name.plain += token;
             match (token.as_str(), token.parse()) {
                 ("l", _) => name.side = Some(0),
                 ("r", _) => name.side = Some(1),
-                (_, Ok(number)) => name.numbers.push(number),
+                // The 001 of `Bip001` counts characters, not joints.
+                (_, Ok(_)) if at > 0 && ["bip", "mixamorig"].contains(&&*tokens[at - 1]) => {}
+                (_, Ok(number)) => {
+                    name.numbers.push(number);
+                    name.digits.clone_from(token);
+                }
                 (word, _) if FILLER.contains(&word) => {}
                 (word, _) => name.word += word,
             }
@@ -58,11 +88,7 @@ impl Name {
     }
 }
 
-fn without_namespace(name: &str) -> &str {
-    name.rsplit([':', '|']).next().unwrap_or(name)
-}
-
-/// A start such as `Bip01 ` or `Hero_` that most names have, and that the hips have too. That
+/// A start such as `Bip01 ` or `Hero_` that most names have, or a whole body's worth, and that the hips have too. That
 /// tells it from the `left_` of a lone arm or the `tail_` of a chain.
 fn shared_prefix<'a>(names: &[&'a str]) -> Option<&'a str> {
     let split = |name: &&'a str| Some(name.split_at(name.find(['_', ' ', '-', '.'])? + 1));
@@ -76,7 +102,9 @@ fn shared_prefix<'a>(names: &[&'a str]) -> Option<&'a str> {
     };
     let mut parts = names.iter().filter_map(split);
     parts
-        .find(|(prefix, rest)| 2 * counts[prefix] > names.len() && is_hips(rest))
+        .find(|(prefix, rest)| {
+            (2 * counts[prefix] > names.len() || counts[prefix] >= 15) && is_hips(rest)
+        })
         .map(|part| part.0)
 }
 

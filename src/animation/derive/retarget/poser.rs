@@ -1,7 +1,8 @@
 //! Turns poses of the source into poses of the target.
 
+use super::figure::Figure;
 use super::links::{self, Link, Stance};
-use super::travel::{self, Hips, Legs, Travel};
+use super::travel::{self, Hips, Legs, NEAR_GROUND, Travel};
 use crate::animation::derive::rotation_of;
 use crate::math::{Affine, Quat, Transform, Vec3};
 
@@ -17,15 +18,15 @@ pub(super) struct Poser<'a> {
 }
 
 impl<'a> Poser<'a> {
-    /// `lowest` measures the least that a function of the source's pose gives in the clip.
-    pub fn new<E>(
+    /// `frames` are some of the clip's poses, in model space.
+    pub fn new(
         source: Stance<'a>,
         target: Stance<'a>,
         pairs: &[(usize, usize)],
         facing: Quat,
         on_the_spot: bool,
-        lowest: impl FnOnce(&dyn Fn(&[Affine]) -> f32) -> Result<f32, E>,
-    ) -> Result<Self, E> {
+        frames: &[Vec<Affine>],
+    ) -> Self {
         let links = links::links(&source, &target, pairs, facing);
         let mut link_of_target = vec![None; target.model.len()];
         (0..).zip(&links).for_each(|(index, link)| link_of_target[link.target] = Some(index));
@@ -36,21 +37,64 @@ impl<'a> Poser<'a> {
         let mut travel = Travel { facing, scale, hips: None };
         let hips = links.iter().position(|link| Some(link.source) == source.figure.body.hips);
         if let (Some(legs @ [from, to]), Some(hips)) = (legs, hips) {
-            let up = facing.inverse() * to.up();
-            let lowest = lowest(&|model| from.lowest_ankle(model, up).unwrap_or(0.0))?;
-            let (ground, rest) =
-                (from.ground(&source, up, lowest), target.place(links[hips].target));
+            let ground = from.ground(&source, facing.inverse() * to.up(), frames);
+            let rest = target.place(links[hips].target);
             travel.hips = Some(Hips::new((hips, rest), legs, &travel, ground, on_the_spot));
         }
         let model = target.model.clone();
-        Ok(Self { source, target, links, link_of_target, travel, goals: Vec::new(), model })
+        let mut poser =
+            Self { source, target, links, link_of_target, travel, goals: Vec::new(), model };
+        if let Some([_, legs]) = legs.filter(|_| poser.source.figure.is_capture()) {
+            poser.settle(legs, frames);
+        }
+        poser
+    }
+
+    /// The target's joints that it moves.
+    pub fn driven(&self) -> Vec<usize> {
+        let Figure { skeleton, locals, .. } = self.target.figure;
+        let moves = |&joint: &usize| {
+            self.link_of_target[joint].is_some() || locals[joint] != skeleton.rest_pose()[joint]
+        };
+        (0..locals.len()).filter(moves).collect()
+    }
+
+    /// Raises or lowers the whole clip until the target's feet come down to the ground. A capture's
+    /// floor is seldom exactly at zero, and its ankles lie at another height above the soles.
+    fn settle(&mut self, legs: &Legs, frames: &[Vec<Affine>]) {
+        /// The part of the frames that may lie lower, as a capture has noise.
+        const OUTLIERS: usize = 10;
+        /// A clip that starts this near to the ground, in leg lengths, was made for it.
+        const EXACT: f32 = 1e-3;
+        let (up, figure) = (legs.up(), self.target.figure);
+        let soles = Vec::from_iter(
+            legs.feet.into_iter().flatten().chain(figure.body.toes.into_iter().flatten()),
+        );
+        let mut pose = figure.locals.clone();
+        let mut clearances = Vec::from_iter(frames.iter().map(|frame| {
+            self.pose(frame, &mut pose);
+            let lift = |&joint: &usize| {
+                (self.model[joint].translation() - self.target.place(joint)).dot(up)
+            };
+            soles.iter().map(lift).fold(f32::INFINITY, f32::min)
+        }));
+        if clearances.first().is_none_or(|first| first.abs() < EXACT * legs.length) {
+            return;
+        }
+        clearances.sort_by(f32::total_cmp);
+        let clearance = clearances[clearances.len() / OUTLIERS];
+        if let Some(hips) =
+            self.travel.hips.as_mut().filter(|_| clearance < NEAR_GROUND * legs.length)
+        {
+            hips.shift -= up * clearance;
+        }
     }
 
     /// Given the source's matrices in model space, writes the target's driven local transforms.
     pub fn pose(&mut self, source: &[Affine], pose: &mut [Transform]) {
         self.set_goals(source);
         let skeleton = self.target.figure.skeleton;
-        for (joint, (local, rest)) in pose.iter_mut().zip(skeleton.rest_pose()).enumerate() {
+        for (joint, (local, rest)) in pose.iter_mut().zip(&self.target.figure.locals).enumerate() {
             let above =
                 |model: &[Affine]| skeleton.parent(joint).map_or(Affine::IDENTITY, |up| model[up]);
             let parent = above(&self.model);
@@ -62,11 +106,23 @@ impl<'a> Poser<'a> {
                 let turn =
                     into_parent * Transform::from_rotation(turn).into() * above(&self.target.model);
                 local.rotation = rotation_of(turn) * rest.rotation;
-                if link.carrier.is_none() || link.detached {
+                if link.carrier.is_none() || link.detached || link.slides {
                     local.translation = into_parent.transform_point(place);
                 }
             }
             self.model[joint] = parent * skeleton.local_matrix(joint, local);
+        }
+    }
+
+    /// How far a link's source has moved from its place on its parent, in model space.
+    fn slide(&self, link: &Link, source: &[Affine]) -> Vec3 {
+        let skeleton = self.source.figure.skeleton;
+        let rest = skeleton.rest_pose()[link.source].translation;
+        match skeleton.parent(link.source).filter(|_| link.slides) {
+            Some(parent) => {
+                source[link.source].translation() - source[parent].transform_point(rest)
+            }
+            None => Vec3::zero(),
         }
     }
 
@@ -78,7 +134,8 @@ impl<'a> Poser<'a> {
             let place = match (link.carrier, &self.travel.hips) {
                 (Some(carrier), _) => {
                     let (turn, place) = self.goals[carrier];
-                    place + turn * (rest - self.target.place(self.links[carrier].target))
+                    let bone = rest - self.target.place(self.links[carrier].target);
+                    place + turn * bone + self.travel.carry(self.slide(link, source))
                 }
                 (None, Some(hips)) if hips.link == index => hips.place(&self.travel, source, turn),
                 (None, _) => {

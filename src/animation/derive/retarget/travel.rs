@@ -3,12 +3,15 @@
 use super::links::{Link, Stance};
 use crate::math::{Affine, Quat, Vec3};
 
+/// Feet that come within this many leg lengths of the ground are meant to stand on it.
+pub(super) const NEAR_GROUND: f32 = 0.3;
+
 /// What a pair of legs measures in a stance.
 pub(super) struct Legs {
     /// The upper legs' joints, and the feet.
     sockets: [usize; 2],
-    feet: Option<[usize; 2]>,
-    length: f32,
+    pub feet: Option<[usize; 2]>,
+    pub length: f32,
     /// The middles of the sockets and of the ankles.
     middle: Vec3,
     ankles: Vec3,
@@ -32,44 +35,43 @@ impl Legs {
         (length > 0.0).then_some(Self { sockets, feet, length, middle, ankles })
     }
 
-    /// The height along `up` of the lower ankle in a pose.
-    pub fn lowest_ankle(&self, model: &[Affine], up: Vec3) -> Option<f32> {
-        let [left, right] = self.feet?.map(|foot| model[foot].translation().dot(up));
-        Some(left.min(right))
-    }
-
     /// The axis that is nearest to the way from the ankles to the hips.
     pub fn up(&self) -> Vec3 {
-        let rise = self.middle - self.ankles;
-        let axis =
-            [0, 2].into_iter().fold(1, |a, b| if rise[b].abs() > rise[a].abs() { b } else { a });
-        let mut up = Vec3::zero();
-        up[axis] = 1f32.copysign(rise[axis]);
-        up
+        nearest_axis(self.middle - self.ankles)
     }
 
-    /// The height of an ankle that stands on the ground of a clip in which the ankles come down
-    /// to `lowest`.
-    ///
-    /// That is as in the stance, except in captures: their rest pose often hangs from the origin
-    /// while they walk at zero, and some count the hips' rest height twice.
-    pub fn ground(&self, stance: &Stance<'_>, up: Vec3, lowest: f32) -> f32 {
-        /// How near to a ground, in leg lengths, a foot counts as standing on it.
-        const NEAR: f32 = 0.15;
-        let (at_rest, near) = (self.ankles.dot(up), NEAR * self.length);
-        let height = |joint: usize| stance.place(joint).dot(up);
-        let twice = at_rest + stance.figure.body.hips.map_or(0.0, height);
-        let toes = stance.figure.body.toes.into_iter().flatten();
-        let on_zero = at_rest - toes.map(height).fold(at_rest, f32::min);
-        let distance = |ground: f32| (lowest - ground).abs();
-        if at_rest < -near && distance(on_zero) < distance(at_rest) {
-            on_zero
-        } else if distance(twice) < near.min(distance(at_rest)) {
-            twice
-        } else {
-            at_rest
-        }
+    /// Whether one foot is before or above the other, as in a file whose rest pose is its first frame.
+    pub fn are_striding(&self, model: &[Affine]) -> bool {
+        const STEP: f32 = 0.15;
+        let apart =
+            |[left, right]: [usize; 2]| model[left].translation() - model[right].translation();
+        let (hips, feet) = (apart(self.sockets), self.feet.map_or(Vec3::zero(), apart));
+        feet.cross(hips).mag() > STEP * self.length * hips.mag()
     }
+
+    /// The height along `up` of an ankle that stands on the ground.
+    ///
+    /// That is as in the stance. But a capture's often hangs from the origin while it walks at zero.
+    pub fn ground(&self, stance: &Stance<'_>, up: Vec3, frames: &[Vec<Affine>]) -> f32 {
+        let at_rest = self.ankles.dot(up);
+        let height = |model: &[Affine], joint: usize| model[joint].translation().dot(up);
+        let toes = stance.figure.body.toes.into_iter().flatten();
+        let on_zero = at_rest - toes.map(|toe| height(&stance.model, toe)).fold(at_rest, f32::min);
+        let feet = self.feet.into_iter().flatten();
+        let heights = feet.flat_map(|foot| frames.iter().map(move |model| height(model, foot)));
+        let lowest = heights.fold(f32::INFINITY, f32::min);
+        let is_nearer = (lowest - on_zero).abs() < (lowest - at_rest).abs();
+        if is_nearer && at_rest.abs() > NEAR_GROUND * self.length { on_zero } else { at_rest }
+    }
+}
+
+/// Y wins a tie.
+pub(super) fn nearest_axis(vector: Vec3) -> Vec3 {
+    let axis =
+        [0, 2].into_iter().fold(1, |a, b| if vector[b].abs() > vector[a].abs() { b } else { a });
+    let mut nearest = Vec3::zero();
+    nearest[axis] = 1f32.copysign(vector[axis]);
+    nearest
 }
 
 /// Takes places in the source's model space to the target's.
@@ -84,7 +86,7 @@ pub(super) struct Hips {
     pub link: usize,
     source_sockets: [usize; 2],
     /// Added to the source's point, once that is turned and scaled.
-    shift: Vec3,
+    pub shift: Vec3,
     /// From the target's point to its hips, at rest.
     lever: Vec3,
 }
@@ -136,6 +138,6 @@ pub(super) fn scale(
     if from > 0.0 && to > 0.0 { to / from } else { 1.0 }
 }
 
-fn midpoint(model: &[Affine], [a, b]: [usize; 2]) -> Vec3 {
+pub(super) fn midpoint(model: &[Affine], [a, b]: [usize; 2]) -> Vec3 {
     (model[a].translation() + model[b].translation()) * 0.5
 }

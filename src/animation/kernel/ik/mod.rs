@@ -50,7 +50,9 @@ impl Kernel for Solve<'_> {
                 &Method::TwoBone { holds_end } => {
                     limb::reach(chain, holds_end, &goals, &roots, locals)
                 }
-                Method::LookAt { limits } => look::turn(chain, limits, &goals, &roots, locals),
+                Method::LookAt { limits, up } => {
+                    look::turn(chain, limits, *up, &goals, &roots, locals)
+                }
             }
         }
         for (lane, &Subject { states, row, .. }) in subjects.iter().enumerate() {

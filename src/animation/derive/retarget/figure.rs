@@ -1,0 +1,106 @@
+//! A skeleton, and what its names and shape say about it.
+
+use super::bind;
+use super::body::Body;
+use super::links::Stance;
+use super::names::Name;
+use super::travel::Legs;
+use crate::animation::Skeleton;
+use crate::animation::derive::{nearest_above, rest_in_model_space};
+use crate::math::{Affine, Quat, Transform};
+
+/// A rig with this many joints marked as deforming is one in which the others are only controls.
+const LEAST_DEFORMING: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(super) struct Figure<'a> {
+    pub skeleton: &'a Skeleton,
+    pub body: Body,
+    /// A human bone stands in for its joint's own name.
+    pub names: Vec<Name>,
+    /// Its rest pose, or the one that it was bound in if that has it in mid-stride.
+    pub locals: Vec<Transform>,
+    /// The same in model space.
+    pub rest: Vec<Affine>,
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(skeleton: &'a Skeleton) -> Self {
+        let mut names = Name::all_of(skeleton);
+        // The names of only those joints that may be parts of the body.
+        let mut parts = vec![Name::default(); names.len()];
+        if skeleton.human_bones().next().is_some() {
+            for (joint, bone) in skeleton.human_bones() {
+                parts[joint] = Name::new(bone);
+                names[joint] = parts[joint].clone();
+            }
+        } else {
+            let has_controls = names.iter().filter(|name| name.deforms).count() >= LEAST_DEFORMING;
+            let candidates =
+                parts.iter_mut().zip(&names).filter(|it| it.1.deforms || !has_controls);
+            candidates.for_each(|(part, name)| part.clone_from(name));
+        }
+        let (locals, rest) = (skeleton.rest_pose().to_vec(), rest_in_model_space(skeleton));
+        let mut figure = Self { skeleton, body: Body::of(skeleton, &parts), names, locals, rest };
+        let legs = Legs::of(&Stance { figure: &figure, model: figure.rest.clone() });
+        if legs.is_some_and(|legs| legs.are_striding(&figure.rest))
+            && let Some(bound) = bind::pose(&figure)
+        {
+            skeleton.fill_model_pose(&bound, &mut figure.rest);
+            figure.locals = bound;
+        }
+        figure
+    }
+
+    /// Whether it has no mesh, whose soles would tell where the floor is.
+    pub fn is_capture(&self) -> bool {
+        self.skeleton.skins().is_empty()
+    }
+
+    /// Whether it is a capture of offsets alone, as in BVH, which does not say which way is up.
+    pub fn is_bare_capture(&self) -> bool {
+        let unturned = self.skeleton.rest_pose().iter().all(|rest| rest.rotation == Quat::IDENTITY);
+        self.is_capture() && unturned && self.skeleton.human_bones().next().is_none()
+    }
+
+    /// Joints with what they hang from in a body, parents first. That is the skeleton's hierarchy,
+    /// except where a rig hangs a foot from the root, an arm from the armature, or the like.
+    pub fn anatomy(&self) -> Vec<(usize, Option<usize>)> {
+        let (skeleton, count) = (self.skeleton, self.rest.len());
+        let mut parents = Vec::from_iter((0..count).map(|joint| skeleton.parent(joint)));
+        let (chains, mut is_part) = (self.body.chains(), vec![false; count]);
+        chains.iter().flatten().for_each(|&joint| is_part[joint] = true);
+        let parts_above = nearest_above(skeleton, |joint| is_part[joint]);
+        for pair in chains.iter().flat_map(|chain| chain.windows(2)) {
+            if parts_above[pair[1]] != Some(pair[0]) && pair[0] != pair[1] {
+                parents[pair[1]] = Some(pair[0]);
+            }
+        }
+        // A deforming joint that only controls would move, such as a breast or a jaw, goes with the
+        // nearest joint of the trunk.
+        let deforming_above = nearest_above(skeleton, |joint| self.names[joint].deforms);
+        let is_stray = |joint: usize| {
+            self.names[joint].deforms && !is_part[joint] && deforming_above[joint].is_none()
+        };
+        for joint in (0..count).filter(|&joint| is_stray(joint) && !self.is_above_hips(joint)) {
+            let distance = |&part: &usize| {
+                (self.rest[part].translation() - self.rest[joint].translation()).mag_sq()
+            };
+            let nearest = chains[0].iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            parents[joint] = nearest.copied().or(parents[joint]);
+        }
+
+        let mut children = vec![Vec::new(); count + 1];
+        (0..count).for_each(|joint| children[parents[joint].unwrap_or(count)].push(joint));
+        let mut order = children[count].clone();
+        for next in 0.. {
+            let Some(&joint) = order.get(next) else { break };
+            order.extend(&children[joint]);
+        }
+        order.into_iter().map(|joint| (joint, parents[joint])).collect()
+    }
+
+    fn is_above_hips(&self, joint: usize) -> bool {
+        self.body.hips.is_some_and(|hips| self.skeleton.lineage(hips).any(|above| above == joint))
+    }
+}
