@@ -4,7 +4,7 @@
 //! cargo run --example retarget -- CAPTURE MODEL OUT.svg
 //! ```
 //!
-//! `MODEL` is a glTF or BVH file, or `humanoid` for the built-in character.
+//! `MODEL` is a glTF, VRM, FBX or BVH file, or `humanoid` for the built-in character.
 
 use std::error::Error;
 use std::fmt::Write;

@@ -98,11 +98,35 @@ fn inspect_shows_what_a_looser_tolerance_saves_and_loses() {
         assert_eq!(clip["plain_bytes"], 31 * 40);
         (clip["bytes"].as_u64().unwrap(), clip["worst_error"]["basis"].as_f64().unwrap())
     };
-    let (default, loose) = (cost(""), cost("--tolerance 0.002"));
+    let (default, loose) = (cost(""), cost("--tolerance 0.009"));
     assert!(loose.0 < default.0 && default.1 <= 5e-4 && (5e-4..=4e-3).contains(&loose.1));
-    assert_eq!(cost("--tolerance 0.002 --basis-tolerance 0.004"), loose);
+    assert_eq!(cost("--tolerance 0.009 --basis-tolerance 0.004"), loose);
+    let in_centimetres = cost("--tolerance 0.9 --scale 100");
+    assert!((in_centimetres.1 - loose.1).abs() < 1e-5, "{in_centimetres:?}");
     assert!(cost("--tolerance 0.002 --basis-tolerance 0.0001").1 <= 1e-4);
     assert!(folder.run("inspect model").out.contains(&format!(" {}   1240 ", default.0)));
+}
+
+#[test]
+fn a_model_is_turned_scaled_limited_and_given_clips_from_another_file() {
+    let folder = Folder::with(BVH.replace("9e+001", "0"));
+    fs::write(folder.0.path().join("clips"), BVH.replace("Hips", "rig:Hips")).unwrap();
+    let line = "pose model --clips-from clips --clip motion --time 1 --scale 2 --turn -90";
+    let arm = folder.json(line)["nodes"]["1"].take();
+    assert_floats(&json!(arm.as_array().unwrap()[12..15]), &[0.0, 4.0, 4.0]);
+
+    fs::write(folder.0.path().join("clips"), BVH.replace("OFFSET 1.0", "OFFSET 3.0")).unwrap();
+    assert!(folder.run(line).err.contains("differ at: `Arm`. Here that is `--retarget`"));
+    assert_eq!(folder.run(&format!("{line} --retarget")).code, Some(0));
+    assert!(folder.run("inspect model --max-bytes 400").err.contains("--max-bytes"));
+}
+
+#[test]
+fn a_name_that_two_clips_share_is_refused() {
+    let mut file = Gltf::arm();
+    file.push("/animations", file.json["animations"][0].clone());
+    let run = Folder::with(file.glb()).run("pose model --clip wave");
+    assert!(run.code == Some(1) && run.err.contains("clips 0 and 1 are both named"), "{}", run.err);
 }
 
 #[test]
@@ -114,7 +138,7 @@ fn every_command_that_bakes_takes_a_tolerance() {
         ("bench crowd --characters 9 --frames 2", "hash"),
         ("bench crowd --characters 9 --frames 2 --model model", "hash"),
     ] {
-        let loose = folder.json(&format!("{line} --tolerance 0.002"));
+        let loose = folder.json(&format!("{line} --tolerance 0.009"));
         assert_ne!(loose[key], folder.json(line)[key], "{line}");
     }
 }

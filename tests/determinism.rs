@@ -7,7 +7,7 @@ use phalanx::world::WorldOptions;
 use phalanx::{Backend, Executor};
 
 /// What `phalanx demo --characters 300 --frames 480` prints.
-const HASHES: (u64, u64) = (0x0e86_70dd_b793_ff7b, 0xcce0_b029_d44c_afb6);
+const HASHES: (u64, u64) = (0x0e86_70dd_b793_ff7b, 0x7ed7_4158_5007_9014);
 const CHARACTERS: usize = 300;
 const FRAMES: u64 = 480;
 

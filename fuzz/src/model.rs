@@ -6,7 +6,7 @@ use libfuzzer_sys::Corpus;
 use phalanx::animation::skinning::VertexBuffers;
 use phalanx::animation::*;
 use phalanx::formats::{LoadOptions, Model};
-use phalanx::math::{Affine, Transform, Vec3, Vec4};
+use phalanx::math::{Affine, Quat, Transform, Vec3, Vec4};
 use phalanx::scene::Scene;
 use phalanx::spatial::Ray;
 use phalanx::{Executor, StateHasher};
@@ -23,7 +23,7 @@ pub fn check(bytes: &[u8]) -> Corpus {
     let bake = bake
         .with_packed_keys(bytes.len() & 1 == 0)
         .with_measured_error(bytes.len().is_multiple_of(5));
-    let options = LoadOptions::default().with_max_bytes(MAX_BYTES).with_bake(bake.clone());
+    let options = LoadOptions::default().with_max_bytes(2 * MAX_BYTES).with_bake(bake.clone());
     let refuse = |_: &str| Err(io::Error::from(io::ErrorKind::NotFound));
     let model = match Model::from_bytes_with(bytes, &options, refuse) {
         Ok(model) => model,
@@ -34,6 +34,15 @@ pub fn check(bytes: &[u8]) -> Corpus {
     let mut clips: Vec<_> = model.clips().iter().take(FEW).map(|clip| (**clip).clone()).collect();
     if bytes.len().is_multiple_of(3) {
         clips.extend(derived(&model, &bake));
+    }
+    // As another file would have it: converted, and so with another rest pose.
+    let turned = options.with_turn(Quat::from_rotation_y(1.0));
+    if let Ok(other) = Model::from_bytes_with(bytes, &turned, refuse) {
+        clips.extend(
+            other.clips().first().and_then(|clip| clip.for_skeleton(model.skeleton()).ok()),
+        );
+        let retarget = Retarget::by_name(other.skeleton(), model.skeleton());
+        clips.extend(other.clips().first().and_then(|clip| retarget.ok()?.clip(clip, &bake).ok()));
     }
     for clip in clips {
         let (start, middle) = (clip.start(), clip.start() / 2.0 + clip.end() / 2.0);

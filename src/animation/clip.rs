@@ -102,6 +102,8 @@ pub struct Clip {
     pub(super) root_path: Option<RootPath>,
     /// Of its source, however that was baked.
     pub(super) fingerprint: u64,
+    /// Whether a model file went into it.
+    pub(super) from_file: bool,
     pub(super) worst_error: Option<Deviation>,
 }
 
@@ -123,8 +125,14 @@ impl Clip {
             morphs,
             root_path: None,
             fingerprint: 0,
+            from_file: skeleton.from_file,
             worst_error: None,
         }
+    }
+
+    /// The same, marked as made from another clip.
+    pub(super) fn derived(self, from: &Self, fingerprint: u64) -> Self {
+        Self { fingerprint, from_file: self.from_file || from.from_file, ..self }
     }
 
     /// Its name, which may be empty.

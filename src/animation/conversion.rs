@@ -31,7 +31,7 @@ impl Conversion {
             bind.set_translation(bind.translation() * self.scale);
         }
         let mut skeleton = Skeleton::new(def)?;
-        skeleton.fingerprint = fingerprint;
+        (skeleton.fingerprint, skeleton.from_file) = (fingerprint, true);
         Ok(skeleton)
     }
 

@@ -47,6 +47,7 @@ pub struct Skeleton {
     joints_by_name: Vec<usize>,
     skins: Vec<Skin>,
     pub(super) fingerprint: u64,
+    pub(super) from_file: bool,
     /// Measured by the first bake, so that the others cost only as much as their tracks.
     pub(super) proportions: OnceLock<Proportions>,
     /// Made by the first bake too.
@@ -103,6 +104,7 @@ impl Skeleton {
             joints_by_name,
             skins: Vec::new(),
             fingerprint: fingerprint::of_skeleton(&def),
+            from_file: false,
             proportions: OnceLock::new(),
             bare: OnceLock::new(),
         };
@@ -249,6 +251,7 @@ impl Skeleton {
             joints_by_name: self.joints_by_name.clone(),
             skins: Vec::new(),
             fingerprint: self.fingerprint,
+            from_file: self.from_file,
             proportions: OnceLock::new(),
             bare: OnceLock::new(),
         };

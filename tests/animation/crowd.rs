@@ -123,7 +123,7 @@ fn a_refused_call_says_why_and_changes_nothing() {
         "there is no skin 1; the count is 1",
         "there is no clip 4; the count is 1",
         "there is no clip 4; the count is 1",
-        "clip `trot` was baked for a skeleton with other joints or another rest pose",
+        "clip `trot` is of another rig; convert it with `Retarget`. The skeleton lacks: `plain`.",
     ];
     assert_eq!(errors.map(|error| error.to_string()), messages);
     assert_eq!(crowd.playbacks(), [Player::looping(clip).into()]);

@@ -43,6 +43,17 @@ fn models_and_trees_load_from_paths_and_from_memory() {
     for model in [from_path, from_memory] {
         assert_eq!(info!(PhxClipInfo, phx_model_clip_info(model, PhxClip { id: 1 })).end, 1.0);
     }
+    let mut def = def!(phx_default_load_def, scale: 2.0);
+    let bytes = bvh.replace("OFFSET 0 0 0", "OFFSET 3 0 0");
+    let scaled: PhxModel =
+        get!(phx_model_from_bytes_with(bytes.as_ptr().cast(), bytes.len(), &def, None, null_mut()));
+    let rest = info!(PhxJointInfo, phx_model_joint_info(scaled, 0)).rest;
+    assert_eq!(bytemuck::cast::<_, [f32; 10]>(rest)[0], 6.0);
+    let clip: PhxClip =
+        get!(phx_model_retarget_clip(scaled, c"rise".as_ptr(), from_path, PhxClip { id: 1 }));
+    assert_eq!(text(info!(PhxClipInfo, phx_model_clip_info(scaled, clip)).name), "rise");
+    def.max_bytes = 10;
+    gives!(PHX_BAD_DATA, phx_model_load_with(model_path.as_ptr(), &def, &mut PhxModel::default()));
     gives!(PHX_BAD_DATA, phx_model_load(tree_path.as_ptr(), &mut PhxModel::default()));
 
     let mut tree: PhxTree = get!(phx_tree_load(tree_path.as_ptr()));

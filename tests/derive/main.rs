@@ -7,6 +7,7 @@ mod additive;
 #[cfg(all(feature = "bvh", feature = "demo"))]
 mod captures;
 mod matching;
+mod other_files;
 mod retarget;
 mod rigs;
 mod root_motion;

@@ -114,10 +114,54 @@ fn fingers_match_bone_by_bone() {
         ["left_little_metacarpal", "left_little_proximal", "left_little_intermediate"],
         ["palm.04.L", "f_pinky.01.L", "f_pinky.02.L"],
         ["metacarpal4.L", "finger5-1.L", "finger5-2.L"],
+        ["LeftInHandPinky", "LeftHandPinky1", "LeftHandPinky2"],
+        ["pinky_metacarpal_l", "pinky_01_l", "pinky_02_l"],
+        ["CC_Base_L_HandTwist", "CC_Base_L_Pinky1", "CC_Base_L_Pinky2"],
+        ["Bip001 L Finger0", "Bip001 L Finger4", "Bip001 L Finger41"],
     ] {
         let target = named(&["upper_arm.L", "forearm.L", "hand.L", palm, first, second]);
         assert_eq!(Retarget::by_name(&source, &target).unwrap().pairs()[3..], [(3, 4), (4, 5)]);
     }
+}
+
+#[test]
+fn metacarpals_match_each_other_and_no_knuckle() {
+    let hand = |joints: [&str; 4]| {
+        named(&[["LeftArm", "LeftForeArm", "LeftHand"].as_slice(), &joints].concat())
+    };
+    let source = hand(["LeftHandIndex", "LeftHandIndex1", "LeftHandIndex2", "LeftHandIndex3"]);
+    let pairs = |joints| Retarget::by_name(&source, &hand(joints)).unwrap().pairs()[3..].to_vec();
+    let with_palm = ["palm.01.L", "f_index.01.L", "f_index.02.L", "f_index.03.L"];
+    assert_eq!(pairs(with_palm), [(3, 3), (4, 4), (5, 5), (6, 6)]);
+    assert_eq!(
+        pairs(["index_01_l", "index_02_l", "index_03_l", "index_04_l"]),
+        [(4, 3), (5, 4), (6, 5)]
+    );
+}
+
+#[test]
+fn human_bones_take_the_place_of_names() {
+    let mut def = SkeletonDef::new();
+    for (joint, bone) in ["leftUpperArm", "leftLowerArm", "leftHand"].into_iter().enumerate() {
+        let name = ["RightLeg", "肘", "LeftArm"][joint];
+        def.add_joint(
+            JointDef::new(name, joint.checked_sub(1), Transform::IDENTITY).with_human_bone(bone),
+        );
+    }
+    let (source, target) =
+        (named(&["LeftArm", "LeftForeArm", "LeftHand"]), Skeleton::new(def).unwrap());
+    assert_eq!(Retarget::by_name(&source, &target).unwrap().pairs(), [(0, 0), (1, 1), (2, 2)]);
+}
+
+#[test]
+fn a_match_too_poor_to_move_the_target_is_refused() {
+    let fox = named(&["root", "a", "b", "c", "d", "e", "tail"]);
+    let wolf = named(&["root", "p", "q", "r2", "s", "t", "tail"]);
+    let refused = Retarget::by_name(&fox, &wolf).unwrap_err();
+    assert!(
+        matches!(&refused, DeriveError::PoorMatch { matched, .. } if *matched == ["root", "tail"])
+    );
+    assert!(refused.to_string().contains("`p`, `q`"), "{refused}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use phalanx::animation::{ClipError, DeriveError, Retarget, RootMotionOptions};
+use phalanx::animation::{ClipError, DeriveError, Retarget, RootMotionOptions, SkinDef};
 use proptest::prelude::*;
 
 use super::rigs::*;
@@ -77,7 +77,7 @@ fn joints_in_between_pass_on_turns_and_morph_weights_are_kept() {
 #[test]
 fn feet_that_hang_from_the_root_stay_on_their_legs() {
     let (source, joined) = (Rig::new(MIXAMO).build(), Rig::new(RIGIFY).build());
-    let loose = Rig { loose_feet: true, ..Rig::new(RIGIFY) }.build();
+    let loose = Rig { rehung: &[(12, 0), (20, 0)], ..Rig::new(RIGIFY) }.build();
     let kick =
         bake(&source, [Track::rotation(UPPER_LEG, &[0.0], &[Quat::from_rotation_x(-FRAC_PI_2)])]);
     let kick = by_name(&source, &loose, &kick);
@@ -85,6 +85,69 @@ fn feet_that_hang_from_the_root_stay_on_their_legs() {
         let foot = model(skeleton, kick, 0.0)[UPPER_LEG + 2];
         assert_near(foot.translation(), Vec3::new(0.1, 0.9, 0.8), 2e-4);
     }
+}
+
+#[test]
+fn limbs_that_hang_from_elsewhere_move_as_those_of_a_plain_rig() {
+    const NUMBERED: Spelling = Spelling(
+        ["L", "R"],
+        "DEF-spine DEF-spine.001 DEF-spine.003 DEF-spine.004 DEF-spine.006 DEF-shoulder.* \
+         DEF-upper_arm.* DEF-forearm.* DEF-hand.* DEF-thigh.* DEF-shin.* DEF-foot.* DEF-toe.*",
+    );
+    let (source, random) = (Rig { leg: 0.9, ..Rig::new(MIXAMO) }.build(), &mut Random::new(1));
+    let mut turn =
+        |joint| Track::rotation(joint, &[0.0, 1.0], &[Quat::IDENTITY, any_rotation(random, 1.0)]);
+    let clip = bake(&source, (1..JOINTS).map(&mut turn));
+    let plain = Rig::new(MIXAMO).build();
+    let wanted = model(&plain, &by_name(&source, &plain, &clip), 1.0);
+    let from_armature = &[(4, 0), (6, 0), (7, 0), (10, 0), (14, 0), (15, 0), (18, 0)];
+    let as_in_biped = &[(6, 4), (14, 4), (10, 2), (18, 2)];
+    for (spelling, rehung) in
+        [(NUMBERED, &from_armature[..]), (RIGIFY, &from_armature[1..]), (MIXAMO, as_in_biped)]
+    {
+        let target = Rig { rehung, ..Rig::new(spelling) }.build();
+        let played = by_name(&source, &target, &clip);
+        let back = model(&source, &by_name(&target, &source, &played), 1.0);
+        for (joint, got) in model(&target, &played, 1.0).into_iter().enumerate() {
+            assert_same(got, wanted[joint], 1e-3);
+            assert_same(back[joint], model(&source, &clip, 1.0)[joint], 2e-3);
+        }
+    }
+}
+
+#[test]
+fn a_joint_that_is_no_part_of_a_body_slides_in_proportion() {
+    let bones = |length| chain(&[Transform::from_xyz(0.0, length, 0.0); 3]);
+    let (source, target) = (bones(1.0), bones(2.0));
+    let clip = bake(&source, [Track::translation(2, &[0.0], &[Vec3::new(0.5, 1.0, 0.0)])]);
+    let paw = model(&target, &by_name(&source, &target, &clip), 0.0)[2];
+    assert_near(paw.translation(), Vec3::new(1.0, 6.0, 0.0), 2e-4);
+}
+
+#[test]
+fn a_character_that_rests_in_mid_stride_is_measured_as_it_was_bound() {
+    let (source, bound) = (Rig { leg: 0.9, ..Rig::new(MIXAMO) }.build(), Rig::new(RIGIFY).build());
+    let binds = model(&bound, &bake(&bound, []), 0.0).into_iter().map(|it| it.inverse().unwrap());
+    let mut def = SkeletonDef::new();
+    for (joint, &rest) in bound.rest_pose().iter().enumerate() {
+        let turn = if [2, UPPER_LEG, UPPER_LEG + 2].contains(&joint) { 0.6 } else { 0.0 };
+        let rest = rest.with_rotation(Quat::from_rotation_x(turn));
+        def.add_joint(JointDef::new(&bound.names()[joint], bound.parent(joint), rest));
+    }
+    // It has weights, but hangs beside the hips.
+    let handle =
+        def.add_joint(JointDef::new("handle", Some(0), Transform::from_xyz(0.0, 0.95, 0.1)));
+    let binds = Vec::from_iter(binds.chain([Affine::IDENTITY]));
+    def.add_skin(SkinDef::new("", 0..=handle).with_inverse_binds(binds));
+    let striding = Skeleton::new(def).unwrap();
+    let [wanted, got] =
+        [&bound, &striding].map(|it| model(it, &by_name(&source, it, &stride(&source)), 1.0));
+    (0..JOINTS).for_each(|joint| assert_same(got[joint], wanted[joint], 1e-3));
+    assert_near(
+        got[handle].translation(),
+        got[HIPS].transform_point(Vec3::new(0.0, 0.0, 0.1)),
+        1e-3,
+    );
 }
 
 #[test]

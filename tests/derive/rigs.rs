@@ -36,14 +36,14 @@ pub struct Rig {
     pub droop: f32,
     /// Seeds a rotation for each joint's own axes.
     pub axes: Option<u64>,
-    /// Whether the feet are children of the armature.
-    pub loose_feet: bool,
+    /// Joints that hang from another than their usual parent, each with that one.
+    pub rehung: &'static [(usize, usize)],
 }
 
 impl Rig {
     pub fn new(spelling: Spelling) -> Self {
         let armature = Transform::IDENTITY;
-        Self { prefix: "", spelling, armature, leg: 0.8, droop: 0.0, axes: None, loose_feet: false }
+        Self { prefix: "", spelling, armature, leg: 0.8, droop: 0.0, axes: None, rehung: &[] }
     }
 
     pub fn build(self) -> Skeleton {
@@ -65,7 +65,6 @@ impl Rig {
                 let parent = match at {
                     0 => 3,
                     4 => HIPS,
-                    6 if self.loose_feet => 0,
                     _ => joints.len() - 1,
                 };
                 joints.push((
@@ -75,6 +74,8 @@ impl Rig {
                 ));
             }
         }
+
+        self.rehung.iter().for_each(|&(joint, parent)| joints[joint].1 = parent);
 
         let mut def = SkeletonDef::new();
         def.add_joint(JointDef::new("", None, self.armature));

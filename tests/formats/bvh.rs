@@ -11,7 +11,7 @@ fn load(text: &str) -> Model {
 }
 
 #[test]
-fn positions_add_to_offsets_and_frames_are_interpolated() {
+fn positions_replace_offsets_and_frames_are_interpolated() {
     let model = load(BVH);
     assert_eq!(model.skeleton().names(), ["Hips", "Arm"]);
     assert_eq!(model.find_clip("motion").unwrap().duration(), 0.5);
@@ -19,6 +19,32 @@ fn positions_add_to_offsets_and_frames_are_interpolated() {
     assert_at(pose(&model, Some(0.5))[1].translation(), [2.0, 2.0, 0.0]);
     // A third of the way: 30 degrees.
     assert_at(pose(&model, Some(0.5 / 3.0))[1].translation(), [2.0 / 3.0 + 0.866, 1.5, 0.0]);
+}
+
+#[test]
+fn only_a_file_of_displacements_has_its_positions_added() {
+    for (numbers, root, tip) in [
+        ("7 80 0 0 -41 0", [7.0, 80.0, 0.0], [7.0, 39.0, 0.0]),
+        ("0 0 0 0 0 0", [0.0, 90.0, 0.0], [0.0, 50.0, 0.0]),
+        ("7 1 0 0 -2 0", [7.0, 91.0, 0.0], [7.0, 49.0, 0.0]),
+    ] {
+        let channels = "CHANNELS 3 Xposition Yposition Zposition";
+        let model = load(&format!(
+            "HIERARCHY ROOT a {{ OFFSET 0 90 0 {channels} JOINT b {{ OFFSET 0 -40 0 {channels} }} }}
+             MOTION Frames: 1 Frame Time: 0\n{numbers}"
+        ));
+        let joints = pose(&model, Some(0.0));
+        assert_at(joints[0].translation(), root);
+        assert_at(joints[1].translation(), tip);
+    }
+}
+
+#[test]
+fn whole_frames_beyond_the_declared_count_are_read() {
+    for declared in ["Frames: 1", "Frames: 0"] {
+        let model = load(&BVH.replace("Frames: 2", declared));
+        assert_eq!(pose(&model, Some(0.5)), pose(&load(BVH), Some(0.5)));
+    }
 }
 
 #[test]
@@ -85,10 +111,10 @@ fn faults_are_named_with_their_line() {
         ("Frames: 2", "Frames: -2", "line 17: expected a count"),
         ("Frames: 2", "Frames: 4000000000", "line 17: the rest of the file is too short"),
         ("Frames: 2", "Frames: 3", "line 20: the file ends before frame 3 of 3"),
-        ("Frames: 2", "Frames: 1", "line 20: expected the end after `Frames: 1`"),
+        ("001 0 0 0 0 0\n", "001 0 0 0 0 0\n1 2\n", "line 21: a frame needs 9 numbers"),
         (".5", "0", "line 18: the Frame Time is 0"),
-        ("\n2 0 0", "\n2 0\n0", "line 20: a frame needs 9 numbers"),
-        ("\n2 0 0", " 2\n0 0", "line 19: a frame needs 9 numbers"),
+        ("\n2 1 0", "\n2 1\n0", "line 20: a frame needs 9 numbers"),
+        ("\n2 1 0", " 2\n1 0", "line 19: a frame needs 9 numbers"),
     ] {
         for line_end in ["\n", "\r\n", "\r"] {
             let text = BVH.replace(from, to).replace('\n', line_end);

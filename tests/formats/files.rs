@@ -53,6 +53,40 @@ fn a_bad_buffer_is_named_with_its_file() {
 }
 
 #[test]
+fn a_model_reads_outside_its_folder_only_where_it_is_allowed_to() {
+    let (folder, arm) = (tempfile::tempdir().unwrap(), Gltf::arm());
+    let (own, path) = (folder.path().join("own"), folder.path().join("own/arm.gltf"));
+    fs::create_dir(&own).unwrap();
+    fs::write(folder.path().join("own.bin"), &arm.buffer).unwrap();
+    let mut uris = vec!["../own.bin", "..%2Fown.bin", "..\\own.bin", "a/../../own.bin"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../own.bin", own.join("link.bin")).unwrap();
+        uris.push("link.bin");
+    }
+    for uri in uris {
+        fs::write(&path, arm.text(uri)).unwrap();
+        assert_refused(Model::load(&path), Unsupported, "outside the model's folder");
+        let wider = LoadOptions::default().with_allowed_folder(folder.path());
+        assert_at(waved_vertex(&Model::load_with(&path, &wider).unwrap()), [0.0, 2.0, 0.0]);
+    }
+    fs::write(&path, arm.text("../gone.bin")).unwrap();
+    assert_refused(Model::load(&path), Unsupported, "with_allowed_folder");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_finds_its_buffers_beside_its_target() {
+    let (folder, arm) = (tempfile::tempdir().unwrap(), Gltf::arm());
+    let (real, link) = (folder.path().join("real"), folder.path().join("link.gltf"));
+    fs::create_dir(&real).unwrap();
+    fs::write(real.join("arm.gltf"), arm.text("arm.bin")).unwrap();
+    fs::write(real.join("arm.bin"), &arm.buffer).unwrap();
+    std::os::unix::fs::symlink("real/arm.gltf", &link).unwrap();
+    assert_at(waved_vertex(&Model::load(link).unwrap()), [0.0, 2.0, 0.0]);
+}
+
+#[test]
 fn the_host_supplies_buffers_for_bytes() {
     let arm = Gltf::arm();
     let text = arm.text("my%20arm.bin");
@@ -109,7 +143,7 @@ fn other_files_are_told_what_they_are() {
     let cases: [(&[u8], _, _); 10] = [
         (b"", Malformed, "empty"),
         (b"solid cube", Unsupported, "neither glTF"),
-        (b"Kaydara FBX Binary  \0", Unsupported, "FBX"),
+        (b"Kaydara FBX Binary  \0", Malformed, "FBX"),
         (b"version https://git-lfs.github.com/spec/v1", Unsupported, "Git LFS"),
         (b"glTF\x01\0\0\0\x0C\0\0\0", Unsupported, "version 1"),
         (br#"{"nodes": {"a": {}}, "asset": {"version": "1.0"}}"#, Unsupported, "glTF `1.0`"),

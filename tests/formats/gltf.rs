@@ -2,27 +2,19 @@
 
 use std::sync::Arc;
 
-use phalanx::Executor;
-use phalanx::animation::skinning::VertexBuffers;
+use phalanx::formats::LoadErrorKind::Unsupported;
 use phalanx::formats::{Model, NoVertices};
 use phalanx::math::{Affine, Vec3};
 use serde_json::{Value, json};
 
 use crate::samples::{F32, Gltf, I8, I16, U8, U16};
-use crate::{assert_at, common, pose};
+use crate::{assert_at, assert_refused, common, pose};
 
 const PRIMITIVE: &str = "/meshes/0/primitives/0";
 
 /// Where the first skin puts the first vertex, a second into the clip.
 pub fn waved_vertex(model: &Model) -> Vec3 {
-    let (skeleton, nodes) = (model.skeleton(), pose(model, Some(1.0)));
-    let skin = &skeleton.skins()[0];
-    let joints = skin.joints().iter().map(|&joint| nodes[skeleton.source_indices()[joint]]);
-    let palette: Vec<Affine> = joints.zip(skin.inverse_binds()).map(|(j, &b)| j * b).collect();
-    let mesh = model.primitives()[0].mesh().unwrap();
-    let mut positions = vec![Vec3::zero(); mesh.vertex_count()];
-    mesh.skin(&palette, &[], VertexBuffers::new(&mut positions), &Executor::serial()).unwrap();
-    positions[0]
+    crate::vertices(model, 1.0)[0]
 }
 
 #[track_caller]
@@ -259,4 +251,78 @@ fn what_only_a_renderer_needs_cannot_stop_a_load() {
 fn integers_may_be_written_as_decimals() {
     let file = Gltf::arm().with("/accessors/1/count", json!(3.0));
     assert_waves(&file.with("/nodes/1/children", json!([0.0])));
+}
+
+#[test]
+fn what_a_file_requires_is_done_or_refused() {
+    for name in
+        ["ACME_blend_bones", "KHR_materials_new", "EXT_mesh_gpu_instancing", "KHR_node_visibility"]
+    {
+        let file = Gltf::arm().with("/extensionsUsed", json!([name]));
+        assert_waves(&file);
+        assert_refused(file.with("/extensionsRequired", json!([name])).load(), Unsupported, name);
+    }
+    assert_waves(&Gltf::arm().with("/asset", json!({"version": "2.1", "minVersion": "2.0"})));
+    let newer = Gltf::arm().with("/asset/minVersion", json!("2.1"));
+    assert_refused(newer.load(), Unsupported, "asset.minVersion: it needs glTF `2.1`");
+}
+
+#[test]
+fn a_clip_lasts_as_long_as_its_longest_channel() {
+    assert_eq!(Gltf::glowing_arm().load().unwrap().clips()[0].end(), 4.0);
+}
+
+#[test]
+fn a_pointer_moves_one_morph_weight_on_its_own_times() {
+    let mut file =
+        Gltf::arm().with(&format!("{PRIMITIVE}/targets"), json!([{}, {}, {}, {}, {}, {}]));
+    let all = file.accessor("SCALAR", F32, &[[0_f32; 6], [1.0; 6]].concat());
+    file.animate(2, "weights", 5, all);
+    let (times, one) = (
+        file.accessor("SCALAR", F32, &[0_f32, 0.2]),
+        file.accessor("SCALAR", F32, &[0.9_f32, 0.7]),
+    );
+    file.point(
+        "/nodes/2/weights/4",
+        json!({"input": times, "output": one, "interpolation": "STEP"}),
+    );
+    file.point("/nodes/2/weights/1", json!({"input": 5, "output": one}));
+    let weights = |file: &Gltf| {
+        let mut weights = [0.0; 6];
+        file.load().unwrap().clips()[0].sample_morph_weights(0.25, &mut weights).unwrap();
+        weights
+    };
+    common::assert_close(&weights(&file), &[0.25, 0.85, 0.25, 0.25, 0.7, 0.25], 1e-3);
+    file.json["animations"][0]["channels"].as_array_mut().unwrap().remove(0);
+    common::assert_close(&weights(&file), &[0.0, 0.85, 0.0, 0.0, 0.7, 0.0], 1e-3);
+}
+
+#[test]
+fn a_primitive_has_its_texture_coordinates_and_material() {
+    let mut file = Gltf::arm().with("/materials", json!([{}, {"name": "cloth"}]));
+    let pairs = file.accessor("VEC2", U8, &[[0_u8, 255], [51, 0], [255, 255]]);
+    let file = file
+        .with(&format!("/accessors/{pairs}/normalized"), json!(true))
+        .with(&format!("{PRIMITIVE}/attributes/TEXCOORD_0"), json!(99))
+        .with(&format!("{PRIMITIVE}/attributes/TEXCOORD_1"), json!(pairs))
+        .with(&format!("{PRIMITIVE}/material"), json!(1));
+    let model = file.load().unwrap();
+    let sleeve = &model.primitives()[0];
+    assert_eq!(sleeve.texture_coordinates(1), [[0.0, 1.0], [0.2, 0.0], [1.0, 1.0]]);
+    assert!(sleeve.texture_coordinates(0).is_empty() && sleeve.texture_coordinates(2).is_empty());
+    assert_eq!((sleeve.material(), &*model.materials()[1]), (Some(1), "cloth"));
+}
+
+#[test]
+fn a_vrm_has_its_human_bones_and_faces_forwards() {
+    let table = json!({"humanoid": {"humanBones": {"leftLowerArm": {"node": 0}}}});
+    for (file, x) in [
+        (Gltf::vrm_0_arm(), -9.0),
+        (Gltf::arm().with("/extensions", json!({"VRMC_vrm": table})), 9.0),
+        (Gltf::arm().with("/extensions", json!({"VRMC_vrm_animation": table})), 9.0),
+    ] {
+        let model = file.load().unwrap();
+        assert_eq!(Vec::from_iter(model.skeleton().human_bones()), [(1, "leftLowerArm")]);
+        assert_at(pose(&model, None)[2].translation(), [x, 9.0, x]);
+    }
 }

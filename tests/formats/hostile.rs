@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::gltf::sparse_arm;
 use crate::meshopt::compressed_arm;
 use crate::samples::{BVH, F32, Gltf, U8};
-use crate::{assert_at, assert_refused, common, pose};
+use crate::{assert_at, assert_refused, common, fbx_samples, pose};
 
 fn small_files() -> [Vec<u8>; 6] {
     [
@@ -116,7 +116,7 @@ proptest! {
 
     #[test]
     fn no_damage_causes_a_panic(changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
-        for mut file in small_files() {
+        for mut file in small_files().into_iter().chain([fbx_samples::ARM.into(), fbx_samples::arm().binary()]) {
             // The last bytes of a container are its buffer, where damage gets the furthest.
             let start = if file.starts_with(b"glTF") { file.len() - 240 } else { 0 };
             for (at, byte) in &changes {

@@ -12,7 +12,8 @@ use crate::{assert_at, assert_refused};
 const EXTENSION: &str = "EXT_meshopt_compression";
 
 fn attributes<T: bytemuck::Pod>(elements: &[T], version: u8) -> Vec<u8> {
-    let (bytes, encoding) = (bytemuck::cast_slice(elements), VertexEncoding::new(version, 2).unwrap());
+    let (bytes, encoding) =
+        (bytemuck::cast_slice(elements), VertexEncoding::new(version, 2).unwrap());
     let work = &mut Workspace::default();
     codec::encode_vertex_buffer(bytes, elements.len(), size_of::<T>(), encoding, work).unwrap()
 }

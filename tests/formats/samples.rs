@@ -33,8 +33,8 @@ ROOT Hips
 MOTION
 Frames: 2
 Frame Time: .5
-0 0 0 0 0 0 0 0 0
-2 0 0 9e+001 0 0 0 0 0
+0 1 0 0 0 0 0 0 0
+2 1 0 9e+001 0 0 0 0 0
 ";
 
 /// A glTF document and its one buffer.
@@ -82,6 +82,31 @@ impl Gltf {
             "samplers": [{"input": input, "output": output}],
             "channels": [{"sampler": 0, "target": {"node": node, "path": path}}],
         }]);
+    }
+
+    /// Adds a channel to its clip, with a JSON pointer for a target.
+    pub fn point(&mut self, pointer: &str, sampler: Value) {
+        let sampler = self.push("/animations/0/samplers", sampler);
+        let extensions = json!({"KHR_animation_pointer": {"pointer": pointer}});
+        let target = json!({"path": "pointer", "extensions": extensions});
+        self.push("/animations/0/channels", json!({"sampler": sampler, "target": target}));
+    }
+
+    /// The arm, whose clip also fades a material for 4 seconds.
+    pub fn glowing_arm() -> Self {
+        let mut file = Self::arm();
+        let times = file.accessor("SCALAR", F32, &[0_f32, 4.0]);
+        file.point("/materials/0/alphaCutoff", json!({"input": times, "output": 5}));
+        file
+    }
+
+    /// The arm as a VRM of version 0, whose clip moves a root.
+    pub fn vrm_0_arm() -> Self {
+        let bones = json!([{"bone": "leftLowerArm", "node": 0}, {"bone": "jaw", "node": -1}]);
+        let mut file =
+            Self::arm().with("/extensions", json!({"VRM": {"humanoid": {"humanBones": bones}}}));
+        file.animate(1, "rotation", 5, 6);
+        file
     }
 
     pub fn view<T: Pod>(&mut self, elements: &[T]) -> usize {

@@ -145,7 +145,8 @@ proptest! {
         for (row, want) in wanted.chunks_mut(JOINTS).enumerate() {
             let target = cast::vector(random, 4.0);
             crowd.characters().at(row).set_goal(IkId::from_index(2), Goal::at(target)).unwrap();
-            ik::look_at(crowd.skeleton(), want, (&LOOK, forward), wide(target));
+            let up = wide(crowd.roots()[row].columns()[1]);
+            ik::look_at(crowd.skeleton(), want, (&LOOK, forward), (wide(target), up));
         }
         assert_poses_agree(&joints(&mut crowd, &Executor::serial()), &wanted);
     }

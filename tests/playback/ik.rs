@@ -126,6 +126,22 @@ fn assert_headings(stage: &mut Stage, degrees: [f32; 2]) {
 }
 
 #[test]
+fn a_head_stays_level_whatever_its_limits() {
+    for (around, pitch) in [(80_f32, -30_f32), (170.0, -15.0), (-179.0, 40.0), (30.0, 60.0)] {
+        let way = Quat::from_rotation_y(around.to_radians())
+            * (Quat::from_rotation_x(-pitch.to_radians()) * Vec3::unit_z());
+        for limit in [PI, 0.5, 0.1] {
+            let mut stage = head([limit; 2]);
+            aim(&mut stage, Goal::at(way * 1e5));
+            let [ears, _, face, _] = stage.joint(2).columns();
+            assert!(ears.y.abs() < 1e-4, "it rolls by {} at {around}", ears.y);
+            assert!((0.0..=1.001).contains(&(face.y / way.y)), "its pitch is {}", face.y);
+            assert!(limit < PI || face.dot(way) > 0.9999);
+        }
+    }
+}
+
+#[test]
 fn a_look_is_shared_along_its_chain_within_the_limits() {
     for (limits, weight, headings) in [
         ([180.0, 180.0], 1.0, [45.0, 90.0]),

@@ -10,8 +10,9 @@ use proptest::prelude::*;
 use crate::arena::{self, Assets, KNIGHT, TREE, play};
 use crate::common::{bits, seeded};
 
-/// `played(1, 60)`, as the first release saved it.
-const FIXTURE: &[u8] = include_bytes!("../fixtures/arena-1.snapshot");
+/// `played(1, 60)` in each format.
+const FORMAT_1: &[u8] = include_bytes!("../fixtures/arena-1.snapshot");
+const FIXTURE: &[u8] = include_bytes!("../fixtures/arena-2.snapshot");
 
 fn played(seed: u64, steps: usize) -> World {
     let mut world = arena::world(Assets::default());
@@ -63,9 +64,13 @@ proptest! {
 }
 
 #[test]
-fn the_fixture_opens_whole() {
+fn the_fixtures_open_whole() {
+    [FORMAT_1, FIXTURE].into_iter().for_each(assert_opens_whole);
+}
+
+fn assert_opens_whole(fixture: &[u8]) {
     let mut world = arena::world(Assets::default());
-    world.restore(FIXTURE).unwrap();
+    world.restore(fixture).unwrap();
     assert!(saved(&world) == FIXTURE);
     let counts = [0, 1].map(|kind| world.kinds()[kind].rows().alive_count());
     let scenes = [Pose::Current, Pose::Drawn].map(|pose| world.scene(pose).len());
@@ -103,6 +108,7 @@ fn a_snapshot_for_other_assets_is_refused_with_the_place_and_changes_nothing() {
     let richer = saved(&arena::world(Assets { extras: true, ..Assets::default() }));
     let cases = [
         (Assets { swing: 1.4, ..Assets::default() }, FIXTURE, "swing"),
+        (Assets { swing: 1.4, ..Assets::default() }, FORMAT_1, "swing"),
         (Assets { tree: &other_tree, ..Assets::default() }, FIXTURE, "Cooldown"),
         (Assets::default(), &richer, "/kinds/knight"),
     ];

@@ -48,8 +48,7 @@ impl Clip {
         let mut clip = Self::bake(skeleton, &def, options)?;
         clip.additive = true;
         // Without the reference, which is usually a sample and so depends on the bake.
-        clip.fingerprint = Fingerprint::of("additive").integer(self.fingerprint).finish();
-        Ok(clip)
+        Ok(clip.derived(self, Fingerprint::of("additive").integer(self.fingerprint).finish()))
     }
 }
 

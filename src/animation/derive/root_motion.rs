@@ -106,8 +106,7 @@ impl Clip {
         clip.root_path = Some(path);
         let mut print = Fingerprint::of("root motion");
         print.integer(self.fingerprint).joint(skeleton, joint).integer(root.ground.into());
-        clip.fingerprint = print.integer(root.height.into()).integer(root.turn.into()).finish();
-        Ok(clip)
+        Ok(clip.derived(self, print.integer(root.height.into()).integer(root.turn.into()).finish()))
     }
 
     /// How a character moves from one time of the clip to another, along the axes that it has at

@@ -25,9 +25,10 @@ pub(super) fn load(bytes: &[u8], budget: &Budget) -> Result<SceneRoot, LoadError
     let line = |at: usize| 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
     let scene = parse(text.as_bytes(), budget, |at| format!("near line {}", line(at)))?;
     // Versions before 6 have no such section.
-    let has_connections = scene.metadata.version < 6000 || text.contains("Connections:");
+    let has_connections = scene.metadata.version < 6000
+        || text.rsplit_once("Connections:").is_some_and(|it| it.1.contains('{'));
     if !(has_connections && closes_its_braces(&text)) {
-        let cause = "the file is cut short, in a section or before its `Connections`";
+        let cause = "the FBX file is cut short, in a section or before its `Connections`";
         return Err(LoadError::malformed(cause).at(format!("line {}", line(text.len()))));
     }
     Ok(scene)
@@ -53,13 +54,13 @@ fn parse(
     budget: &Budget,
     place: impl Fn(usize) -> String,
 ) -> Result<SceneRoot, LoadError> {
-    let load = |options: LoadOpts| {
-        // An error of `ufbx` has no place, but its progress tells how far it got.
-        let read = Cell::new(0);
-        let note = |progress: &Progress| {
-            read.set(progress.bytes_read as usize);
-            ProgressResult::Continue
-        };
+    // An error of `ufbx` has no place, but its progress tells how far it got.
+    let read = Cell::new(0);
+    let note = |progress: &Progress| {
+        read.set(progress.bytes_read as usize);
+        ProgressResult::Continue
+    };
+    let load = |options| {
         let options =
             LoadOpts { progress_cb: ProgressCb::Ref(&note), progress_interval_hint: 64, ..options };
         ufbx::load_memory(bytes, options)
@@ -77,7 +78,7 @@ fn parse(
     Ok(scene)
 }
 
-fn options(budget: &Budget) -> LoadOpts<'static> {
+fn options<'a>(budget: &Budget) -> LoadOpts<'a> {
     LoadOpts {
         temp_allocator: allocator(budget),
         result_allocator: allocator(budget),
@@ -111,7 +112,7 @@ pub(super) fn explain(error: &ufbx::Error, budget: &Budget) -> LoadError {
         }
         ErrorType::UnsupportedVersion => LoadError::unsupported("its version of FBX is not read"),
         ErrorType::TruncatedFile | ErrorType::EmptyFile => {
-            LoadError::malformed("the file is cut short")
+            LoadError::malformed("the FBX file is cut short")
         }
         ErrorType::Unknown if error.description == "Failed to load" => {
             LoadError::malformed("it breaks the rules of FBX")

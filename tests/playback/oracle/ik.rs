@@ -50,18 +50,34 @@ pub fn two_bone(
     }
 }
 
-/// `forward` is in the last joint's space.
+/// `forward` is in the last joint's space, and `up` in the world's.
 pub fn look_at(
     skeleton: &Skeleton,
     worlds: &mut [Matrix],
     (chain, forward): (&[(usize, f32)], Vector),
-    target: Vector,
+    (target, up): (Vector, Vector),
 ) {
     for (done, &(joint, limit)) in chain.iter().enumerate() {
         let eye = worlds[chain[chain.len() - 1].0];
-        let (gaze, wanted) = (direction(eye, forward), minus(target, eye[3]));
-        let (axis, share) = (cross(gaze, wanted), 1.0 / (chain.len() - done) as f64);
-        let part = nlerp([0.0, 0.0, 0.0, 1.0], about(axis, angle(gaze, wanted)), share);
-        turn(skeleton, worlds, joint, about(axis, (2.0 * libm::acos(part[3])).min(limit.into())));
+        let (gaze, wanted) = (unit(direction(eye, forward)), unit(minus(target, eye[3])));
+        let part = |axis, angle, share| {
+            2.0 * libm::acos(nlerp([0.0, 0.0, 0.0, 1.0], about(axis, angle), share)[3].min(1.0))
+        };
+        let [from, to] = [gaze, wanted].map(|way| across(way, up));
+        let sureness = (8.0 * dot(from, from).min(dot(to, to))).min(1.0);
+        let (around, share) = (cross(from, to), 1.0 / (chain.len() - done) as f64);
+        let yaw = part(around, angle(from, to), sureness);
+        let unyawed = rotate(about(around, -yaw), wanted);
+        let hinge = cross(gaze, unyawed);
+        let [mut yaw, mut pitch] =
+            [part(around, yaw, share), part(hinge, angle(gaze, unyawed), share)];
+
+        let (whole, limit) =
+            (libm::acos(libm::cos(yaw / 2.0) * libm::cos(pitch / 2.0)), f64::from(limit) / 2.0);
+        if whole > limit {
+            pitch = 2.0 * libm::asin(libm::sin(pitch / 2.0) * libm::sin(limit) / libm::sin(whole));
+            yaw = 2.0 * libm::acos((libm::cos(limit) / libm::cos(pitch / 2.0)).min(1.0));
+        }
+        turn(skeleton, worlds, joint, product(about(around, yaw), about(hinge, pitch)));
     }
 }

@@ -55,8 +55,9 @@ pub(super) fn save(out: &mut Writer<'_>, library: &Library) {
 
 /// Format 1 was written by a release that read some model files wrongly. Their clips now have other
 /// keys or lengths, and a character that was turned has other directions, so names must do.
-fn goes_by_name(from: Section<'_>) -> bool {
-    from.version() == 1
+fn goes_by_name(from: Section<'_>, library: &Library) -> bool {
+    let has_file_clip = || library.clips.iter().any(|playable| playable.clip.from_file);
+    from.version() == 1 && (library.skeleton.from_file || has_file_clip())
 }
 
 /// What the indices of a snapshot mean in this crowd.
@@ -74,8 +75,9 @@ impl<'a> Ids<'a> {
         if from.value::<u64>("skeleton")? != library.skeleton.fingerprint {
             return Err(from.other_assets("the skeleton is different"));
         }
+        let by_name = goes_by_name(from, library);
         let [clips, layers, parameters, events, chains, sockets, hit_boxes, joint_sets] =
-            tables(library).map(|table| table.find_all(from.section(table.section)?));
+            tables(library).map(|table| table.find_all(from.section(table.section)?, by_name));
         let ids = Self {
             clips: clips?,
             layers: layers?,
@@ -85,12 +87,17 @@ impl<'a> Ids<'a> {
             joint_sets: joint_sets?,
         };
         sockets.and(hit_boxes)?;
-        ids.check_marks(from.section("marks")?, library)?;
+        ids.check_marks(from.section("marks")?, library, by_name)?;
         Ok(ids)
     }
 
     /// This crowd may have more.
-    fn check_marks(&self, from: Section<'_>, library: &Library) -> Result<(), SnapshotError> {
+    fn check_marks(
+        &self,
+        from: Section<'_>,
+        library: &Library,
+        by_name: bool,
+    ) -> Result<(), SnapshotError> {
         let clips = from.field("clip")?.column::<u16, 1>()?;
         let events = from.column::<u16, 1>("event", clips.len())?;
         let times = from.column::<f32, 1>("time", clips.len())?;
@@ -101,7 +108,7 @@ impl<'a> Ids<'a> {
                 return Err(from.malformed("a mark has an unknown clip or event"));
             };
             let marks = &library.clips[clip].events;
-            if goes_by_name(from) && marks.iter().any(|mark| mark.1.index() == event) {
+            if by_name && marks.iter().any(|mark| mark.1.index() == event) {
                 continue;
             }
             let later = marks[marks.partition_point(|mark| mark.0 < time)..].iter();
@@ -134,7 +141,7 @@ impl<'own> Table<'own> {
     }
 
     /// Among those of one name and fingerprint, the nth that was saved is this crowd's nth.
-    fn find_all<'a>(&self, from: Section<'a>) -> Result<Matched<'a>, SnapshotError> {
+    fn find_all<'a>(&self, from: Section<'a>, by_name: bool) -> Result<Matched<'a>, SnapshotError> {
         let prints = self.fingerprints.map(|_| from.field("fingerprints")?.column::<u64, 1>());
         let prints = prints.transpose()?;
         let names = self.names.map(|_| from.field("names")).transpose()?;
@@ -151,7 +158,7 @@ impl<'own> Table<'own> {
 
         let mut found = vec![None; count];
         self.hand_out(&saved, &mut found, true);
-        if goes_by_name(from) && self.names.is_some() {
+        if by_name && self.names.is_some() {
             self.hand_out(&saved, &mut found, false);
         }
         let matched = |(at, (&key, index)): (usize, (&(&'a str, u64), Option<usize>))| {

@@ -216,11 +216,9 @@ impl<'a> Fit<'a> {
             .extend(clip.joints.reels.iter().filter_map(|reel| reel.renumbered(place)));
         (fitted.root_path, fitted.additive) = (clip.root_path.clone(), clip.additive);
         fitted.worst_error = clip.worst_error;
-        fitted.fingerprint = Fingerprint::of("fitted")
-            .integer(clip.fingerprint)
-            .integer(source.fingerprint)
-            .finish();
-        Ok(fitted)
+        let mut print = Fingerprint::of("fitted");
+        Ok(fitted
+            .derived(clip, print.integer(clip.fingerprint).integer(source.fingerprint).finish()))
     }
 
     fn in_target_units(&self, local: Transform) -> Transform {

@@ -153,18 +153,17 @@ impl Body {
         let is_neck = |joint: usize| finder.names[joint].is(None, "neck");
         let named_hips = finder.any(None, HIPS);
         // Limbs that hang from the armature, above the hips, tell nothing about the trunk.
-        let in_trunk = |&fork: &usize| path(skeleton, Some(fork), named_hips).is_empty();
+        let base = named_hips.or_else(|| finder.any(None, &[&["spine"]]));
         let shoulders = fork(self.arms[0].upper, self.arms[1].upper);
-        let loose =
-            shoulders.is_some_and(|it| !in_trunk(&it)) && fork(named_hips, self.head) == named_hips;
+        let loose = !path(skeleton, shoulders, base).is_empty() && fork(base, self.head) == base;
         let top = shoulders.filter(|_| !loose).or_else(|| skeleton.parent(self.head?));
         let chest = top.and_then(|top| lineage(skeleton, top).find(|&joint| !is_neck(joint)));
-        let pelvis = fork(self.legs[0].upper, self.legs[1].upper).filter(|_| !loose);
+        let pelvis = fork(self.legs[0].upper, self.legs[1].upper);
         let meeting = fork(pelvis, chest).or(pelvis);
         // Biped hangs the thighs from the spine, above the pelvis.
         let mut above = meeting.into_iter().flat_map(|joint| lineage(skeleton, joint));
         let named = above.find(|&joint| finder.among(&[joint], None, HIPS).is_some());
-        self.hips = named.or(meeting).or(named_hips);
+        self.hips = if loose { base } else { named.or(meeting).or(named_hips) };
         self.spine = path(skeleton, self.hips, chest);
         self.neck = path(skeleton, chest, self.head);
         self.neck.pop();

@@ -8,6 +8,7 @@ use super::travel::Legs;
 use crate::animation::Skeleton;
 use crate::animation::derive::{nearest_above, rest_in_model_space};
 use crate::math::{Affine, Quat, Transform};
+use crate::rows::has_bit;
 
 /// A rig with this many joints marked as deforming is one in which the others are only controls.
 const LEAST_DEFORMING: usize = 12;
@@ -65,7 +66,10 @@ impl<'a> Figure<'a> {
 
     /// Joints with what they hang from in a body, parents first. That is the skeleton's hierarchy,
     /// except where a rig hangs a foot from the root, an arm from the armature, or the like.
-    pub fn anatomy(&self) -> Vec<(usize, Option<usize>)> {
+    ///
+    /// A joint that the mesh follows, but that hangs from no part, goes with the nearest one. Those
+    /// are the deforming joints, and any in `also_followed`.
+    pub fn anatomy(&self, also_followed: &[usize]) -> Vec<(usize, Option<usize>)> {
         let (skeleton, count) = (self.skeleton, self.rest.len());
         let mut parents = Vec::from_iter((0..count).map(|joint| skeleton.parent(joint)));
         let (chains, mut is_part) = (self.body.chains(), vec![false; count]);
@@ -76,18 +80,14 @@ impl<'a> Figure<'a> {
                 parents[pair[1]] = Some(pair[0]);
             }
         }
-        // A deforming joint that only controls would move, such as a breast or a jaw, goes with the
-        // nearest joint of the trunk.
-        let deforming_above = nearest_above(skeleton, |joint| self.names[joint].deforms);
-        let is_stray = |joint: usize| {
-            self.names[joint].deforms && !is_part[joint] && deforming_above[joint].is_none()
-        };
-        for joint in (0..count).filter(|&joint| is_stray(joint) && !self.is_above_hips(joint)) {
-            let distance = |&part: &usize| {
-                (self.rest[part].translation() - self.rest[joint].translation()).mag_sq()
-            };
-            let nearest = chains[0].iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            parents[joint] = nearest.copied().or(parents[joint]);
+        let mut is_followed = Vec::from_iter(self.names.iter().map(|name| name.deforms));
+        also_followed.iter().for_each(|&joint| is_followed[joint] = true);
+        let mut bears_parts = vec![0; count.div_ceil(64)];
+        chains.iter().flatten().for_each(|&part| skeleton.add_lineage(&mut bears_parts, part));
+        let is_stray = |joint: usize| is_followed[joint] && !has_bit(&bears_parts, joint);
+        let carriers = nearest_above(skeleton, |joint| is_part[joint] || is_stray(joint));
+        for joint in (0..count).filter(|&joint| is_stray(joint) && carriers[joint].is_none()) {
+            parents[joint] = self.nearest_part(&chains, joint).or(parents[joint]);
         }
 
         let mut children = vec![Vec::new(); count + 1];
@@ -100,7 +100,12 @@ impl<'a> Figure<'a> {
         order.into_iter().map(|joint| (joint, parents[joint])).collect()
     }
 
-    fn is_above_hips(&self, joint: usize) -> bool {
-        self.body.hips.is_some_and(|hips| self.skeleton.lineage(hips).any(|above| above == joint))
+    /// The trunk counts as twice as near, so that a breast does not go with an arm.
+    fn nearest_part(&self, chains: &[Vec<usize>], joint: usize) -> Option<usize> {
+        let distance =
+            |part: usize| (self.rest[part].translation() - self.rest[joint].translation()).mag();
+        let trunk = chains[0].iter().map(|&part| (part, distance(part) / 2.0));
+        let limbs = chains[1..].iter().flatten().map(|&part| (part, distance(part)));
+        trunk.chain(limbs).min_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
     }
 }

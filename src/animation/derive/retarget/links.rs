@@ -2,6 +2,7 @@
 
 use super::body::Limb;
 use super::figure::Figure;
+use crate::animation::Skin;
 use crate::animation::derive::{descendants, lineage, nearest_above, rotation_of};
 use crate::math::{Affine, Quat, Vec3};
 
@@ -139,7 +140,7 @@ pub(super) fn links(
         alignments.push((swing * inherited).normalized());
     }
     for (link, alignment) in links.iter_mut().zip(alignments) {
-        link.slides = role(link).is_none();
+        link.slides &= role(link).is_none();
         link.offset = (facing * rotation_of(source.model[link.source])).inverse() * alignment;
     }
     attach(target.figure, &mut links);
@@ -154,7 +155,10 @@ fn attach(target: &Figure<'_>, links: &mut Vec<Link>) {
     (0..).zip(&*links).for_each(|(index, link)| own[link.target] = Some(index));
     // For each joint, its link or the nearest above it.
     let mut nearest = own.clone();
-    for (joint, parent) in target.anatomy() {
+    let bears_hips =
+        |skin: &&Skin| target.body.hips.is_some_and(|hips| skin.joints().contains(&hips));
+    let skinned = skeleton.skins().iter().filter(bears_hips).flat_map(Skin::joints);
+    for (joint, parent) in target.anatomy(&Vec::from_iter(skinned.copied())) {
         let (None, Some(carrier)) = (own[joint], parent.and_then(|it| nearest[it])) else {
             continue;
         };
@@ -186,12 +190,14 @@ fn unaligned(
     let mut links: Vec<Link> = Vec::with_capacity(pairs.len());
     // For each source joint, its link or the nearest above it.
     let mut nearest = vec![None; target_of.len()];
-    for (source, parent) in source.anatomy() {
+    let skeleton = source.skeleton;
+    for (source, parent) in source.anatomy(&[]) {
         let carrier: Option<usize> = parent.and_then(|parent| nearest[parent]);
         nearest[source] = carrier;
         if let Some(target) = target_of[source] {
-            let (detached, slides, offset) = (false, false, Quat::IDENTITY);
-            let link = Link { source, target, carrier, detached, slides, offset };
+            let slides = parent == skeleton.parent(source);
+            let link =
+                Link { source, target, carrier, detached: false, slides, offset: Quat::IDENTITY };
             nearest[source] = Some(links.len());
             links.push(Link { carrier: carrier.filter(|_| !travels(&link)), ..link });
         }

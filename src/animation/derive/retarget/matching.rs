@@ -76,6 +76,7 @@ impl Matcher<'_> {
     /// But a joint's turn bends only what lies above it, so each of a shorter source drives the
     /// target's joint that lies about as high in its chain.
     fn spread(&mut self, chains @ [source, target]: [&[usize]; 2], tops: [Option<usize>; 2]) {
+        const TIE: f32 = 1e-3;
         let Some(last) = source.len().min(target.len()).checked_sub(1) else { return };
         if source.len() >= target.len() {
             for (step, &to) in target.iter().rev().enumerate() {
@@ -88,7 +89,7 @@ impl Matcher<'_> {
             let mut next = 0;
             for (step, &joint) in source.iter().enumerate() {
                 let off = |at: usize| (to[at] - from[step]).abs();
-                while next + (last - step) + 1 < target.len() && off(next + 1) < off(next) {
+                while next + (last - step) + 1 < target.len() && off(next + 1) < off(next) + TIE {
                     next += 1;
                 }
                 self.pair(Some(joint), Some(target[next]));

@@ -160,9 +160,7 @@ impl<'a> Retarget<'a> {
         let (source, target) = (self.source.skeleton, self.target.skeleton);
         check_fit(clip, source)?;
         if let Some(fit) = self.same_rig().filter(|fit| fit.check(clip).is_ok()) {
-            let mut same = fit.clip(clip, options)?;
-            same.fingerprint = self.fingerprint(clip);
-            return Ok(same);
+            return Ok(fit.clip(clip, options)?.derived(clip, self.fingerprint(clip)));
         }
         let moments =
             moments::of_timelines(clip, clip.joints.reels.iter().map(|reel| reel.timeline.times()));
@@ -199,8 +197,7 @@ impl<'a> Retarget<'a> {
         let carry =
             |key: Motion| Motion { translation: poser.travel.carry(key.translation), ..key };
         baked.root_path = clip.root_path.as_ref().map(|path| path.map(carry));
-        baked.fingerprint = self.fingerprint(clip);
-        Ok(baked)
+        Ok(baked.derived(clip, self.fingerprint(clip)))
     }
 
     /// Of what the caller chose, but for the source's pose, which is usually a sample.
