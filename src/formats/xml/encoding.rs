@@ -19,7 +19,7 @@ pub struct Saved {
 /// The text, how it was stored, and a warning if it declares an encoding that is not known.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<(String, Saved, Option<Diagnostic>), Diagnostic> {
     let declared = declared(bytes);
-    let (text, encoding) = text::decode(bytes, *declared.as_ref().unwrap_or(&UTF_8)).map_err(
+    let (text, encoding) = text::decode(bytes, declared.as_ref().unwrap_or(&UTF_8)).map_err(
         |NotText { line, cause }| {
             let example = r#"<?xml version="1.0" encoding="windows-1252"?>"#;
             error_at(name, line, format!("{cause}, or declare its encoding first, as in {example}"))
