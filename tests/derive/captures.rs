@@ -164,6 +164,23 @@ fn an_actor_who_lies_on_the_floor_is_not_stood_up() {
 }
 
 #[test]
+fn an_actor_who_falls_starts_upright_and_ends_on_the_floor() {
+    for world in [Quat::IDENTITY, Quat::from_rotation_x(FRAC_PI_2)] {
+        for way in [1.0, -1.0] {
+            let turns = [(HIPS, Quat::from_rotation_x(way * FRAC_PI_2))];
+            let mut poses = vec![posed(Vec3::new(0.0, 0.15, 0.95 * way), &turns); 4];
+            poses[0] = posed(Vec3::new(0.0, 0.95, -0.1 * way), &[]);
+            let (source, clip) = record(System { world, ..System::default() }, &poses);
+            let target = Rig::new(RIGIFY).build();
+            let retarget = Retarget::by_name(&source, &target).unwrap();
+            let played = retarget.clip(&clip, &BakeOptions::default()).unwrap();
+            let head = |time| model(&target, &played, time)[HIPS + 4].translation().y;
+            assert!(head(0.0) > 1.5 && head(3.0) < 0.4, "{world:?} {way}");
+        }
+    }
+}
+
+#[test]
 fn a_lone_spine_joint_tips_the_whole_trunk() {
     let humanoid = Humanoid::new();
     let text = "HIERARCHY ROOT Hips { JOINT Chest { OFFSET 0 10 0 CHANNELS 1 Xrotation

@@ -176,3 +176,69 @@ fn bad_maps_are_refused() {
     let refused = refusal(&[(0, 1), (1, 1)]);
     assert!(matches!(refused, DeriveError::MappedTwice { joint: 1, name, .. } if name == "y"));
 }
+
+/// Its names say nothing of its limbs. `lean` is how far its paws are before its shoulders.
+fn quadruped(lean: f32) -> Skeleton {
+    let mut def = SkeletonDef::new();
+    let mut chain = |name: &str, mut parent, steps: &[[f32; 3]]| {
+        for (at, &step) in steps.iter().enumerate() {
+            let name = if steps.len() > 1 { format!("{name}{at}") } else { name.into() };
+            let rest = Transform::from_translation(step.into());
+            parent = Some(def.add_joint(JointDef::new(name, parent, rest)));
+        }
+        parent
+    };
+    let hips = chain("hips", None, &[[0.0, 0.9, 0.0]]);
+    let chest = chain("back", hips, &[[0.0, 0.02, 0.4]; 2]);
+    let neck = chain("nape", chest, &[[0.0, 0.2, 0.3]; 2]);
+    chain("head", neck, &[[0.0, 0.1, 0.1]]);
+    for (name, parent, x) in
+        [("a", hips, 0.1), ("d", hips, -0.1), ("e", chest, 0.1), ("g", chest, -0.1)]
+    {
+        chain(name, parent, &[[x, -0.3, lean / 3.0]; 3]);
+    }
+    Skeleton::new(def).unwrap()
+}
+
+#[test]
+fn an_animal_is_not_taken_for_a_humanoid_and_keeps_its_stance() {
+    let (source, target) = (quadruped(0.0), quadruped(0.6));
+    let retarget = Retarget::by_name(&source, &target).unwrap();
+    assert_eq!(retarget.pairs(), Vec::from_iter((0..source.joint_count()).map(|it| (it, it))));
+    let standing = retarget.clip(&bake(&source, []), &BakeOptions::default()).unwrap();
+    let rest = model(&target, &bake(&target, []), 0.0);
+    std::iter::zip(model(&target, &standing, 0.0), rest).for_each(|(a, b)| assert_same(a, b, 1e-3));
+}
+
+#[test]
+fn keys_that_only_repeat_the_rest_pose_do_not_make_another_build_fit() {
+    let (source, target) = (quadruped(0.0), quadruped(0.6));
+    let rests = (0..).zip(source.rest_pose());
+    let keyed = rests.map(|(joint, rest)| Track::translation(joint, &[0.0], &[rest.translation]));
+    let refused = bake(&source, keyed).for_skeleton(&target).unwrap_err();
+    assert!(matches!(refused, DeriveError::PoorFit { .. }));
+}
+
+#[test]
+fn twist_joints_and_controls_follow_the_bones_that_they_lie_on() {
+    let plain = Rig::new(MIXAMO).build();
+    let mut def = SkeletonDef::new();
+    for (joint, (name, &rest)) in plain.names().iter().zip(plain.rest_pose()).enumerate() {
+        def.add_joint(JointDef::new(name, plain.parent(joint), rest));
+    }
+    let mut add = |name, parent, place| {
+        def.add_joint(JointDef::new(name, Some(parent), Transform::from_translation(place)))
+    };
+    let hand = model(&plain, &bake(&plain, []), 0.0)[UPPER_ARM + 2].translation();
+    let twist = add("DEF-LeftForeTwist", UPPER_ARM, Vec3::new(0.45, 0.0, 0.0));
+    let controls = add("DEF-controls", 0, Vec3::zero());
+    let handle = add("DEF-handle", controls, hand);
+    let target = Skeleton::new(def).unwrap();
+    let bend =
+        bake(&plain, [Track::rotation(UPPER_ARM + 1, &[0.0], &[Quat::from_rotation_y(-1.5)])]);
+    let retarget = Retarget::by_name(&plain, &target).unwrap().with_facing(Quat::IDENTITY);
+    let bent = model(&target, &retarget.clip(&bend, &BakeOptions::default()).unwrap(), 0.0);
+    let [elbow, hand] = [1, 2].map(|step| bent[UPPER_ARM + step].translation());
+    assert_near(bent[twist].translation(), (elbow + hand) / 2.0, 1e-3);
+    assert_near(bent[handle].translation(), hand, 1e-3);
+}

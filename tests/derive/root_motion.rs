@@ -143,3 +143,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_foot_that_hangs_from_the_root_stays_with_the_body_and_a_prop_with_the_character() {
+    let mut def = SkeletonDef::new();
+    let mut add = |name, parent, y| {
+        def.add_joint(JointDef::new(name, parent, Transform::from_xyz(0.0, y, 0.0)))
+    };
+    let root = Some(add("root", None, 0.0));
+    let hips = add("body", root, 1.0);
+    let (_, paw, shadow) =
+        (add("top", Some(hips), 0.7), add("paw", root, 0.1), add("shadow", root, 0.0));
+    let skeleton = Skeleton::new(def).unwrap();
+    let stride = |joint, y, z| {
+        Track::translation(joint, &[0.0, 1.0], &[Vec3::new(0.0, y, 0.0), Vec3::new(0.0, y, z)])
+    };
+    let walk = bake(&skeleton, [stride(hips, 1.0, 4.0), stride(paw, 0.1, 4.5)]);
+    let end = model(&skeleton, &extract(&skeleton, &walk, RootMotionOptions::new(hips)), 1.0);
+    assert_near(end[paw].translation(), Vec3::new(0.0, 0.1, 0.5), 1e-3);
+    assert_near(end[shadow].translation(), Vec3::zero(), 1e-3);
+    // A lone marker takes nothing with it.
+    let end = model(&skeleton, &extract(&skeleton, &walk, RootMotionOptions::new(paw)), 1.0);
+    assert_near(end[hips].translation(), Vec3::new(0.0, 1.0, 4.0), 1e-3);
+}

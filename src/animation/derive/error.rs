@@ -26,12 +26,14 @@ pub enum DeriveError {
     )]
     #[non_exhaustive]
     Distorted { clip: String, joint: usize, name: String, time: f32 },
-    #[error("no joint of the source matches one of the target; give a map")]
+    #[error(
+        "no joint of the source matches one of the target; pair them with `Retarget::with_map`"
+    )]
     NoMatch,
     /// The lists have the joints' names.
     #[error(
-        "too few joints match to move the target; give a map.{}{}",
-        listed("These match", matched),
+        "too few joints match to move the target; pair them with `Retarget::with_map`.{}{}",
+        listed("These of the source match", matched),
         listed("These of the target do not", unmatched)
     )]
     #[non_exhaustive]

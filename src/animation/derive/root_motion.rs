@@ -3,7 +3,8 @@
 use super::moments::{self, Moment};
 use super::refine::{self, Slack};
 use super::{
-    DeriveError, check_fit, descendants, heading, lineage, rest_in_model_space, rotation_of, tracks,
+    DeriveError, check_fit, descendants, heading, lineage, rest_in_model_space, retarget,
+    rotation_of, tracks,
 };
 use crate::animation::clip::channel;
 use crate::animation::fingerprint::Fingerprint;
@@ -55,7 +56,8 @@ impl Clip {
     /// A clip that plays on the spot, and carries its travel as [root motion](Self::root_motion).
     ///
     /// A character that follows the motion has the joint and its descendants where this clip has
-    /// them, but for the place and direction in which the clip starts. The errors of the two bakes
+    /// them, but for the place and direction in which the clip starts. So it has what moves beside
+    /// the joint, such as feet that hang from the root. The errors of the two bakes
     /// add up. The name, start, end and morph weights stay as they are.
     ///
     /// ```
@@ -96,17 +98,62 @@ impl Clip {
             Follower { clip: self, skeleton, joint, pose: skeleton.rest_pose().into() };
         let path = follower.path(&moments, rest[joint], root)?;
 
-        let unit = follower.sample(self.start())?.0.columns()[..3].iter().fold(0.0, longer);
-        let slack = Slack::new(skeleton, options, reach(skeleton, &rest, joint), unit);
-        let (times, keys) = refine::keys(&moments, slack, |at| follower.without(path.at(at), at))?;
         let mut def = tracks::unbake(self, skeleton, |_, key| key)?;
-        def.add_track(tracks::track(joint, channel::ROTATION, &times, &keys));
-        def.add_track(tracks::track(joint, channel::TRANSLATION, &times, &keys));
+        for moved in [joint].into_iter().chain(self.companions(skeleton, joint, &carries)?) {
+            let mut carries = carries.clone();
+            lineage(skeleton, moved).for_each(|above| carries[above] = true);
+            let moments = moments::of_timelines(self, moments::timelines_moving(self, &carries));
+            follower.joint = moved;
+            let unit = follower.sample(self.start())?.0.columns()[..3].iter().fold(0.0, longer);
+            let slack = Slack::new(skeleton, options, reach(skeleton, &rest, joint), unit);
+            let (times, keys) =
+                refine::keys(&moments, slack, |at| follower.without(path.at(at), at))?;
+            def.add_track(tracks::track(moved, channel::ROTATION, &times, &keys));
+            def.add_track(tracks::track(moved, channel::TRANSLATION, &times, &keys));
+        }
         let mut clip = Self::bake(skeleton, &def, options)?;
         clip.root_path = Some(path);
         let mut print = Fingerprint::of("root motion");
         print.integer(self.fingerprint).joint(skeleton, joint).integer(root.ground.into());
         Ok(clip.derived(self, print.integer(root.height.into()).integer(root.turn.into()).finish()))
+    }
+
+    /// The topmost joints beside `joint` that go with it: those that change place in the clip, and
+    /// the parts of a body. `carries` marks `joint` and its ancestors.
+    fn companions(
+        &self,
+        skeleton: &Skeleton,
+        joint: usize,
+        carries: &[bool],
+    ) -> Result<Vec<usize>, DeriveError> {
+        const SAMPLES: u8 = 16;
+        /// A smaller move, as a part of the joint's reach, is rounding.
+        const STILL: f32 = 1e-3;
+        let mut first = rest_in_model_space(skeleton);
+        let still = STILL * reach(skeleton, &first, joint);
+        // A marker beside a body that plays on the spot takes nothing with it.
+        if still == 0.0 {
+            return Ok(Vec::new());
+        }
+        let (mut pose, mut model) = (skeleton.rest_pose().to_vec(), first.clone());
+        let mut goes = vec![false; pose.len()];
+        retarget::body_parts(skeleton).into_iter().for_each(|part| goes[part] = true);
+        for sample in 0..=SAMPLES {
+            let part = f32::from(sample) / f32::from(SAMPLES);
+            self.sample(self.start() + self.duration() * part, &mut pose)?;
+            skeleton.fill_model_pose(&pose, if sample == 0 { &mut first } else { &mut model });
+            for ((goes, first), now) in goes.iter_mut().zip(&first).zip(&model) {
+                *goes |= sample > 0 && (now.translation() - first.translation()).mag() > still;
+            }
+        }
+        let (mut companions, mut covered) = (Vec::new(), vec![false; pose.len()]);
+        for other in 0..pose.len() {
+            let is_below = skeleton.parent(other).is_some_and(|parent| covered[parent]);
+            let is_companion = goes[other] && !is_below && !carries[other];
+            companions.extend(is_companion.then_some(other));
+            covered[other] = is_below || is_companion || other == joint;
+        }
+        Ok(companions)
     }
 
     /// How a character moves from one time of the clip to another, along the axes that it has at

@@ -64,7 +64,7 @@ pub fn look_at(
             2.0 * libm::acos(nlerp([0.0, 0.0, 0.0, 1.0], about(axis, angle), share)[3].min(1.0))
         };
         let [from, to] = [gaze, wanted].map(|way| across(way, up));
-        let sureness = (8.0 * dot(from, from).min(dot(to, to))).min(1.0);
+        let sureness = (400.0 * dot(from, from).min(dot(to, to))).min(1.0);
         let (around, share) = (cross(from, to), 1.0 / (chain.len() - done) as f64);
         let yaw = part(around, angle(from, to), sureness);
         let unyawed = rotate(about(around, -yaw), wanted);

@@ -19,6 +19,8 @@ use crate::math::{Affine, Transform, Vec3};
 
 /// A bone is another one if it is off by more than this part of its length.
 const OTHER_BONE: f32 = 0.25;
+/// Within this part of their length, two bones are as good as equal.
+const EQUAL: f32 = 0.01;
 
 impl Clip {
     /// This clip for the same rig from another file, as [`Crowd::add_clip`](crate::animation::Crowd::add_clip)
@@ -90,7 +92,6 @@ impl<'a> Fit<'a> {
 
     /// Whether nine in ten bones are as good as equal. The others may be posed differently at rest.
     pub fn has_equal_bones(&self) -> bool {
-        const EQUAL: f32 = 0.01;
         let unequal = self.bones(self.unit).filter(|&(_, off)| off > EQUAL).count();
         10 * unequal <= self.bones(self.unit).count()
     }
@@ -117,12 +118,18 @@ impl<'a> Fit<'a> {
     /// Refuses a clip of another rig.
     pub fn check(&self, clip: &Clip) -> Result<(), DeriveError> {
         let count = self.source.joint_count();
-        let (mut moves, mut slides) = (vec![false; count], vec![false; count]);
-        clip.joints.sample(clip.start(), |index, _| {
-            moves[index / channel::PER_JOINT] = true;
-            slides[index / channel::PER_JOINT] |=
-                index % channel::PER_JOINT == channel::TRANSLATION;
-        });
+        let mut moves = vec![false; count];
+        clip.joints.sample(clip.start(), |index, _| moves[index / channel::PER_JOINT] = true);
+        // Exporters key every joint's place. Only one that leaves its rest is no rigid bone.
+        let (rest, mut slides) = (self.source.rest_pose(), vec![false; count]);
+        let mut pose = rest.to_vec();
+        for part in [0.0, 0.4, 0.7] {
+            clip.sample(clip.start() + clip.duration() * part, &mut pose)?;
+            for ((slides, rest), now) in slides.iter_mut().zip(rest).zip(&pose) {
+                *slides |=
+                    (now.translation - rest.translation).mag() > EQUAL * rest.translation.mag();
+            }
+        }
         // The motion of a joint above a paired one reaches that one.
         let mut arrives = Vec::from_iter(self.receivers.iter().map(Option::is_some));
         for joint in (0..count).rev() {

@@ -52,7 +52,8 @@ impl Body {
         let mut body = Self { head: finder.any(None, HEAD), ..Self::default() };
         (0..2).for_each(|side| body.name_limbs(&finder, side));
         if body.limbs().all(|limb| limb.upper.is_none()) {
-            body = shape::limbs_and_head(skeleton).unwrap_or(body);
+            let named = |shaped: Self| Self { head: body.head.or(shaped.head), ..shaped };
+            body = shape::limbs_and_head(skeleton).map(named).unwrap_or(body);
         }
         if !body.name_trunk(&finder) {
             body.trace_trunk(&finder);
@@ -62,6 +63,11 @@ impl Body {
 
     pub fn limbs(&self) -> impl Iterator<Item = &Limb> {
         self.arms.iter().chain(&self.legs)
+    }
+
+    /// Whether it has hips and a head, but no limb of a humanoid.
+    pub fn is_animal(&self) -> bool {
+        self.hips.and(self.head).is_some() && self.limbs().all(|limb| limb.upper.is_none())
     }
 
     /// Each chain of parts from the root outwards. All but the trunk start with the part that they

@@ -12,6 +12,8 @@ use crate::rows::has_bit;
 
 /// A rig with this many joints marked as deforming is one in which the others are only controls.
 const LEAST_DEFORMING: usize = 12;
+/// A joint within this part of a bone's length from it lies on that bone.
+const TOUCHING: f32 = 0.05;
 
 #[derive(Clone, Debug)]
 pub(super) struct Figure<'a> {
@@ -68,7 +70,8 @@ impl<'a> Figure<'a> {
     /// except where a rig hangs a foot from the root, an arm from the armature, or the like.
     ///
     /// A joint that the mesh follows, but that hangs from no part, goes with the nearest one. Those
-    /// are the deforming joints, and any in `also_followed`.
+    /// are the deforming joints, and any in `also_followed`. A twist joint goes with the bone that
+    /// it lies on, as Biped hangs it beside that.
     pub fn anatomy(&self, also_followed: &[usize]) -> Vec<(usize, Option<usize>)> {
         let (skeleton, count) = (self.skeleton, self.rest.len());
         let mut parents = Vec::from_iter((0..count).map(|joint| skeleton.parent(joint)));
@@ -86,8 +89,19 @@ impl<'a> Figure<'a> {
         chains.iter().flatten().for_each(|&part| skeleton.add_lineage(&mut bears_parts, part));
         let is_stray = |joint: usize| is_followed[joint] && !has_bit(&bears_parts, joint);
         let carriers = nearest_above(skeleton, |joint| is_part[joint] || is_stray(joint));
-        for joint in (0..count).filter(|&joint| is_stray(joint) && carriers[joint].is_none()) {
-            parents[joint] = self.nearest_part(&chains, joint).or(parents[joint]);
+        let mut hosts = vec![None; count];
+        for joint in (0..count).filter(|&joint| is_stray(joint)) {
+            let host = match parts_above[joint] {
+                None if carriers[joint].is_none() => self.nearest_part(&chains, joint),
+                None => self.part_at(&chains, joint),
+                Some(_) if self.names[joint].word.contains("twist") => self.limb_bone_at(joint),
+                Some(_) => None,
+            };
+            let inherited = skeleton.parent(joint).and_then(|parent| hosts[parent]);
+            hosts[joint] = host.or(inherited);
+            if host.is_some() && host != inherited.or(parts_above[joint]) {
+                parents[joint] = host;
+            }
         }
 
         let mut children = vec![Vec::new(); count + 1];
@@ -98,6 +112,29 @@ impl<'a> Figure<'a> {
             order.extend(&children[joint]);
         }
         order.into_iter().map(|joint| (joint, parents[joint])).collect()
+    }
+
+    /// The part that a joint stands in for, as a control or an IK handle does.
+    fn part_at(&self, chains: &[Vec<usize>], joint: usize) -> Option<usize> {
+        let place = |joint: usize| self.rest[joint].translation();
+        let mut bones = chains.iter().flat_map(|chain| chain.windows(2));
+        let is_at = |bone: &&[usize]| {
+            let end = place(bone[1]);
+            (place(joint) - end).mag() < TOUCHING * (place(bone[0]) - end).mag()
+        };
+        bones.find(is_at).map(|bone| bone[1])
+    }
+
+    /// The upper or lower part of a limb that a joint lies on, from its start to short of its end.
+    fn limb_bone_at(&self, joint: usize) -> Option<usize> {
+        let place = |joint: usize| self.rest[joint].translation();
+        let bones = self.body.limbs().flat_map(|it| [it.lower.zip(it.end), it.upper.zip(it.lower)]);
+        let is_on = |&(start, end): &(usize, usize)| {
+            let (bone, offset) = (place(end) - place(start), place(joint) - place(start));
+            let along = (offset.dot(bone) / bone.mag_sq()).clamp(0.0, 1.0 - 2.0 * TOUCHING);
+            (offset - bone * along).mag() < TOUCHING * bone.mag()
+        };
+        bones.flatten().find(is_on).map(|bone| bone.0)
     }
 
     /// The trunk counts as twice as near, so that a breast does not go with an arm.

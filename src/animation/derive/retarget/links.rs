@@ -111,6 +111,8 @@ pub(super) fn links(
         }
     }
 
+    // Animals all rest standing, so a bone that points another way is of another build.
+    let are_animals = [source, target].iter().all(|it| it.figure.body.is_animal());
     // For each link, the turn that brings the target's bone into the source's stance.
     let mut alignments: Vec<Quat> = Vec::with_capacity(links.len());
     for (link, carried) in links.iter().zip(&carried) {
@@ -132,6 +134,7 @@ pub(super) fn links(
                 let thigh = link.carrier.and_then(|shin| links[shin].carrier);
                 thigh.map(|thigh| span(&links[thigh], link))
             }
+            None if are_animals => None,
             Some(Role::Finger) | None => sum().filter(|_| carried.len() == 1),
         };
         let swing = bones.map_or(Quat::IDENTITY, |(from, to)| {

@@ -254,6 +254,11 @@ impl<'a> Retarget<'a> {
     }
 }
 
+/// The joints that are parts of a humanoid's body; often none.
+pub(super) fn body_parts(skeleton: &Skeleton) -> Vec<usize> {
+    Figure::new(skeleton).body.chains().concat()
+}
+
 /// Calls `visit` with the matrices in model space at each moment.
 fn for_each_pose(
     clip: &Clip,

@@ -23,7 +23,8 @@ pub(super) fn limbs_and_head(skeleton: &Skeleton) -> Option<Body> {
     branches.sort_by(|a, b| off_axis(a).total_cmp(&off_axis(b)));
     let [neck, mut arms @ ..] = branches;
     let height = |joint: usize| tree.places[joint].y;
-    if tree.tip(&legs[1]).y >= height(hips) || height(chest) <= height(hips) {
+    let trunk = tree.places[chest] - tree.places[hips];
+    if tree.tip(&legs[1]).y >= height(hips) || trunk.y <= level(trunk).mag() {
         return None;
     }
 

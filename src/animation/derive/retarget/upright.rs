@@ -66,15 +66,14 @@ fn has_posture(figure: &Figure<'_>, frames: &[Vec<Affine>]) -> bool {
     !(at_rest < STRAIGHT && (mean - at_rest).abs() > ALIKE)
 }
 
-/// The axis that the body mostly lies along, if it stands on a floor across that. Otherwise it is
-/// lying down, and up is as `expected`.
+/// Up is as `expected`, unless the body stands along another axis on a floor across that.
+///
+/// Lying along an axis looks like standing on it. But only the real floor is touched in every frame.
 fn up_of(figure: &Figure<'_>, frames: &[Vec<Affine>], expected: Vec3, leg: f32) -> Vec3 {
     /// How far above the floor the lowest joint may be, in leg lengths.
     const FLESH: f32 = 0.2;
     /// A smaller difference between two floors, in leg lengths, is a tie.
     const TIE: f32 = 0.05;
-    let trunks = frames.iter().filter_map(|frame| trunk(figure, frame));
-    let along = nearest_axis(trunks.sum());
     let parts = figure.body.chains().concat();
     let off_floor = |up: Vec3| {
         let off = |frame: &Vec<Affine>| {
@@ -84,15 +83,30 @@ fn up_of(figure: &Figure<'_>, frames: &[Vec<Affine>], expected: Vec3, leg: f32) 
         };
         frames.iter().map(off).sum::<f32>() / frames.len() as f32
     };
-    let is_usual = along == Vec3::unit_y() || along == Vec3::unit_z();
-    let margin = if is_usual { TIE } else { -TIE };
-    let feet = figure.body.legs.into_iter().filter_map(|leg| leg.upper.zip(leg.end));
-    let rise = |frame: &Vec<Affine>| {
-        feet.clone()
-            .map(|(hip, foot)| frame[hip].translation() - frame[foot].translation())
-            .sum::<Vec3>()
+    // On all fours, or in a deep bow, the trunk is level above legs that stand, along no one axis.
+    let axis_of = |frame: &Vec<Affine>| {
+        let legs = figure.body.legs.into_iter().filter_map(|leg| leg.upper.zip(leg.end));
+        let rise = legs.map(|(hip, foot)| frame[hip].translation() - frame[foot].translation());
+        Some(nearest_axis(trunk(figure, frame)?)).filter(|&axis| axis == nearest_axis(rise.sum()))
     };
-    // On all fours, or in a deep bow, the trunk is level above legs that stand.
-    let legs_agree = nearest_axis(frames.iter().map(rise).sum()) == along;
-    if legs_agree && off_floor(along) < off_floor(expected) + margin { along } else { expected }
+    let mut axes = Vec::new();
+    for axis in frames.iter().filter_map(axis_of) {
+        if !axes.contains(&axis) {
+            axes.push(axis);
+        }
+    }
+    let stands_as_expected = axes.contains(&expected);
+    let cost = |axis: Vec3| {
+        let is_usual = axis == Vec3::unit_y() || axis == Vec3::unit_z();
+        let doubt = match (is_usual, stands_as_expected) {
+            _ if axis == expected => 0.0,
+            (true, false) => -TIE,
+            (true, true) => TIE / 5.0,
+            (false, false) => TIE,
+            (false, true) => f32::INFINITY,
+        };
+        off_floor(axis) + doubt
+    };
+    let costs = [expected].into_iter().chain(axes).map(|axis| (axis, cost(axis)));
+    costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(expected, |best| best.0)
 }

@@ -54,8 +54,8 @@ pub(super) fn turn<R: Real>(
 /// none if `to` is zero.
 #[inline(always)]
 fn yaw_and_pitch<R: Real>(from: Vector<R>, to: Vector<R>, up: Vector<R>) -> [Turn<R>; 2] {
-    /// Within about 20 degrees of the vertical a heading means less and less, so the yaw fades out.
-    const STEEPNESS: f32 = 8.0;
+    /// Within about 3 degrees of the vertical a heading means less and less, so the yaw fades out.
+    const STEEPNESS: f32 = 400.0;
     let (zero, one) = (R::splat(0.0), R::splat(1.0));
     let (level_from, level_to) = (across(from, up), across(to, up));
     let squares = [dot(level_from, level_from), dot(level_to, level_to)];
