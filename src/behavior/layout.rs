@@ -80,6 +80,7 @@ impl Layout {
                 layout.nodes[child.index as usize].items.extend(child_items(step, position));
             }
         }
+        layout.locals.converted.extend(&code.typed_ports);
         for ((node, name), &variable) in &code.locals {
             layout.locals.all.insert(variable);
             let name = match code.steps[*node as usize].op {

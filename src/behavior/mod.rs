@@ -8,6 +8,7 @@
 pub(crate) mod describe;
 
 mod agents;
+pub(crate) mod alignment;
 mod block;
 mod columns;
 mod compile;
@@ -40,5 +41,5 @@ pub use user::{Branch, Either, Hook, UserNode};
 #[cfg(feature = "inspector")]
 pub(crate) use {
     agents::Breakpoint,
-    compile::{parse_bool, parse_item, pointer},
+    compile::{Review, parse_bool, parse_item, pointer},
 };

@@ -35,6 +35,30 @@ pub(super) enum Pace {
     Yielding,
     /// As `Yielding`, and it also keeps its place through a failure or a halt.
     Persistent,
+    /// As `Plain`, but it keeps its place through a failure: `SequenceStar` of version 3.
+    Resuming,
+}
+
+impl Pace {
+    #[inline]
+    pub fn yields(self) -> bool {
+        matches!(self, Self::Yielding | Self::Persistent)
+    }
+
+    /// Whether the next run starts at the child that stopped this one.
+    #[inline]
+    pub fn keeps_place(self) -> bool {
+        matches!(self, Self::Persistent | Self::Resuming)
+    }
+}
+
+/// When two values count as equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Equality {
+    /// As they are, or as numbers, or by the constants that they spell.
+    Loose,
+    /// As in version 3, where `1` is not `1.0`.
+    Textual,
 }
 
 #[derive(Clone, Debug)]
@@ -52,8 +76,8 @@ pub(super) struct Sequence {
 pub(super) enum Watch {
     /// The child, which is a condition.
     Condition,
-    /// The leading conditions of this node, which is the child or is wrapped in it.
-    Lower(u32),
+    /// The `lower` aborts in the child.
+    Lower,
 }
 
 /// How a node that ranks its children scores them.
@@ -120,6 +144,8 @@ pub(super) enum Op {
     Parallel {
         successes: Number,
         failures: Number,
+        /// As in version 3, a child that has finished counts only once its turn in a tick has come.
+        recounts: bool,
     },
     ParallelAll {
         failures: Number,
@@ -129,6 +155,7 @@ pub(super) enum Op {
     Switch {
         variable: Operand,
         cases: Vec<Operand>,
+        equality: Equality,
     },
     Ranked(Ranking),
     RoundRobin,
@@ -142,6 +169,8 @@ pub(super) enum Op {
     Repeat {
         limit: Number,
         counted: Status,
+        /// Whether it waits for the next tick after a child that began and ended in this one.
+        yields: bool,
     },
     RunOnce {
         then_skip: bool,
@@ -152,6 +181,7 @@ pub(super) enum Op {
     },
     Check {
         sides: [Operand; 2],
+        equality: Equality,
         otherwise: Status,
     },
     Timeout(Time),
@@ -224,7 +254,7 @@ impl Op {
         let varies = |number: &Number| usize::from(matches!(number, Number::Script(_)));
         match self {
             Self::Sequence(_) | Self::TryCatch { .. } => (sequence_planes::MARKS + children, 0),
-            Self::Parallel { successes, failures } => {
+            Self::Parallel { successes, failures, .. } => {
                 (children, 1 + 2 * varies(successes).max(varies(failures)))
             }
             Self::ParallelAll { failures } => (children, 1 + varies(failures)),

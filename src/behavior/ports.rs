@@ -58,7 +58,8 @@ pub(super) fn to_value<T: Data>(ty: Type, value: &T) -> Option<Value> {
 /// One place of a node in a tree, while it is being built.
 ///
 /// A port is bound to the variable that its attribute names in braces, holds the constant that the
-/// attribute gives, or, with no attribute, is bound to the variable of its own name. Numbers
+/// attribute gives, or, with no attribute, is bound to the variable of its own name, if the host or
+/// the file declares that or an output with no attribute has made it. Numbers
 /// convert between types. Whatever is wrong becomes an error of the tree's compilation.
 pub struct Ports<'a, 'b> {
     pub(super) lowering: &'a mut Lowering<'b>,
@@ -97,6 +98,11 @@ impl<'b> Ports<'_, 'b> {
         let source =
             self.lowering.state(Type::of::<T>(), &add).map_or(Source::Constant, Source::Variable);
         Output(Input { source, fallback: initial })
+    }
+
+    /// Asks for [`Hook::Abandon`](super::Hook::Abandon).
+    pub fn hear_abandon(&mut self) {
+        self.lowering.linger();
     }
 
     /// An attribute's text, for a setting that is no value of a variable.

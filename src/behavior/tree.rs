@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::alignment::Sketch;
 use super::layout::Layout;
 use super::op::{Guards, Op};
 use super::{Diagnostic, Event, EventKind, Location};
 use crate::blackboard::{Schema, Value, Variable};
-use crate::expr::{CompileError, Program, RegisterCounts};
+use crate::expr::{CompileError, Constants, Program, RegisterCounts};
 
 /// Names a node of a compiled tree, on every machine and from one version of the tree to the next.
 ///
@@ -67,6 +68,9 @@ pub(super) struct Code {
     pub registers: RegisterCounts,
     /// The node of each of the user's.
     pub user_steps: Vec<u32>,
+    /// Those of them that hear [`Hook::Abandon`](super::Hook::Abandon).
+    pub lingering: Vec<u32>,
+    pub constants: Constants,
     /// The `Claim` nodes of each resource.
     pub claims: Vec<Vec<u32>>,
     /// The variables that are nodes' own state, each with its node.
@@ -76,6 +80,8 @@ pub(super) struct Code {
     pub locals: BTreeMap<(u32, String), Variable>,
     /// What the blackboard must be set up with.
     pub defaults: Vec<FirstValue>,
+    /// The variables of subtrees' literal ports that have a declared type.
+    pub typed_ports: Vec<Variable>,
     pub tracked: Vec<Variable>,
     pub unsettable: Vec<Variable>,
     pub schema: Schema,
@@ -85,6 +91,7 @@ pub(super) struct Code {
     pub planes: usize,
     /// For each node, a hash of what its description means.
     pub fingerprints: Vec<u64>,
+    pub sketch: Vec<Sketch>,
     pub layout: Layout,
     pub warnings: Vec<Diagnostic>,
 }
@@ -118,6 +125,8 @@ pub(super) struct Step {
     pub planes: Range<u32>,
     /// How many cells follow those.
     pub cells: u32,
+    /// Whether a `lower` abort is at or below it, that reaches the nodes above.
+    pub aborts_lower: bool,
     /// A hash of what the node itself means.
     pub signature: u64,
 }
@@ -166,6 +175,12 @@ impl<N> Tree<N> {
     pub fn find(&self, name: &str) -> Option<NodeId> {
         let named = self.nodes().iter().find(|node| node.name == name);
         named.or_else(|| self.nodes().iter().find(|node| node.kind == name)).map(|node| node.id)
+    }
+
+    /// Its nodes, as they are compared with those of another tree.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn sketch(&self) -> &[Sketch] {
+        &self.code.sketch
     }
 
     /// What its compilation warned of.

@@ -54,6 +54,9 @@ pub enum Hook {
     LateUpdate,
     /// The host has posted something.
     Signal(Signal),
+    /// A branch around a node that is not running has been halted. Only to those that ask with
+    /// [`Ports::hear_abandon`](super::Ports::hear_abandon), to undo what outlasts their runs.
+    Abandon,
 }
 
 /// The children of a decorator or composite, for one block of agents. Children count from 0; one

@@ -19,6 +19,9 @@ pub(crate) struct Locals {
     pub all: BTreeSet<Variable>,
     /// Those that are saved as variables, by their names in a snapshot.
     pub named: BTreeMap<String, Variable>,
+    /// Those that a snapshot may have as another number or as text: ports, whose type the first
+    /// release guessed.
+    pub converted: BTreeSet<Variable>,
 }
 
 impl Locals {
@@ -130,7 +133,9 @@ impl Blackboard {
         let check = |variable: Variable, saved: Option<Section<'_>>| {
             let slot = &self.slots[variable.index()];
             let count = owners(&rows, team_count, slot.scope).count;
-            saved.map_or(Ok(()), |saved| slot.check(saved, count))
+            saved.map_or(Ok(()), |saved| {
+                slot.check(saved, count, locals.converted.contains(&variable))
+            })
         };
         let listed = Self::listed(&self.by_name, &self.retired, locals);
         pair_off(Some(from.section(VARIABLES)?), listed, check)?;

@@ -24,7 +24,12 @@ impl Blackboard {
     /// The variables that no tree added.
     #[cfg(feature = "inspector")]
     pub(crate) fn host_variables(&self) -> impl Iterator<Item = Variable> {
-        self.variables().filter(|variable| !self.slots[variable.index()].of_tree)
+        self.variables().filter(|&variable| self.is_hosts(variable))
+    }
+
+    /// Whether no tree that has been compiled added it.
+    pub(crate) fn is_hosts(&self, variable: Variable) -> bool {
+        !self.slots[variable.index()].of_tree
     }
 
     /// A copy in which the variables of trees are released.

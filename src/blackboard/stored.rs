@@ -1,6 +1,6 @@
 //! One variable in a snapshot.
 
-use super::{Data, Scope, Slot, Stamp, Text, Type, with_builtin};
+use super::{Builtin, Data, Scope, Slot, Stamp, Text, Type, Value, with_builtin};
 use crate::Handle;
 use crate::math::{Quat, Vec2, Vec3, Vec4};
 use crate::rows::Bits;
@@ -122,6 +122,11 @@ impl Codec {
 /// A built-in type.
 trait Stored {
     const CODEC: Codec;
+
+    /// What a section holds, unless that is text.
+    fn values(_: Section<'_>, _count: usize) -> Result<Vec<Option<Value>>, SnapshotError> {
+        Ok(Vec::new())
+    }
 }
 
 macro_rules! stored {
@@ -140,6 +145,11 @@ macro_rules! stored {
                     Ok(())
                 },
             };
+
+            fn values(from: Section<'_>, count: usize) -> Result<Vec<Option<Value>>, SnapshotError> {
+                let records = from.column::<$element, $width>(VALUE, count)?;
+                Ok(records.iter().map($from).map(|value: Self| value.to_value()).collect())
+            }
         }
     )+)+};
 }
@@ -169,6 +179,18 @@ impl Stored for Text {
             Text::restore_field(from.field(VALUE)?, table.column_mut(slot.values), owners.rows())
         },
     };
+}
+
+/// The values of a section that has numbers or text, where they are numbers.
+fn numbers(from: Section<'_>, ty: Type, count: usize) -> Result<Vec<Option<Value>>, SnapshotError> {
+    let parse = |text: &str| match text.trim().to_ascii_lowercase() {
+        word if word == "true" || word == "false" => Some(Value::Bool(word == "true")),
+        word => word.parse().ok().map(Value::Real),
+    };
+    match ty {
+        Type::Text => Ok(from.field(VALUE)?.counting(count)?.texts()?.map(parse).collect()),
+        _ => with_builtin!(ty, B => B::values(from, count), _ => Ok(Vec::new())),
+    }
 }
 
 impl Slot {
@@ -204,16 +226,43 @@ impl Slot {
         }
     }
 
-    pub(super) fn check(&self, from: Section<'_>, count: usize) -> Result<(), SnapshotError> {
+    /// The type that a section has in place of its own, if that is a number or text.
+    fn other_scalar(&self, from: Section<'_>) -> Result<Option<Type>, SnapshotError> {
+        let saved = Vec::from_iter(from.field(TYPE)?.counting(2)?.texts()?);
+        let is_other = |ty: &Type| *ty != self.ty && saved == [self.saved_type()[0], ty.name()];
+        Ok(Type::builtins().filter(|ty| ty.is_number() || *ty == Type::Text).find(is_other))
+    }
+
+    /// `converts` allows a section of another scalar type.
+    pub(super) fn check(
+        &self,
+        from: Section<'_>,
+        count: usize,
+        converts: bool,
+    ) -> Result<(), SnapshotError> {
         let saved = from.field(TYPE)?.counting(2)?.texts()?;
-        if !saved.clone().eq(self.saved_type()) {
+        let other = if converts { self.other_scalar(from)? } else { None };
+        if other.is_none() && !saved.clone().eq(self.saved_type()) {
             let (was, is) = (Vec::from_iter(saved).join(" "), self.saved_type().join(" "));
             let name = from.name();
             return Err(from.other_assets(format!("variable `{name}` was {was}, and is now {is}")));
         }
         from.find_field(UNSET).map(|field| field.counting(count)?.column::<u8, 1>()).transpose()?;
         from.find_field(WRITES).map(|f| f.counting(count)?.column::<u32, 1>()).transpose()?;
-        (self.codec.check)(from, count)
+        match other {
+            Some(ty) => numbers(from, ty, count).map(drop),
+            None => (self.codec.check)(from, count),
+        }
+    }
+
+    /// Stores the values that fit its type. The other rows get the default.
+    fn restore_converted(&self, table: &mut Table, owners: Owners<'_>, values: &[Option<Value>]) {
+        table.reset_column(self.values);
+        for (row, value) in owners.rows().zip(values) {
+            with_builtin!(self.ty, B => if let Some(value) = value.as_ref().and_then(B::from_value) {
+                table.column_mut::<B>(self.values)[row] = value;
+            }, _ => {});
+        }
     }
 
     /// Takes on a section that has been checked. It gains the columns that this needs.
@@ -223,7 +272,11 @@ impl Slot {
         owners: Owners<'_>,
         from: Section<'_>,
     ) -> Result<(), SnapshotError> {
-        (self.codec.restore)(self, table, owners, from)?;
+        let is_same = from.field(TYPE)?.texts()?.eq(self.saved_type());
+        match if is_same { None } else { self.other_scalar(from)? } {
+            Some(ty) => self.restore_converted(table, owners, &numbers(from, ty, owners.count)?),
+            None => (self.codec.restore)(self, table, owners, from)?,
+        }
         if let Some(unset) = from.find_field(UNSET) {
             let present = *self.present.get_or_insert_with(|| table.add(true));
             let unset = unset.column::<u8, 1>()?.iter().map(|[byte]| byte != 0);

@@ -207,6 +207,13 @@ pub(super) enum Op {
         into: Place,
         span: Span,
     },
+    /// Reads a string as a real: that of the constant that it spells, or else of its digits.
+    Spell {
+        from: Place,
+        into: Place,
+        constants: super::Constants,
+        span: Span,
+    },
     Random {
         into: Register,
     },

@@ -1,6 +1,7 @@
 //! A compiled script.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::bytecode::{Op, Place, RegisterCounts, Test};
 use super::compile::Compiler;
@@ -11,7 +12,7 @@ use crate::blackboard::{Blackboard, Schema, Type, Value, VariableOptions};
 
 /// Names that stand for values in scripts, such as the members of an enum.
 #[derive(Clone, Debug, Default)]
-pub struct Constants(BTreeMap<String, Value>);
+pub struct Constants(Arc<BTreeMap<String, Value>>);
 
 impl Constants {
     /// None.
@@ -22,7 +23,7 @@ impl Constants {
     /// The same with one more, or with a new value for one.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(name.to_owned(), value.into());
+        Arc::make_mut(&mut self.0).insert(name.to_owned(), value.into());
         self
     }
 

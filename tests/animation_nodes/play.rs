@@ -138,3 +138,46 @@ fn a_slow_thinker_sees_the_end_of_its_clip_at_its_next_thought() {
     actor.agents.set_interval(actor.who, 3).unwrap();
     assert_eq!(actor.frames(7), "RRRRRRS");
 }
+
+#[test]
+fn an_interrupted_branch_fades_what_it_left_on_an_upper_layer_only() {
+    let left =
+        "<PlayClip clip='walk'/><PlayClip clip='punch' layer='upper' wrap='clamp' fade_out='0'/>
+        <Wait seconds='9'/>";
+    let calm = "<ScriptCondition code='!alarm'/>";
+    for root in [
+        on_alarm("<Wait seconds='9'/>", &format!("<Sequence>{left}</Sequence>")),
+        format!("<ReactiveSequence>{calm}{left}</ReactiveSequence>"),
+        format!("<Sequence _abort='self'>{calm}{left}</Sequence>"),
+    ] {
+        let mut actor = Actor::new(&root);
+        actor.frames(6);
+        assert_eq!(actor.playing(UPPER), "punch@1*1");
+        actor.set("alarm", true);
+        actor.frames(2);
+        assert_eq!((&*actor.playing(UPPER), &actor.base()[..4]), ("", "walk"), "{root}");
+    }
+    let taken =
+        on_alarm("<PlayClip clip='walk' layer='upper'/>", &format!("<Sequence>{left}</Sequence>"));
+    let mut actor = Actor::new(&taken);
+    actor.frame();
+    actor.set("alarm", true);
+    actor.frames(2);
+    assert_eq!(actor.playing(UPPER), "walk@0.5*1");
+}
+
+#[test]
+fn a_held_clip_plays_once_however_often_its_node_is_entered_or_halted() {
+    for root in [
+        "<PlayClip clip='punch' wrap='hold' wait='true'/>",
+        "<Sequence><PlayClip clip='punch' wrap='hold'/><Wait seconds='1'/></Sequence>",
+        "<Timeout msec='400'><PlayClip clip='punch' wrap='hold' wait='true'/></Timeout>",
+    ] {
+        let mut actor = Actor::new(root);
+        actor.frames(4);
+        for _ in 0..12 {
+            actor.frame();
+            assert_eq!(actor.base(), "punch@1*1", "{root}");
+        }
+    }
+}

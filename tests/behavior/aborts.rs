@@ -52,3 +52,56 @@ fn a_sequence_that_kept_its_place_asks_its_conditions_before_it_goes_on() {
         "<SequenceWithMemory _abort='self'><p says='SSF'/><a says='F'/></SequenceWithMemory>";
     assert_trace(root, &["p:S R", "p:S a:F F", "p:F F", "p:S R"]);
 }
+
+const HUNT: &str =
+    "<Sequence _abort='lower'><ScriptCondition code='x > 0'/><a says='R'/></Sequence>";
+
+#[test]
+fn a_lower_abort_reaches_through_composites_and_subtrees() {
+    let rest = format!("<BehaviorTree ID='Hunt'>{HUNT}</BehaviorTree>");
+    for root in [
+        "<Fallback><Fallback>HUNT<AlwaysFailure/></Fallback>LOW</Fallback>",
+        "<Fallback><ReactiveFallback><AlwaysFailure/>HUNT</ReactiveFallback>LOW</Fallback>",
+        "<Fallback><Sequence><AlwaysSuccess/>HUNT<AlwaysSuccess/></Sequence>LOW</Fallback>",
+        "<Fallback><Parallel>HUNT<AlwaysSuccess/></Parallel>LOW</Fallback>",
+        "<Fallback><Fallback><SubTree ID='Hunt' _autoremap='true'/></Fallback>LOW</Fallback>",
+        "<Sequence><Fallback>HUNT<AlwaysSuccess/></Fallback>LOW</Sequence>",
+    ] {
+        let mut rig =
+            Rig::with(&root.replace("HUNT", HUNT).replace("LOW", "<b says='R'/>"), &rest, 1);
+        rig.expect(&["b:R R", "b:R R"]);
+        rig.set(0, "x", 1.0);
+        rig.expect(&["b:Halt a:R R", "a:R R"]);
+    }
+}
+
+#[test]
+fn a_branch_interrupts_nobody_until_it_could_run() {
+    for branch in [
+        "<Fallback _skipIf='y == 0'>HUNT</Fallback>",
+        "<Fallback _while='y == 1'>HUNT</Fallback>",
+        "<Precondition if='y == 1'>HUNT</Precondition>",
+        "<Switch2 variable='{y}' case_1='1' case_2='2'>HUNT<AlwaysFailure/><AlwaysFailure/></Switch2>",
+    ] {
+        let branch = branch.replace("HUNT", HUNT);
+        let mut rig = Rig::of(&format!("<Fallback>{branch}<b says='R'/></Fallback>"));
+        rig.expect(&["b:R R"]);
+        rig.set(0, "x", 1.0);
+        rig.expect(&["b:R R", "b:R R"]);
+        rig.set(0, "y", 1.0);
+        rig.expect(&["b:Halt a:R R"]);
+    }
+    let mut rig = Rig::of(&format!(
+        "<Fallback><Cooldown seconds='3'>{HUNT}</Cooldown><b says='R'/></Fallback>"
+    ));
+    rig.expect(&["b:R R"]);
+    rig.set(0, "x", 1.0);
+    rig.expect(&["b:R R", "b:R R", "b:Halt a:R R"]);
+
+    let unreached =
+        format!("<Fallback><Sequence><AlwaysFailure/>{HUNT}</Sequence><b says='R'/></Fallback>");
+    let mut rig = Rig::of(&unreached);
+    rig.expect(&["b:R R"]);
+    rig.set(0, "x", 1.0);
+    rig.expect(&["b:R R"]);
+}

@@ -18,3 +18,4 @@ mod nodes;
 mod oracle;
 mod probes;
 mod rig;
+mod version3;

@@ -179,3 +179,71 @@ fn ids_are_distinct_and_outlast_edits_of_other_nodes() {
     all.dedup();
     assert_eq!(all.len(), 4);
 }
+
+#[test]
+fn a_port_with_no_attribute_is_bound_only_to_what_is_declared() {
+    let root = "<Sequence><Script code='ticks := 1'/><Work/><Emit event='done'/></Sequence>";
+    let mut run = Run::new(root, "");
+    assert_eq!(run.tick(), ["work 1"]);
+    assert_has(&run.agents.tree().warnings()[0].to_string(), "write ticks=\"{ticks}\"");
+    // What the old tree made is no more declared in a reload.
+    run.reload(&root.replace("done", "over"), "").unwrap();
+    assert_eq!(run.tick(), ["work 2"]);
+    assert_eq!(Run::new(root, &declared("name='ticks' type='u32'")).tick(), ["work 1", "done"]);
+}
+
+fn greeting(ty: &str, value: &str) -> TreeSet {
+    let model = format!("<SubTree ID='Greet'><input_port name='loud' type='{ty}'/></SubTree>");
+    let greet = subtree("Greet", "<Emit event='heard' value='loud'/>");
+    let call = format!("<SubTree ID='Greet' loud='{value}'/>");
+    file(&call, &format!("{greet}<TreeNodesModel>{model}</TreeNodesModel>"))
+}
+
+#[test]
+fn a_subtrees_port_has_its_declared_type_also_in_a_snapshot_from_before_it_had() {
+    use phalanx::snapshot::{Persist, Snapshot};
+    for (ty, value, want) in [
+        ("bool", "true", "bool"),
+        ("double", "3", "f64"),
+        ("uint8_t", "3", "u8"),
+        ("std::string", "3", "string"),
+    ] {
+        let mut run = Run::with(&greeting(ty, value), &registry(), Blackboard::new());
+        let board = run.agents.blackboard();
+        assert_eq!(board.ty(board.find("Greet/loud").unwrap()).name(), want);
+        let mut bytes = Vec::new();
+        let guessed = Run::with(&greeting("", value), &registry(), Blackboard::new());
+        Snapshot::write(&mut bytes, |out| guessed.agents.save(out));
+        let first = run.tick();
+        if want != "string" {
+            run.agents.restore(Snapshot::open(&bytes).unwrap().root()).unwrap();
+        }
+        assert_eq!(run.tick(), first);
+    }
+    assert_has(&errors(&greeting("int", "0.5")), "takes i32");
+}
+
+#[test]
+fn a_key_in_braces_is_refused_in_version_4() {
+    for node in ["<SetBlackboard output_key='{k}' value='1'/>", "<UnsetBlackboard key='{k}'/>"] {
+        assert_has(&errors(&file(node, &declared("name='k' type='string'"))), "key=\"k\"");
+    }
+}
+
+#[test]
+fn text_that_spells_a_constant_equals_it() {
+    let mut nodes = registry();
+    nodes.constant("Chase", 1).constant("Rest", 2);
+    let root = "<Sequence><SetBlackboard output_key='mode' value='Rest'/>
+        <Switch2 variable='{mode}' case_1='Chase' case_2='Rest'><Work tag='a'/><Work ticks='1'/><Work/></Switch2>
+        <ScriptCondition code=\"mode == Rest &amp;&amp; Chase != mode &amp;&amp; 'Chase' == Chase\"/>
+        <Emit event='equal'/></Sequence>";
+    assert_eq!(Run::with(&file(root, ""), &nodes, Blackboard::new()).tick(), ["work 1", "equal"]);
+}
+
+#[test]
+fn a_tag_alone_makes_a_condition() {
+    let set = file("<Sequence _abort='lower'><Condition ID='See'/><See/></Sequence>", "");
+    assert_eq!(set.host_nodes()[0].kind, phalanx::behavior::NodeKind::Condition);
+    assert!(set.check().iter().all(|found| !found.message().contains("abort")));
+}

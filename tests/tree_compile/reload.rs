@@ -134,3 +134,30 @@ fn the_hosts_variables_keep_their_type() {
     let mut run = Run::with(&file(B, ""), &registry(), board);
     assert!(run.reload(B, &declared("name='x' type='f32'")).is_err());
 }
+
+#[test]
+fn unnamed_branches_that_are_edited_and_swapped_keep_their_own_state() {
+    let branch = |mode: u8, note: &str| {
+        let test = format!("<ScriptCondition code='mode == {mode}'/>");
+        sequence(&[&format!("<Script code='note := {note}'/>"), &test, "<Work ticks='9'/>"])
+    };
+    let mode = declared("name='mode' type='i32' default='1'");
+    let mut run =
+        Run::new(&format!("<Fallback>{}{}</Fallback>", branch(0, "1"), branch(1, "2")), &mode);
+    run.tick();
+    run.reload(&format!("<Fallback>{}{}</Fallback>", branch(1, "3"), branch(0, "4")), &mode)
+        .unwrap();
+    let nodes = Vec::from_iter(run.agents.tree().nodes().iter().map(|node| node.id));
+    let statuses = [4, 8].map(|node| run.agents.node_status(run.agent, nodes[node]).unwrap());
+    assert_eq!(statuses, [Some(Status::Running), None]);
+    assert_eq!(run.tick(), ["work 2"]);
+}
+
+#[test]
+fn children_that_swap_places_under_a_parallel_do_not_swap_their_state() {
+    let (done, going) = (sequence(&[A]), sequence(&[B]));
+    let mut run = Run::new(&format!("<Parallel>{done}{going}</Parallel>"), "");
+    run.tick();
+    run.reload(&format!("<Parallel>{going}{done}</Parallel>"), "").unwrap();
+    assert_eq!(run.tick(), ["b 1", "a 1"]);
+}

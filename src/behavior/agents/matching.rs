@@ -1,18 +1,10 @@
 //! Which nodes of an old tree live on in a new one, and moving their state there.
 
-use std::collections::{BTreeMap, VecDeque};
-
-use crate::StateHasher;
 use crate::behavior::group::{CELL_PLANES, Masks, STATUS_PLANES, State};
 use crate::behavior::op::Op;
 use crate::behavior::op::sequence_planes::{MARKS, PLACED};
 use crate::behavior::tree::{Code, Step};
 use crate::blackboard::Variable;
-
-/// Hashes by which siblings pair off, the surest first: the whole branch with its names; the node
-/// and its name; the whole branch; the node and its last branch; and its first; the node alone.
-type Likeness = [Option<u64>; LIKENESSES];
-const LIKENESSES: usize = 6;
 
 pub(super) struct Matching<'a> {
     old: &'a Code,
@@ -24,31 +16,25 @@ pub(super) struct Matching<'a> {
 }
 
 impl<'a> Matching<'a> {
-    pub fn new(old: &'a Code, new: &'a Code) -> Self {
-        let (old_likenesses, new_likenesses) = (likenesses(old), likenesses(new));
+    /// `identities` are the [origins](crate::behavior::alignment::origins) of the new nodes.
+    pub fn new(old: &'a Code, new: &'a Code, identities: &[Option<usize>]) -> Self {
         let mut matching = Self {
             old,
             new,
             origins: vec![None; new.steps.len()],
             kept: vec![false; old.steps.len()],
         };
-        matching.link(&old.steps[0], &new.steps[0]);
+        if identities[0] == Some(0) {
+            matching.link(&old.steps[0], &new.steps[0], identities);
+        }
         // A parent comes before its children, so it has been linked by the time that it is reached.
         for parent in &new.steps {
             let Some(before) = matching.origins[parent.index as usize] else { continue };
-            if !may_rearrange(parent) {
-                old.children(before)
-                    .zip(new.children(parent))
-                    .for_each(|(before, after)| matching.link(before, after));
-                continue;
-            }
-            for sureness in 0..LIKENESSES {
-                matching.pair_off(
-                    before,
-                    parent,
-                    |step| old_likenesses[step.index as usize][sureness],
-                    |step| new_likenesses[step.index as usize][sureness],
-                );
+            for child in new.children(parent) {
+                let origin = identities[child.index as usize];
+                if let Some(origin) = origin.filter(|&it| position(old, before, it).is_some()) {
+                    matching.link(&old.steps[origin], child, identities);
+                }
             }
         }
         matching
@@ -75,37 +61,18 @@ impl<'a> Matching<'a> {
         })
     }
 
-    fn link(&mut self, before: &'a Step, after: &Step) {
-        if before.signature == after.signature
-            && (may_rearrange(after) || before.children.len() == after.children.len())
-        {
+    fn link(&mut self, before: &'a Step, after: &Step, identities: &[Option<usize>]) {
+        let stays = |(place, child): (usize, &Step)| {
+            let origin = identities[child.index as usize];
+            origin.and_then(|it| position(self.old, before, it)).is_none_or(|was| was == place)
+        };
+        let has_same_places = || {
+            before.children.len() == after.children.len()
+                && self.new.children(after).enumerate().all(stays)
+        };
+        if before.signature == after.signature && (may_rearrange(after) || has_same_places()) {
             self.origins[after.index as usize] = Some(before);
             self.kept[before.index as usize] = true;
-        }
-    }
-
-    /// Links, in order, the children that are still single and have equal keys.
-    fn pair_off(
-        &mut self,
-        before: &Step,
-        after: &Step,
-        old_key: impl Fn(&Step) -> Option<u64>,
-        new_key: impl Fn(&Step) -> Option<u64>,
-    ) {
-        let (old, new) = (self.old, self.new);
-        let mut single: BTreeMap<u64, VecDeque<&Step>> = BTreeMap::new();
-        for child in old.children(before).filter(|child| !self.kept[child.index as usize]) {
-            if let Some(key) = old_key(child) {
-                single.entry(key).or_default().push_back(child);
-            }
-        }
-        for child in new.children(after) {
-            if self.origins[child.index as usize].is_none()
-                && let Some(partner) =
-                    new_key(child).and_then(|key| single.get_mut(&key)?.pop_front())
-            {
-                self.link(partner, child);
-            }
         }
     }
 
@@ -143,14 +110,12 @@ impl<'a> Matching<'a> {
             };
             let marks = STATUS_PLANES + MARKS;
             into[target..][..marks].copy_from_slice(&from[source..][..marks]);
-            let old_children =
-                &self.old.children[before.children.start as usize..before.children.end as usize];
             let mut placed = Masks::NONE;
-            for (position, child) in self.new.children(after).enumerate() {
+            for (place, child) in self.new.children(after).enumerate() {
                 if let Some(was_at) = self.origins[child.index as usize]
-                    .and_then(|child| old_children.binary_search(&child.index).ok())
+                    .and_then(|child| position(self.old, before, child.index as usize))
                 {
-                    into[target + marks + position] = from[source + marks + was_at];
+                    into[target + marks + place] = from[source + marks + was_at];
                     placed |= from[source + marks + was_at];
                 }
             }
@@ -164,28 +129,8 @@ fn may_rearrange(step: &Step) -> bool {
     matches!(step.op, Op::Sequence(_) | Op::Reactive { .. })
 }
 
-fn likenesses(code: &Code) -> Vec<Likeness> {
-    let join = |a: u64, b: u64| StateHasher::new().integer(a).integer(b).finish();
-    // For each node, its whole branch with and without names.
-    let mut branches = vec![(0, 0); code.steps.len()];
-    let mut likenesses = vec![[None; LIKENESSES]; code.steps.len()];
-    for (index, (step, info)) in code.steps.iter().zip(&code.info).enumerate().rev() {
-        let named = join(step.signature, StateHasher::new().bytes(info.name.as_bytes()).finish());
-        let below = code.children(step).map(|child| branches[child.index as usize]);
-        let branch = (below.clone()).fold((named, step.signature), |own, child| {
-            (join(own.0, child.0), join(own.1, child.1))
-        });
-        let with = |(_, child)| join(step.signature, child);
-        likenesses[index] = [
-            Some(branch.0),
-            (!info.name.is_empty()).then_some(named),
-            Some(branch.1),
-            below.clone().last().map(with),
-            below.clone().next().map(with),
-            Some(step.signature),
-        ];
-        drop(below);
-        branches[index] = branch;
-    }
-    likenesses
+/// Which of a node's children another node is.
+fn position(code: &Code, parent: &Step, node: usize) -> Option<usize> {
+    let children = &code.children[parent.children.start as usize..parent.children.end as usize];
+    children.binary_search(&(node as u32)).ok()
 }

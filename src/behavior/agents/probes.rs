@@ -4,6 +4,8 @@
 //! those are handled. So an ordinary tick has not even a branch for it.
 #![cfg_attr(not(feature = "inspector"), allow(dead_code))]
 
+use std::collections::BTreeMap;
+
 use super::Agents;
 use crate::behavior::Status;
 use crate::behavior::group::{self, GROUP_ROWS, Masks};
@@ -25,16 +27,17 @@ pub(crate) struct Probes {
     /// For each node, its successes and failures.
     pub ends: Vec<[u64; 2]>,
     pub breakpoints: Vec<Breakpoint>,
-    /// The first node and agent to meet a breakpoint since this was cleared: in the earliest tick,
-    /// the lowest row.
-    pub hit: Option<(usize, Handle)>,
+    /// The agents that met a breakpoint at each node, in the first tick with any since this was
+    /// cleared. They are in the order of their rows.
+    pub hits: BTreeMap<usize, Vec<Handle>>,
 }
 
 impl Probes {
     fn new(code: &Code) -> Self {
         let mut code = code.clone();
         code.steps.iter_mut().for_each(|step| step.guards.get_or_insert_default().probed = true);
-        Self { ends: vec![[0; 2]; code.steps.len()], code, breakpoints: Vec::new(), hit: None }
+        let ends = vec![[0; 2]; code.steps.len()];
+        Self { ends, code, breakpoints: Vec::new(), hits: BTreeMap::new() }
     }
 
     /// Adds up the notes of a tick.
@@ -43,14 +46,26 @@ impl Probes {
             self.ends[*node][0] += successes;
             self.ends[*node][1] += failures;
         }
-        if self.hit.is_some() {
+        if !self.hits.is_empty() {
             return;
         }
-        let hits = visits(workers).flat_map(|visit| {
+        for visit in visits(workers) {
             let here = self.breakpoints.iter().filter(|breakpoint| breakpoint.node == visit.node);
-            here.filter_map(|breakpoint| Some((visit.node, entrant(visit, breakpoint, rows)?)))
-        });
-        self.hit = hits.min_by_key(|(_, agent)| agent.row());
+            let wanted = here.fold(Masks::NONE, |all, it| all | it.agents(visit.first_row, rows));
+            let entrants = (visit.entered & wanted).agents();
+            for agent in entrants.filter_map(|agent| rows.handle(visit.first_row + agent)) {
+                self.hits.entry(visit.node).or_default().push(agent);
+            }
+        }
+    }
+}
+
+impl Breakpoint {
+    /// Those of a group that it is for.
+    fn agents(&self, first_row: usize, rows: &Rows) -> Masks {
+        let Some(agent) = self.agent else { return Masks::ALL };
+        let index = rows.row(agent).ok().and_then(|row| row.checked_sub(first_row));
+        index.filter(|&index| index < GROUP_ROWS).map_or(Masks::NONE, Masks::of_agent)
     }
 }
 
@@ -58,16 +73,8 @@ fn visits(workers: &[Worker]) -> impl Iterator<Item = &Visit> {
     workers.iter().flat_map(|worker| &worker.notes.visits)
 }
 
-fn entrant(visit: &Visit, breakpoint: &Breakpoint, rows: &Rows) -> Option<Handle> {
-    let Some(agent) = breakpoint.agent else {
-        return rows.handle(visit.first_row + visit.entered.agents().next()?);
-    };
-    let index = rows.row(agent).ok()?.checked_sub(visit.first_row)?;
-    (index < GROUP_ROWS && visit.entered.has(index)).then_some(agent)
-}
-
 impl<N> Agents<N> {
-    /// Probes its ticks from now until they are stopped or the tree is reloaded.
+    /// Probes its ticks from now until they are stopped.
     pub(crate) fn probe(&mut self) -> &mut Probes {
         self.probes.get_or_insert_with(|| Box::new(Probes::new(&self.tree.code)))
     }
@@ -75,6 +82,14 @@ impl<N> Agents<N> {
     pub(crate) fn stop_probing(&mut self) {
         self.probes = None;
         self.workers.iter_mut().for_each(|worker| worker.notes = Default::default());
+    }
+
+    /// Takes the counts to a tree that was just swapped in, given each of its nodes' origin.
+    pub(super) fn carry_probes(&mut self, origins: &[Option<usize>]) {
+        let Some(old) = self.probes.take() else { return };
+        self.stop_probing();
+        let ends = origins.iter().map(|origin| origin.map_or([0; 2], |node| old.ends[node]));
+        self.probe().ends = ends.collect();
     }
 
     /// The nodes that were ticked for a row in the latest tick, if that was probed.

@@ -11,7 +11,7 @@ use crate::behavior::columns::Remaining;
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
 use crate::behavior::tree::Code;
 use crate::behavior::walk::{Frame, Group, Walk, Worker};
-use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode};
+use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode, alignment};
 use crate::blackboard::{Blackboard, Variable};
 
 impl<N> Agents<N> {
@@ -42,9 +42,10 @@ impl<N> Agents<N> {
         let unused = Vec::from_iter(locals.filter(|&v| revised.lookup(revised.name(v)) != Some(v)));
         let replaced = revised.end_revision();
         self.board = revised;
-        self.stop_probing();
         let old = std::mem::replace(&mut self.tree, new.clone());
-        let matching = Matching::new(&old.code, &new.code);
+        let identities = alignment::origins(&old.code.sketch, &new.code.sketch);
+        self.carry_probes(&identities);
+        let matching = Matching::new(&old.code, &new.code, &identities);
 
         let executor = &Executor::serial();
         let old_frame = Frame {

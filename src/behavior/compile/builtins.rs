@@ -4,7 +4,7 @@ use super::literal::{parse_bool, parse_constant, parse_item, parse_status, point
 use super::lowering::Lowering;
 use crate::behavior::Status::{self, Failure, Running, Skipped, Success};
 use crate::behavior::op::{
-    Number, Op, Operand, Pace, Queue, Ranking, ScriptId, Sequence, Time, Watch,
+    Equality, Number, Op, Operand, Pace, Queue, Ranking, ScriptId, Sequence, Time,
 };
 use crate::blackboard::{Blackboard, Text, Type, Value, Variable};
 use crate::expr::Usage;
@@ -18,7 +18,11 @@ const NO_SCRIPT: ScriptId = ScriptId::MAX;
 impl Lowering<'_> {
     pub(super) fn builtin_op(&mut self, id: &str) -> Op {
         let map = |success, failure, skipped| Op::Map { success, failure, skipped };
+        let is_version_3 = self.node().marks().is_version_3;
+        let equality = if is_version_3 { Equality::Textual } else { Equality::Loose };
+        let repeat = |limit, counted| Op::Repeat { limit, counted, yields: !is_version_3 };
         match id {
+            "SequenceStar" if is_version_3 => Op::Sequence(self.sequence(Success, Pace::Resuming)),
             "Sequence" => Op::Sequence(self.sequence(Success, Pace::Plain)),
             "Fallback" => Op::Sequence(self.sequence(Failure, Pace::Plain)),
             "AsyncSequence" => Op::Sequence(self.sequence(Success, Pace::Yielding)),
@@ -31,6 +35,7 @@ impl Lowering<'_> {
             "Parallel" => Op::Parallel {
                 successes: self.threshold("success_count"),
                 failures: self.threshold("failure_count"),
+                recounts: is_version_3,
             },
             "ParallelAll" => Op::ParallelAll { failures: self.threshold("max_failures") },
             "IfThenElse" => Op::IfThenElse,
@@ -48,7 +53,7 @@ impl Lowering<'_> {
                 let cases = ('1'..=id.chars().last().unwrap_or('1'))
                     .map(|case| self.operand(&format!("case_{case}")))
                     .collect();
-                Op::Switch { variable: self.operand("variable"), cases }
+                Op::Switch { variable: self.operand("variable"), cases, equality }
             }
             "RandomSelector" => self.ranked(Failure, "_weight"),
             "RandomSequence" => self.ranked(Success, "_weight"),
@@ -60,16 +65,12 @@ impl Lowering<'_> {
             "KeepRunningUntilFailure" => map(Running, Failure, Running),
             "SubTree" => {
                 self.flag("_autoremap");
-                self.literal_ports();
+                self.subtree_ports();
                 map(Success, Failure, Skipped)
             }
-            "Repeat" => {
-                Op::Repeat { limit: self.number("num_cycles", Type::I64), counted: Success }
-            }
-            "RetryUntilSuccessful" => {
-                Op::Repeat { limit: self.number("num_attempts", Type::I64), counted: Failure }
-            }
-            "RepeatUntilSuccess" => Op::Repeat { limit: Number::Constant(-1.0), counted: Failure },
+            "Repeat" => repeat(self.number("num_cycles", Type::I64), Success),
+            "RetryUntilSuccessful" => repeat(self.number("num_attempts", Type::I64), Failure),
+            "RepeatUntilSuccess" => repeat(Number::Constant(-1.0), Failure),
             "RunOnce" => Op::RunOnce { then_skip: self.flag("then_skip") },
             "Precondition" => Op::Precondition {
                 condition: self.script("if", Usage::Condition),
@@ -80,6 +81,7 @@ impl Lowering<'_> {
             | "BlackboardCheckString"
             | "BlackboardCheckBool" => Op::Check {
                 sides: ["value_A", "value_B"].map(|port| self.operand(port)),
+                equality,
                 otherwise: self.status("return_on_mismatch"),
             },
             "Timeout" => Op::Timeout(self.time("msec", MILLISECOND)),
@@ -107,8 +109,7 @@ impl Lowering<'_> {
                 .set_user_type()
                 .unwrap_or_else(|| Op::Script(self.set_blackboard().unwrap_or(NO_SCRIPT))),
             "UnsetBlackboard" => {
-                let variable =
-                    self.variable_name("key").and_then(|name| self.optional_variable(&name));
+                let variable = self.key("key").and_then(|name| self.optional_variable(&name));
                 self.code.unsettable.extend(variable);
                 Op::Unset(variable)
             }
@@ -165,82 +166,8 @@ impl Lowering<'_> {
         number
     }
 
-    fn children(&self) -> &[u32] {
+    pub(super) fn children(&self) -> &[u32] {
         &self.expansion.sites[self.site].children
-    }
-
-    /// Whether a site has the `self` abort, and the `lower` one.
-    fn aborts(&self, site: usize) -> Option<(bool, bool)> {
-        match self.expansion.sites[site]
-            .node
-            .attribute("_abort")
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase()
-            .as_str()
-        {
-            "" | "none" => Some((false, false)),
-            "self" => Some((true, false)),
-            "lower" => Some((false, true)),
-            "both" => Some((true, true)),
-            _ => None,
-        }
-    }
-
-    /// How many conditions a site's `lower` abort watches.
-    fn leading_conditions(&self, site: usize) -> usize {
-        let lower = self.aborts(site).is_some_and(|(_, lower)| lower);
-        self.expansion.sites[site]
-            .children
-            .iter()
-            .take_while(|&&child| lower && self.is_condition[child as usize])
-            .count()
-    }
-
-    /// The sequence with a `lower` abort that a site is, or that it wraps in decorators.
-    fn lower_abort_in(&self, mut site: usize) -> Option<u32> {
-        loop {
-            let here = &self.expansion.sites[site];
-            match (here.node.id(), &here.children[..]) {
-                (id, _) if Self::has_memory(id) => {
-                    return (self.leading_conditions(site) > 0).then_some(site as u32);
-                }
-                ("Inverter", _) => return None,
-                (_, &[only]) => site = only as usize,
-                _ => return None,
-            }
-        }
-    }
-
-    pub(super) fn has_memory(id: &str) -> bool {
-        matches!(
-            id,
-            "Sequence"
-                | "Fallback"
-                | "AsyncSequence"
-                | "AsyncFallback"
-                | "SequenceWithMemory"
-                | "SequenceStar"
-        )
-    }
-
-    fn sequence(&mut self, go_on: Status, pace: Pace) -> Sequence {
-        let (own, lower) = self.aborts(self.site).unwrap_or_else(|| {
-            self.error("`_abort` takes self, lower, both or none");
-            (false, false)
-        });
-        let leading_conditions = self.leading_conditions(self.site);
-        if lower && leading_conditions == 0 {
-            self.warn("its `lower` abort does nothing, since its first child is no condition");
-        }
-        let watches = self.children().iter().enumerate().filter_map(|(position, &child)| {
-            let condition = (own && self.is_condition[child as usize]).then_some(Watch::Condition);
-            Some((
-                position,
-                condition.or_else(|| self.lower_abort_in(child as usize).map(Watch::Lower))?,
-            ))
-        });
-        Sequence { go_on, pace, leading_conditions, watches: watches.collect() }
     }
 
     fn ranked(&mut self, go_on: Status, attribute: &'static str) -> Op {
@@ -325,8 +252,21 @@ impl Lowering<'_> {
         Op::Claim { limit: self.number("limit", Type::I64), per }
     }
 
+    /// A variable's bare name. In braces, BehaviorTree.CPP 4 would look the name up as it runs.
+    fn key(&mut self, port: &'static str) -> Option<String> {
+        let text = self.text(port)?;
+        let Some(name) = pointer(text, port).map(crate::expr::excerpt) else {
+            return Some(text.trim().to_owned());
+        };
+        self.error(format_args!(
+            "`{port}` cannot take the name of its variable from `{name}`; \
+             to act on `{name}` itself, write {port}=\"{name}\""
+        ));
+        None
+    }
+
     fn set_blackboard(&mut self) -> Option<ScriptId> {
-        let (target, text) = (self.variable_name("output_key"), self.node().attribute("value"));
+        let (target, text) = (self.key("output_key"), self.node().attribute("value"));
         if text.is_none() {
             self.missing("value");
         }

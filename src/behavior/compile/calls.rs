@@ -38,6 +38,8 @@ pub(super) struct Calls<'a> {
     by_id: BTreeMap<&'a str, usize>,
     /// Each with the names of its ports.
     models: BTreeMap<&'a str, (&'a NodeModel, BTreeSet<&'a str>)>,
+    /// The names of the declared variables.
+    pub variables: BTreeSet<&'a str>,
     progress: Vec<Progress>,
     /// When each was done. A call to one that was done later, or to itself, closes a cycle.
     order: Vec<usize>,
@@ -68,6 +70,7 @@ impl<'a> Calls<'a> {
             trees,
             by_id,
             models,
+            variables: set.variables().iter().map(|variable| &*variable.name).collect(),
             progress: vec![Progress::New; count],
             order: vec![0; count],
             called: vec![false; count],

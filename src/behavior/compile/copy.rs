@@ -11,7 +11,7 @@ impl Lowering<'_> {
     pub(super) fn set_user_type(&mut self) -> Option<Op> {
         let (key, text) = (self.node().attribute("output_key")?, self.node().attribute("value")?);
         let variable = |name| self.board.lookup(&self.resolve(name));
-        let target = variable(pointer(key, "output_key").unwrap_or(key.trim()))?;
+        let target = variable(key.trim())?;
         let ty @ Type::Other(_) = self.board.ty(target) else { return None };
         if let Some(name) = pointer(text, "value") {
             let source = variable(name).filter(|&source| self.board.ty(source) == ty)?;

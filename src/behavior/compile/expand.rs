@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::calls::Calls;
 use super::literal::{parse_bool, pointer};
 use crate::StateHasher;
+use crate::behavior::alignment::Sketch;
 use crate::behavior::describe::Diagnostics;
-use crate::behavior::{Diagnostic, NodeId, NodeRef, Severity};
+use crate::behavior::{Diagnostic, NodeId, NodeRef, PortModel, Severity};
 
 /// One place of a node.
 pub(super) struct Site<'a> {
@@ -33,6 +34,8 @@ pub(super) struct Scope<'a> {
     pub remapped: BTreeMap<&'a str, &'a str>,
     /// Its ports that are given as text.
     pub literals: BTreeMap<&'a str, &'a str>,
+    /// The ports that its tree's model declares.
+    pub declared: BTreeMap<&'a str, &'a PortModel>,
     autoremap: bool,
     labels: BTreeMap<String, usize>,
 }
@@ -105,8 +108,10 @@ impl<'a> Expansion<'a> {
         let is_port = |name: &str| !name.starts_with('_') && name != "ID" && name != "name";
         let mut ports: BTreeMap<_, _> =
             node.attributes().filter(|(name, _)| is_port(name)).collect();
-        let model = calls.model(node.attribute("ID").unwrap_or_default()).filter(|_| !autoremap);
-        for port in model.iter().flat_map(|model| &model.ports).filter(|port| is_port(&port.name)) {
+        let model = calls.model(node.attribute("ID").unwrap_or_default());
+        let declared = model.iter().flat_map(|model| &model.ports).filter(|it| is_port(&it.name));
+        scope.declared = declared.clone().map(|port| (&*port.name, port)).collect();
+        for port in declared.filter(|_| !autoremap) {
             match port.default.as_deref().filter(|default| !default.is_empty()) {
                 Some(default) => _ = ports.entry(&port.name).or_insert(default),
                 None if ports.contains_key(port.name.as_str()) => {}
@@ -158,9 +163,32 @@ impl<'a> Expansion<'a> {
         format!("{}{}", self.scopes[self.sites[site].scope].prefix, self.sites[site].label)
     }
 
+    pub fn sketch(&self) -> Vec<Sketch> {
+        let hash = |text: &str| StateHasher::new().bytes(text.as_bytes()).finish();
+        let sketch = |&Site { node, end, .. }: &Site<'_>| Sketch {
+            kind: hash(node.id()),
+            description: description(node),
+            name: node.attribute("name").filter(|name| !name.is_empty()).map(hash),
+            end,
+        };
+        self.sites.iter().map(sketch).collect()
+    }
+
     pub fn id(&self, site: usize) -> NodeId {
         NodeId(StateHasher::new().bytes(self.path(site).as_bytes()).finish())
     }
+}
+
+/// A hash of a node's type, and of those of its attributes that have an effect.
+pub(super) fn description(node: NodeRef<'_>) -> u64 {
+    let meant =
+        |(name, _): &(&str, &str)| !matches!(*name, "name" | "_description" | "_uid" | "_fullPath");
+    let attributes = BTreeMap::from_iter(node.attributes().filter(meant));
+    let mut hasher = StateHasher::new();
+    for text in attributes.into_iter().flat_map(<[&str; 2]>::from).chain([node.id()]) {
+        hasher.integer(text.len() as u64).bytes(text.as_bytes());
+    }
+    hasher.integer(node.marks().is_version_3.into()).finish()
 }
 
 impl Scope<'_> {

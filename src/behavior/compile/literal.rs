@@ -1,6 +1,7 @@
 //! Values as attributes write them.
 
 use crate::behavior::Status;
+use crate::behavior::op::Equality;
 use crate::blackboard::{Builtin, Text, Type, Value, with_builtin};
 use crate::expr::syntax::{Number, parse_number};
 use crate::expr::{Constants, TOLERANCE};
@@ -84,10 +85,30 @@ pub(super) fn guess_type(text: &str) -> Type {
         .map_or(Type::Text, |value| value.ty())
 }
 
-/// Equal as they are, or as numbers, whichever way each is held.
-pub(in crate::behavior) fn loosely_equal(a: &Value, b: &Value) -> bool {
+/// Whether a `Switch` takes two values to be the same.
+pub(in crate::behavior) fn equal(
+    values: [&Value; 2],
+    equality: Equality,
+    constants: &Constants,
+) -> bool {
+    let meant = values.map(|value| match value {
+        Value::Text(text) => constants.get(text.trim()).unwrap_or(value),
+        _ => value,
+    });
     let real = |value: &Value| {
         if let Value::Text(text) = value { number(text)?.as_real() } else { value.as_real() }
     };
-    a == b || real(a).zip(real(b)).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE)
+    let as_numbers =
+        || real(meant[0]).zip(real(meant[1])).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE);
+    match (equality, meant) {
+        (_, [a, b]) if a == b => true,
+        (Equality::Textual, [Value::Text(_), Value::Text(_)]) => false,
+        // A whole number is spelt with digits alone.
+        (Equality::Textual, [Value::Text(text), other] | [other, Value::Text(text)])
+            if other.ty() != Type::Bool && other.as_integer().is_some() =>
+        {
+            text.parse().ok() == other.as_integer()
+        }
+        _ => as_numbers(),
+    }
 }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use super::Strictness;
 use super::calls::Calls;
 use super::declare::declare;
-use super::expand::Expansion;
+use super::expand::{Expansion, description};
 use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES, Diagnostics, wrong_children};
 use crate::behavior::group::{CELL_PLANES, GROUP_ROWS, NEWBORN_PLANE, STATUS_PLANES};
 use crate::behavior::op::{Guards, Op};
@@ -24,13 +24,13 @@ pub(super) enum Pass {
 }
 
 pub(in crate::behavior) struct Lowering<'a> {
-    calls: &'a Calls<'a>,
+    pub(super) calls: &'a Calls<'a>,
     pub(super) expansion: &'a Expansion<'a>,
     pub(super) constants: &'a Constants,
     pub(super) parsers: &'a Parsers,
     pub(super) board: &'a mut Blackboard,
     strictness: Strictness,
-    diagnostics: &'a mut Diagnostics,
+    pub(super) diagnostics: &'a mut Diagnostics,
     pub(super) pass: Pass,
     pub(super) code: Code,
     /// The node being lowered.
@@ -43,6 +43,12 @@ pub(in crate::behavior) struct Lowering<'a> {
     pub(super) resources: std::collections::BTreeMap<String, usize>,
     /// For each site, whether it answers at once and changes nothing.
     pub(super) is_condition: Vec<bool>,
+    /// For each site, its [`Step::aborts_lower`].
+    pub(super) aborts_lower: Vec<bool>,
+    /// How many variables the blackboard had before the tree's.
+    pub(super) earlier_variables: usize,
+    /// The variables of outputs that have no attribute.
+    pub(super) unwired_outputs: BTreeSet<String>,
     /// The undeclared variables whose types rest only on the text of attributes.
     pub(super) guessed: BTreeSet<String>,
 }
@@ -63,6 +69,7 @@ impl<'a> Lowering<'a> {
             expansion,
             constants: &registry.constants,
             parsers: &registry.parsers,
+            earlier_variables: board.variables().len(),
             board,
             strictness,
             diagnostics,
@@ -73,6 +80,8 @@ impl<'a> Lowering<'a> {
             scripted: BTreeSet::new(),
             resources,
             is_condition: Vec::new(),
+            aborts_lower: Vec::new(),
+            unwired_outputs: BTreeSet::new(),
             guessed: BTreeSet::new(),
         }
     }
@@ -112,6 +121,13 @@ impl<'a> Lowering<'a> {
             if self.strictness == Strictness::Check { Severity::Warning } else { Severity::Error },
             cause,
         );
+    }
+
+    /// Has the node being lowered hear [`Hook::Abandon`](crate::behavior::Hook::Abandon).
+    pub(in crate::behavior) fn linger(&mut self) {
+        if self.code.lingering.last() != Some(&(self.site as u32)) {
+            self.code.lingering.push(self.site as u32);
+        }
     }
 
     pub(super) fn missing(&mut self, port: &str) {
@@ -157,6 +173,7 @@ impl<'a> Lowering<'a> {
                 declare(self.calls.set.variables(), self.board, self.constants, self.diagnostics);
         }
         self.find_conditions(registry);
+        self.find_lower_aborts();
         let mut user_nodes = Vec::new();
         for site in 0..self.expansion.sites.len() {
             (self.site, self.builtin) = (site, self.builtin_of(site, registry));
@@ -190,7 +207,8 @@ impl<'a> Lowering<'a> {
                     .nodes
                     .get(id)
                     .map(|(kind, _)| *kind)
-                    .or(self.calls.model(id).map(|model| model.kind)),
+                    .or(self.calls.model(id).map(|model| model.kind))
+                    .or(site.node.marks().is_condition.then_some(NodeKind::Condition)),
             };
             let of_conditions = OF_CONDITIONS.contains(&id)
                 && site.children.iter().all(|&child| self.is_condition[child as usize]);
@@ -234,6 +252,7 @@ impl<'a> Lowering<'a> {
             if let Some((model, ports)) = model.zip(self.calls.port_names(id)) {
                 self.check_attributes(ports);
                 self.check_children(model.kind.children());
+                model.ports.iter().for_each(|port| self.declared_port(port));
             }
             return Op::Always(Status::Failure);
         };
@@ -315,6 +334,7 @@ impl<'a> Lowering<'a> {
             children,
             planes,
             cells: cells as u32,
+            aborts_lower: self.aborts_lower[self.site],
             signature,
         });
 
@@ -337,14 +357,9 @@ impl<'a> Lowering<'a> {
     /// Equal for nodes that do the same, with the same variables.
     fn signature(&self, op: &Op) -> u64 {
         let (site, mut hasher) = (&self.expansion.sites[self.site], StateHasher::new());
+        hasher.integer(description(site.node));
         let mut add = |text: &str| _ = hasher.integer(text.len() as u64).bytes(text.as_bytes());
-        add(site.node.id());
         add(&if let Op::User { kind, .. } = op { format!("{kind:?}") } else { String::new() });
-        let meant = |(name, _): &(&str, &str)| {
-            !matches!(*name, "name" | "_description" | "_uid" | "_fullPath")
-        };
-        let attributes: BTreeSet<_> = site.node.attributes().filter(meant).collect();
-        attributes.into_iter().flat_map(<[&str; 2]>::from).for_each(&mut add);
         if let Some(scope) = site.inner_scope.map(|scope| &self.expansion.scopes[scope]) {
             let ports = scope.literals.iter().chain(&scope.remapped);
             ports.flat_map(|(port, text)| [*port, *text]).for_each(&mut add);
@@ -365,6 +380,7 @@ impl<'a> Lowering<'a> {
             ran_index: planes,
             planes: planes + user_steps.len().div_ceil(GROUP_ROWS),
             schema: self.board.schema(),
+            constants: self.constants.clone(),
             locals: if self.strictness == Strictness::Compile {
                 self.locals()
             } else {

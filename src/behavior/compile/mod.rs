@@ -5,15 +5,19 @@
 //! 3. [`Lowering`] goes over the nodes twice: to learn the types of undeclared variables, and,
 //!    with those declared, to make each node's op.
 
+mod aborts;
 mod builtins;
 mod calls;
 mod copy;
 mod declare;
 mod expand;
 mod fingerprint;
+#[cfg(feature = "inspector")]
+mod inspect;
 mod literal;
 mod lowering;
 mod survey;
+mod unwired;
 mod variables;
 
 use super::describe::Diagnostics;
@@ -23,7 +27,9 @@ use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
 use calls::Calls;
 use expand::Expansion;
-pub(super) use literal::loosely_equal;
+#[cfg(feature = "inspector")]
+pub(crate) use inspect::Review;
+pub(super) use literal::equal;
 pub(crate) use literal::parse_item;
 #[cfg(feature = "inspector")]
 pub(crate) use literal::{parse_bool, pointer};
@@ -66,16 +72,21 @@ impl TreeSet {
     /// All that is wrong with any of its trees, as far as that shows without the host. Nodes that
     /// are not built in, missing ports, and variables of unknown type are only warnings.
     pub fn check(&self) -> Vec<Diagnostic> {
+        let mut diagnostics = Diagnostics::default();
+        self.check_into(&mut diagnostics);
+        diagnostics.into_vec()
+    }
+
+    fn check_into(&self, diagnostics: &mut Diagnostics) {
         /// However many trees there are, checking costs about as much as compiling this many nodes.
         const MOST_NODES: usize = 8 * super::MAX_NODES;
-        let mut diagnostics = Diagnostics::default();
-        let (calls, registry) = (Calls::new(self, &mut diagnostics), Registry::<()>::new());
+        let (calls, registry) = (Calls::new(self, diagnostics), Registry::<()>::new());
         if self.main().is_some() {
             // A file of subtrees may name a main tree that is in the file which includes it.
-            calls.main(Severity::Warning, &mut diagnostics);
+            calls.main(Severity::Warning, diagnostics);
         }
         let mut board = Blackboard::new();
-        declare::declare(self.variables(), &mut board, &registry.constants, &mut diagnostics);
+        declare::declare(self.variables(), &mut board, &registry.constants, diagnostics);
         let mut nodes = 0;
         for root in calls.roots() {
             nodes += calls.work(root);
@@ -92,11 +103,10 @@ impl TreeSet {
             }
             // Each is checked with the declared variables alone.
             let _ = board.transaction(|board| {
-                lower(&calls, root, &registry, board, Strictness::Check, &mut diagnostics);
+                lower(&calls, root, &registry, board, Strictness::Check, diagnostics);
                 Err::<(), ()>(())
             });
         }
-        diagnostics.into_vec()
     }
 }
 
@@ -116,5 +126,6 @@ fn lower<N>(
     let callees = (expansion.sites.iter().filter(|site| site.inner_scope.is_some()))
         .map(|site| site.node.attribute("ID").unwrap_or_default());
     let tree_ids = main.into_iter().chain(callees).map(str::to_owned).collect();
-    Tree { code: Code { tree_ids, ..lowering.finish() }, user_nodes }
+    let sketch = if strictness == Strictness::Compile { expansion.sketch() } else { Vec::new() };
+    Tree { code: Code { tree_ids, sketch, ..lowering.finish() }, user_nodes }
 }

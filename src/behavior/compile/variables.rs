@@ -253,17 +253,29 @@ impl Lowering<'_> {
         id
     }
 
-    /// Gives a subtree's literal ports their variables and first values.
-    pub(super) fn literal_ports(&mut self) {
+    /// Gives a subtree's ports their types, and the literal ones their first values.
+    pub(super) fn subtree_ports(&mut self) {
         let expansion = self.expansion;
-        let Some(scope) = expansion.sites[self.site].inner_scope else { return };
-        for (port, text) in &expansion.scopes[scope].literals {
-            let guess = self.constants.get(text.trim()).map_or(guess_type(text), Value::ty);
-            let Some(variable) = self.typed_board_variable(
-                &expansion.resolve(scope, port),
-                guess,
-                guess == Type::Text,
-            ) else {
+        let Some(inner) = expansion.sites[self.site].inner_scope else { return };
+        let scope = &expansion.scopes[inner];
+        for (port, ty) in scope.declared.iter().filter_map(|it| Some((it.0, it.1.builtin_type()?)))
+        {
+            let name = expansion.resolve(inner, port);
+            // BehaviorTree.CPP converts a string for whoever reads it, so that gives way.
+            if ty == Type::Text || !scope.literals.contains_key(port) {
+                self.typed_board_variable(&name, ty, true);
+                continue;
+            }
+            match self.board.lookup(&name).map_or_else(|| self.board.add_unset(&name, ty), Ok) {
+                Ok(variable) => self.code.typed_ports.push(variable),
+                Err(error) => self.error(error),
+            }
+        }
+        for (port, text) in &scope.literals {
+            let declared = scope.declared.get(port).and_then(|port| port.builtin_type());
+            let guess = || self.constants.get(text.trim()).map_or(guess_type(text), Value::ty);
+            let (name, ty) = (expansion.resolve(inner, port), declared.unwrap_or_else(guess));
+            let Some(variable) = self.typed_board_variable(&name, ty, ty == Type::Text) else {
                 continue;
             };
             if let Some(value) = self.literal(port, text, self.board.ty(variable)) {
@@ -299,13 +311,18 @@ impl Lowering<'_> {
                 self.error(error);
             }
         }
-        let found = if named {
-            self.typed_board_variable(&resolved, ty, false)
-        } else {
-            self.board.lookup(&resolved)
+        if named && text.is_none() {
+            self.unwired_output(port);
+        }
+        let found = match named {
+            true => self.typed_board_variable(&resolved, ty, false),
+            false => self.unwired_input(port),
         };
         match found.map(|variable| (variable, self.board.ty(variable))) {
             Some((variable, found)) if found == ty || found.is_number() && ty.is_number() => {
+                if text.is_none() {
+                    self.note_binding(port);
+                }
                 return Bound::Variable(variable, found);
             }
             Some((_, found)) if named || required => self.error(format_args!(

@@ -2,7 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Diagnostic, Severity};
+use super::{Diagnostic, Location, Severity};
+
+/// A port that has no attribute, and is bound to the variable of its own name.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Binding {
+    pub location: Location,
+    pub port: String,
+}
 
 /// The first errors and the first warnings in the order of the files. Each counts once, however
 /// often a subtree repeats it.
@@ -10,6 +17,8 @@ use super::{Diagnostic, Severity};
 pub(crate) struct Diagnostics {
     errors: BTreeSet<Diagnostic>,
     warnings: BTreeSet<Diagnostic>,
+    /// Collected only for an editor, which shows them.
+    pub bindings: Option<BTreeSet<Binding>>,
 }
 
 impl Diagnostics {

@@ -15,8 +15,10 @@ pub use set::{TreeSet, VariableDef};
 #[cfg(feature = "inspector")]
 pub(crate) use catalog::CONDITION_ATTRIBUTES;
 pub(crate) use catalog::{Builtin, COMMON_ATTRIBUTES};
-pub(crate) use diagnostics::Diagnostics;
+pub(crate) use diagnostics::{Binding, Diagnostics};
 pub(crate) use model::wrong_children;
+#[cfg(feature = "xml")]
+pub(crate) use node::Marks;
 
 /// The most nodes on a path from a tree's root to a leaf, with its subtrees in place.
 pub const MAX_DEPTH: usize = 128;

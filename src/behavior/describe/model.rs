@@ -1,6 +1,7 @@
 //! What is declared about a type of node.
 
 use super::Builtin;
+use crate::blackboard::Type;
 
 /// What a node does with children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +49,24 @@ impl PortModel {
     /// A port with no type and no default.
     pub fn new(name: impl Into<String>, direction: Direction) -> Self {
         Self { name: name.into(), direction, ty: String::new(), default: None }
+    }
+
+    /// The built-in type that it names, in our words or in those of C++.
+    pub(crate) fn builtin_type(&self) -> Option<Type> {
+        let name = self.ty.trim().to_ascii_lowercase();
+        let name = name.trim_start_matches("std::").trim_end_matches("_t");
+        let name = match name {
+            "float" => "f32".into(),
+            "double" => "f64".into(),
+            "short" => "i16".into(),
+            "int" => "i32".into(),
+            "long" | "long long" => "i64".into(),
+            "unsigned short" => "u16".into(),
+            "unsigned" | "unsigned int" => "u32".into(),
+            "unsigned long" | "size" => "u64".into(),
+            _ => name.replacen("uint", "u", 1).replacen("int", "i", 1),
+        };
+        Type::builtins().find(|ty| ty.name() == name)
     }
 }
 

@@ -41,17 +41,25 @@ struct Entry {
     id: String,
     attributes: Vec<(String, String)>,
     location: Option<Location>,
+    marks: Marks,
     /// Nodes in the subtree, this one included.
     size: usize,
+}
+
+/// What a file says of a node other than by its attributes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Marks {
+    /// It is written `<Condition ID="..."/>`.
+    pub is_condition: bool,
+    /// It is one of the nodes that run otherwise in version 3, and is of that version.
+    pub is_version_3: bool,
 }
 
 impl Node {
     /// A node of the type that is built in, or registered, under `id`.
     pub fn new(id: impl Into<String>) -> Self {
-        Self {
-            entries: vec![Entry { id: id.into(), attributes: Vec::new(), location: None, size: 1 }],
-            depth: 1,
-        }
+        let (id, attributes, marks) = (id.into(), Vec::new(), Marks::default());
+        Self { entries: vec![Entry { id, attributes, location: None, marks, size: 1 }], depth: 1 }
     }
 
     /// The same with an attribute: a port's constant or `{variable}`, a `name`, or a pre- or
@@ -87,9 +95,10 @@ impl Node {
         id: String,
         attributes: Vec<(String, String)>,
         location: Location,
+        marks: Marks,
     ) -> Self {
         Self {
-            entries: vec![Entry { id, attributes, location: Some(location), size: 1 }],
+            entries: vec![Entry { id, attributes, location: Some(location), marks, size: 1 }],
             depth: 1,
         }
     }
@@ -187,6 +196,10 @@ impl<'a> NodeRef<'a> {
     /// Where it is in its file.
     pub fn location(self) -> Option<&'a Location> {
         self.0[0].location.as_ref()
+    }
+
+    pub(crate) fn marks(self) -> Marks {
+        self.0[0].marks
     }
 
     /// Its children, in order.

@@ -84,7 +84,7 @@ impl TreeSet {
     }
 
     /// The types of node that its trees use and a host must register, by name. The kind of one that
-    /// is not declared is guessed from its children. One with a game node's name is among them if
+    /// is not declared is guessed from its children and its tag. One with a game node's name is among them if
     /// it is declared, or if it lacks a port that the game node needs and has one that it has not.
     pub fn host_nodes(&self) -> Vec<NodeModel> {
         let declared = self.models.iter().filter(|model| model.kind != NodeKind::SubTree);
@@ -96,13 +96,17 @@ impl TreeSet {
                 builtin.replaceable && (model.is_some() || is_unlike(node, builtin))
             };
             if Builtin::find(id).is_none_or(replaces) {
-                let kind = if node.children().next().is_some() {
-                    NodeKind::Composite
-                } else {
-                    NodeKind::Action
+                let kind = match node.children().next() {
+                    Some(_) => NodeKind::Composite,
+                    None if node.marks().is_condition => NodeKind::Condition,
+                    None => NodeKind::Action,
                 };
-                used.entry(id)
-                    .or_insert_with(|| model.cloned().unwrap_or_else(|| NodeModel::new(id, kind)));
+                let first = || model.cloned().unwrap_or_else(|| NodeModel::new(id, kind));
+                let known: &mut NodeModel = used.entry(id).or_insert_with(first);
+                if model.is_none() && (known.kind, kind) == (NodeKind::Action, NodeKind::Condition)
+                {
+                    known.kind = kind;
+                }
             }
         }
         used.into_values().collect()

@@ -1,10 +1,10 @@
 //! The composites that run several children at once, or choose one.
 
+use super::scripts::Cases;
 use super::sequences::past_the_end;
 use super::{Walk, opposite};
-use crate::behavior::compile::loosely_equal;
 use crate::behavior::group::{Masks, Outcomes};
-use crate::behavior::op::{COUNT_BITS, Number, Operand, Ranking};
+use crate::behavior::op::{COUNT_BITS, Number, Ranking};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 
@@ -19,7 +19,13 @@ fn threshold(count: i64, children: usize) -> i64 {
 impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     /// Plane `i` has the agents for which child `i` has finished. Cells 1 and 2 hold the
     /// thresholds, if either varies.
-    pub(super) fn parallel(&mut self, step: &Step, limits: [Number; 2], agents: Masks) -> Outcomes {
+    pub(super) fn parallel(
+        &mut self,
+        step: &Step,
+        limits: [Number; 2],
+        recounts: bool,
+        agents: Masks,
+    ) -> Outcomes {
         let mut failed = self.group.load_count(step, limits[0], 1, agents);
         failed |= self.group.load_count(step, limits[1], 2, agents & !failed);
         let children = step.children.len();
@@ -27,9 +33,14 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         let (mut all_skipped, mut any_skipped) = (going, Masks::NONE);
         // The thresholds need a look only where they are new or a count has changed.
         let mut unsettled = if step.cells > 1 { going } else { self.fresh(step, going) };
+        if recounts {
+            going.for_each(|agent| self.group.state.cells(step, 0)[agent] = 0);
+        }
         for (position, child) in self.code.children(step).enumerate() {
             let unfinished = going & !*self.group.state.plane(step, position);
-            let answers = self.tick(child, unfinished);
+            self.tick(child, unfinished);
+            let counted = if recounts { going } else { unfinished };
+            let answers = self.group.state.recorded(child, counted);
             *self.group.state.plane(step, position) |= answers.ended();
             for (field, status) in COUNTED.into_iter().enumerate() {
                 let counts = self.group.state.cells(step, 0);
@@ -41,7 +52,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
                 outcomes[Status::Skipped] = all_skipped;
                 going &= !all_skipped;
             }
-            ((unsettled | unfinished & !answers[Status::Running]) & going).for_each(|agent| {
+            ((unsettled | counted & !answers[Status::Running]) & going).for_each(|agent| {
                 if let Some(status) = self.parallel_verdict(step, limits, agent) {
                     outcomes[status].insert(agent);
                 }
@@ -134,23 +145,11 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     }
 
     /// Plane `i` has the agents that chose child `i` last.
-    pub(super) fn switch(
-        &mut self,
-        step: &Step,
-        variable: &Operand,
-        cases: &[Operand],
-        agents: Masks,
-    ) -> Outcomes {
+    pub(super) fn switch(&mut self, step: &Step, cases: Cases<'_>, agents: Masks) -> Outcomes {
         self.group.state.forget(step, agents);
         agents.for_each(|agent| {
-            let matches = |value: &_, case| {
-                self.group.operand(case, agent).is_some_and(|case| loosely_equal(value, &case))
-            };
-            let found = self
-                .group
-                .operand(variable, agent)
-                .and_then(|value| cases.iter().position(|case| matches(&value, case)));
-            self.group.state.plane(step, found.unwrap_or(cases.len())).insert(agent);
+            let case = self.group.case_of(cases, agent);
+            self.group.state.plane(step, case).insert(agent);
         });
         self.halt_unmarked(step, agents);
         self.tick_marked(step, agents)

@@ -1,10 +1,10 @@
 //! The built-in decorators that need no clock.
 
-use super::{Walk, Worker, opposite};
-use crate::behavior::compile::{loosely_equal, parse_item};
-use crate::behavior::group::{Masks, Outcomes};
+use super::{Group, Walk, Worker, opposite};
+use crate::behavior::compile::parse_item;
+use crate::behavior::group::{GROUP_ROWS, Masks, Outcomes};
 use crate::behavior::op::claim_state::{ASKING, HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
-use crate::behavior::op::{Number, Operand, Queue, ScriptId};
+use crate::behavior::op::{Equality, Number, Operand, Queue, ScriptId};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 use crate::blackboard::{Change, Type, Value, Variable};
@@ -13,6 +13,21 @@ use crate::simd::BLOCK;
 
 /// A loop's type of item, its queue, and where each item goes.
 type Items<'a> = (Type, &'a Queue, Option<Variable>);
+
+impl Group<'_> {
+    /// A variable's stamp, if it is set and that is not the one in the node's cell.
+    pub(super) fn new_stamp(
+        &mut self,
+        step: &Step,
+        variable: Option<Variable>,
+        agent: usize,
+    ) -> Option<u64> {
+        let (slot, row) = (self.view.slot(variable?), self.first_row + agent);
+        let unset = self.view.unset_among(slot, row / BLOCK, 1 << (row % BLOCK));
+        let stamp = self.view.stamp(slot, row).filter(|_| unset == 0);
+        stamp.filter(|&stamp| stamp != self.state.cells(step, 0)[agent])
+    }
+}
 
 impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     /// `answers` are for the child's success, failure and skip.
@@ -30,6 +45,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         step: &Step,
         limit: Number,
         counted: Status,
+        yields: bool,
         agents: Masks,
     ) -> Outcomes {
         let (child, stop) =
@@ -41,7 +57,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         let unsure = if step.cells > 1 { entering } else { self.fresh(step, entering) };
         let reached = self.count_up(step, limit, 0, unsure);
         (outcomes, entering) = (outcomes.and(counted, reached), entering & !reached);
-        // At most two rounds, since the child is fresh for everyone in the second.
+        // If it yields, at most two rounds, since the child is fresh for everyone in the second.
         while entering.any() {
             let resumed = self.group.state.running(child);
             let answers = self.tick(child, entering);
@@ -55,10 +71,25 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
                 .and(counted, reached)
                 .and(stop, answers[stop])
                 .and(Status::Skipped, answers[Status::Skipped]);
-            entering = again & resumed & !reached;
+            again &= !reached;
+            entering = if yields { again & resumed } else { self.may_go_round(step, limit, again) };
         }
         self.abandon(step, outcomes.ended());
         outcomes.and(Status::Running, agents & !(outcomes.ended() | outcomes[Status::Skipped]))
+    }
+
+    /// Those for whom a repeat that does not yield may tick its child again. An agent's rounds are
+    /// counted over all repeats, so that nested ones cannot hang a tick either.
+    fn may_go_round(&mut self, step: &Step, limit: Number, agents: Masks) -> Masks {
+        const MOST_ENDLESS: u32 = 1 << 10;
+        const MOST_COUNTED: u32 = 1 << 16;
+        self.group.worker.rounds.resize(GROUP_ROWS, 0);
+        agents.filter(|agent| {
+            let is_endless = self.group.count(step, limit, 1, agent) == -1;
+            let rounds = &mut self.group.worker.rounds[agent];
+            *rounds = rounds.saturating_add(1);
+            *rounds < if is_endless { MOST_ENDLESS } else { MOST_COUNTED }
+        })
     }
 
     /// Adds to a repeat's count, and returns the agents that are at its limit.
@@ -107,16 +138,11 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     pub(super) fn check(
         &mut self,
         step: &Step,
-        sides: &[Operand; 2],
+        (sides, equality): (&[Operand; 2], Equality),
         otherwise: Status,
         agents: Masks,
     ) -> Outcomes {
-        let equal = agents.filter(|agent| {
-            match sides.each_ref().map(|side| self.group.operand(side, agent)) {
-                [Some(a), Some(b)] => loosely_equal(&a, &b),
-                _ => false,
-            }
-        });
+        let equal = agents.filter(|agent| self.group.are_equal(sides.each_ref(), equality, agent));
         self.halt_children(step, agents & !equal);
         self.tick_child(step, equal).and(otherwise, agents & !equal)
     }
@@ -140,16 +166,9 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         otherwise: Status,
         agents: Masks,
     ) -> Outcomes {
-        let (asked, group) = (self.child_is_idle(step, agents), &mut self.group);
-        let stale = asked.filter(|agent| {
-            let stamp = variable.and_then(|variable| {
-                let (slot, row) = (group.view.slot(variable), group.first_row + agent);
-                let unset = group.view.unset_among(slot, row / BLOCK, 1 << (row % BLOCK));
-                group.view.stamp(slot, row).filter(|_| unset == 0)
-            });
-            stamp.is_none_or(|stamp| {
-                std::mem::replace(&mut group.state.cells(step, 0)[agent], stamp) == stamp
-            })
+        let stale = self.child_is_idle(step, agents).filter(|agent| {
+            let stamp = self.group.new_stamp(step, variable, agent);
+            stamp.map(|stamp| self.group.state.cells(step, 0)[agent] = stamp).is_none()
         });
         self.tick_child(step, agents & !stale).and(otherwise, stale)
     }

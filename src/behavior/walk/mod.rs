@@ -6,6 +6,7 @@
 //! This code only combines masks, so it is compiled once. The work on columns, in scripts and in
 //! the user's nodes, enters the SIMD back end once for each node and group.
 
+mod aborts;
 mod composites;
 mod decorators;
 mod leaves;
@@ -86,6 +87,7 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
         columns: [C; GROUP],
         context: &'a X,
     ) -> Self {
+        group.worker.rounds.clear();
         Self { group, code: &tree.code, user_nodes: &tree.user_nodes, context, columns }
     }
 
@@ -230,24 +232,30 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             Op::Wait { least, most } => self.group.wait(step, least, most, agents),
             Op::Emit { ref event, value } => self.group.emit(step, event, value, agents),
             Op::Log { ref message, value } => self.group.log(step, message, value, agents),
-            Op::Parallel { successes, failures } => {
-                self.parallel(step, [successes, failures], agents)
+            Op::Parallel { successes, failures, recounts } => {
+                self.parallel(step, [successes, failures], recounts, agents)
             }
             Op::ParallelAll { failures } => self.parallel_all(step, failures, agents),
             Op::IfThenElse => self.if_then_else(step, agents),
             Op::WhileDoElse => self.while_do_else(step, agents),
-            Op::Switch { ref variable, ref cases } => self.switch(step, variable, cases, agents),
+            Op::Switch { ref variable, ref cases, equality } => {
+                self.switch(step, (variable, cases, equality), agents)
+            }
             Op::Ranked(ref ranking) => self.ranked(step, ranking, agents),
             Op::RoundRobin => self.round_robin(step, agents),
             Op::Map { success, failure, skipped } => {
                 self.map(step, [success, failure, skipped], agents)
             }
-            Op::Repeat { limit, counted } => self.repeat(step, limit, counted, agents),
+            Op::Repeat { limit, counted, yields } => {
+                self.repeat(step, limit, counted, yields, agents)
+            }
             Op::RunOnce { then_skip } => self.run_once(step, then_skip, agents),
             Op::Precondition { condition, otherwise } => {
                 self.precondition(step, condition, otherwise, agents)
             }
-            Op::Check { ref sides, otherwise } => self.check(step, sides, otherwise, agents),
+            Op::Check { ref sides, equality, otherwise } => {
+                self.check(step, (sides, equality), otherwise, agents)
+            }
             Op::Timeout(time) => self.timeout(step, time, agents),
             Op::Delay(time) => self.delay(step, time, agents),
             Op::Cooldown(time) => self.cooldown(step, time, agents),
@@ -270,7 +278,7 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
     }
 
     fn halt_running(&mut self, step: &Step, agents: Masks) {
-        self.halt_children(step, agents);
+        self.code.children(step).for_each(|child| self.interrupt(child, agents));
         match step.op {
             Op::TryCatch { on_halt: true, .. } => self.catch_halt(step, agents),
             Op::User { .. } => self.tell_all(step, &[Hook::Halt, Hook::End(None)], agents),
@@ -283,6 +291,15 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
         if let Some(script) = step.guards.as_ref().and_then(|guards| guards.on_halted) {
             self.group.effect(script, agents);
         }
+    }
+
+    /// Takes a branch's turn away: it is halted where it is running, and is told where it has ended.
+    #[inline]
+    fn interrupt(&mut self, step: &Step, agents: Masks) {
+        if !self.code.lingering.is_empty() {
+            self.tell_lingering(step, self.fresh(step, agents));
+        }
+        self.halt(step, agents);
     }
 
     fn halt_children(&mut self, step: &Step, agents: Masks) {

@@ -2,8 +2,9 @@
 
 use super::notes::Notes;
 use super::{Frame, Group};
+use crate::behavior::compile::equal;
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
-use crate::behavior::op::{Number, Operand, ScriptId};
+use crate::behavior::op::{Equality, Number, Operand, ScriptId};
 use crate::behavior::tree::{Code, Step};
 use crate::behavior::{Event, EventKind, ScriptFault};
 use crate::blackboard::{Blackboard, Value, View};
@@ -12,11 +13,17 @@ use crate::rows::{Bits, heap_bytes};
 use crate::simd::{BLOCK, Kernel, Lanes};
 use crate::{Handle, Rows};
 
+/// What a `Switch` compares, with what, and how.
+pub(super) type Cases<'a> = (&'a Operand, &'a [Operand], Equality);
+
 /// The memory that one run of groups is ticked in, and what it has to tell.
 #[derive(Clone, Debug, Default)]
 pub(in crate::behavior) struct Worker {
     pub workspace: Workspace,
     pub notes: Notes,
+    /// For each agent of the group, how often repeats have gone round without yielding in this tick.
+    /// Empty until one has.
+    pub rounds: Vec<u32>,
     /// The latest script's value for each agent of the group, if it was asked for.
     values: Vec<Value>,
     /// Each with its position here, which keeps an agent's in order through an unstable sort.
@@ -29,7 +36,7 @@ impl Worker {
 
     pub fn heap_bytes(&self) -> usize {
         (self.workspace.heap_bytes() + self.notes.heap_bytes())
-            + (heap_bytes(&self.values) + heap_bytes(&self.events))
+            + (heap_bytes(&self.values) + heap_bytes(&self.events) + heap_bytes(&self.rounds))
     }
 
     pub fn origin_of_node(node: u32) -> u64 {
@@ -177,6 +184,24 @@ impl Group<'_> {
             }
             Operand::Missing => None,
         }
+    }
+
+    /// Whether both operands have a value for an agent, and those are equal.
+    pub(super) fn are_equal(&self, sides: [&Operand; 2], equality: Equality, agent: usize) -> bool {
+        match sides.map(|side| self.operand(side, agent)) {
+            [Some(a), Some(b)] => equal([&a, &b], equality, &self.frame.code.constants),
+            _ => false,
+        }
+    }
+
+    /// The position of the child that a `Switch` chooses for an agent.
+    pub(super) fn case_of(&self, (variable, cases, equality): Cases<'_>, agent: usize) -> usize {
+        let Some(value) = self.operand(variable, agent) else { return cases.len() };
+        let matches = |case| {
+            let case = self.operand(case, agent);
+            case.is_some_and(|case| equal([&value, &case], equality, &self.frame.code.constants))
+        };
+        cases.iter().position(matches).unwrap_or(cases.len())
     }
 
     pub(super) fn report(&mut self, step: &Step, agent: usize, kind: EventKind) {

@@ -2,8 +2,8 @@
 
 use super::{Walk, opposite};
 use crate::behavior::group::{Masks, Outcomes};
+use crate::behavior::op::Sequence;
 use crate::behavior::op::sequence_planes::{ACTED, MARKS, PLACED, STOPPED};
-use crate::behavior::op::{Op, Pace, Sequence, Watch};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
 
@@ -28,8 +28,11 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         for child in self.code.children(step) {
             if resuming.any() {
                 let here = self.group.state.running(child) & resuming;
+                let cut = resuming & !going;
                 resuming &= !here;
-                self.halt(child, here & !going);
+                if cut.any() {
+                    self.interrupt(child, cut);
+                }
             } else if !going.any() {
                 break;
             }
@@ -77,11 +80,11 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
             if position < how.leading_conditions {
                 self.group.state.plane(step, STOPPED).assign(going, answers[stop]);
             }
-            let kept = if how.pace == Pace::Persistent { answers[stop] } else { Masks::NONE };
+            let kept = if how.pace.keeps_place() { answers[stop] } else { Masks::NONE };
             let staying = answers[Status::Running] | kept;
             *self.group.state.plane(step, MARKS + position) |= staying;
             going = answers[go_on] | answers[Status::Skipped];
-            if how.pace != Pace::Plain && position + 1 < count {
+            if how.pace.yields() && position + 1 < count {
                 let yielding = answers[go_on] & child_is_fresh;
                 *self.group.state.plane(step, MARKS + position + 1) |= yielding;
                 outcomes[Status::Running] |= yielding;
@@ -94,62 +97,6 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         self.group.state.plane(step, PLACED).assign(entering, placed);
         self.group.state.plane(step, ACTED).assign(agents, acted & outcomes[Status::Running]);
         past_the_end(outcomes, go_on, going, acted)
-    }
-
-    /// Asks the conditions before each agent's place again. Returns the agents that one of its own
-    /// stops, and moves those back for whom an earlier branch has become worth ticking.
-    fn check_aborts(&mut self, step: &Step, how: &Sequence, agents: Masks) -> Masks {
-        let (mut beyond, mut stopped, mut passed) =
-            (agents & *self.group.state.plane(step, PLACED), Masks::NONE, 0);
-        for &(position, watch) in &how.watches {
-            for earlier in passed..=position {
-                beyond &= !*self.group.state.plane(step, MARKS + earlier);
-            }
-            passed = position + 1;
-            let child = self.code.child(step, position).expect("it is watched");
-            let aborted = match watch {
-                Watch::Condition => self.tick(child, beyond)[opposite(how.go_on)],
-                Watch::Lower(watched) => {
-                    self.verdict_changes(&self.code.steps[watched as usize], how.go_on, beyond)
-                }
-            };
-            if !aborted.any() {
-                continue;
-            }
-            beyond &= !aborted;
-            self.halt_children(step, aborted);
-            for later in position..step.children.len() {
-                *self.group.state.plane(step, MARKS + later) &= !aborted;
-            }
-            if let Watch::Lower(_) = watch {
-                *self.group.state.plane(step, MARKS + position) |= aborted;
-                continue;
-            }
-            stopped |= aborted;
-            if position < how.leading_conditions {
-                *self.group.state.plane(step, STOPPED) |= aborted;
-            }
-            if how.pace == Pace::Persistent {
-                *self.group.state.plane(step, MARKS + position) |= aborted;
-            } else {
-                *self.group.state.plane(step, PLACED) &= !aborted;
-            }
-        }
-        stopped
-    }
-
-    /// The agents for whom a node's leading conditions have changed their verdict, to one that may
-    /// no longer send its parent on with `parent_goes_on`.
-    fn verdict_changes(&mut self, watched: &Step, parent_goes_on: Status, agents: Masks) -> Masks {
-        let Op::Sequence(how) = &watched.op else { unreachable!("only a sequence is watched") };
-        let (stop, mut open) = (opposite(how.go_on), agents);
-        for condition in self.code.children(watched).take(how.leading_conditions) {
-            open &= !self.tick(condition, open)[stop];
-        }
-        let (stopped, before) = (agents & !open, self.group.state.plane(watched, STOPPED));
-        let changed = (*before ^ stopped) & agents;
-        before.assign(agents, stopped);
-        changed & if stop == parent_goes_on { open } else { stopped }
     }
 
     pub(super) fn try_catch(&mut self, step: &Step, tried: &Sequence, agents: Masks) -> Outcomes {

@@ -29,7 +29,7 @@ impl Group<'_> {
 
     /// Those of `agents` whose deadline is still ahead. For those of `started`, which was in this
     /// tick, any time at all counts.
-    fn waiting(&mut self, step: &Step, agents: Masks, started: Masks) -> Masks {
+    pub(super) fn waiting(&mut self, step: &Step, agents: Masks, started: Masks) -> Masks {
         let (now, deadlines) = (self.frame.now, self.state.cells(step, 0));
         let due = now.saturating_add(nanoseconds(self.frame.dt) / TICK_PARTS);
         agents.filter(|agent| deadlines[agent] > if started.has(agent) { now } else { due })

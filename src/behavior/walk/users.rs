@@ -203,6 +203,16 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         }
     }
 
+    /// Tells the nodes of an idle branch that asked for it that their work is abandoned.
+    #[inline(never)]
+    pub(super) fn tell_lingering(&mut self, branch: &Step, agents: Masks) {
+        let code = self.code;
+        let first = code.lingering.partition_point(|&node| node < branch.index);
+        for &node in code.lingering[first..].iter().take_while(|&&node| node < branch.end) {
+            self.tell_all(&code.steps[node as usize], &[Hook::Abandon], agents);
+        }
+    }
+
     /// Gives those of `agents` that are new their spawn hooks.
     #[inline]
     pub fn greet(&mut self, agents: Masks) {

@@ -48,6 +48,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         }
         error => error.into(),
     })?;
+    crate::tree::print_findings(&args.file);
     output::print(&Serving { url: editor.url() }, context)?;
     output::message(format_args!("Editing {}. Press Ctrl+C to stop.", args.file.display()));
     loop {

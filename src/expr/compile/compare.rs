@@ -77,7 +77,10 @@ impl Compiler<'_> {
             if side.constant().is_none() && side.ty() == ty {
                 return side.clone();
             }
-            let copy = self.code.copy(side, ty, link.span);
+            let copy = match side.ty() == Type::Text && ty == Type::F64 {
+                true => self.spelt(side, link.span),
+                false => self.code.copy(side, ty, link.span),
+            };
             let copy = if needs_place { self.code.place(copy).into() } else { copy };
             temporaries.push(copy.clone());
             copy
@@ -97,6 +100,24 @@ impl Compiler<'_> {
         }
         temporaries.iter().for_each(|temporary| self.code.release(temporary));
         Ok(into)
+    }
+
+    /// A string as a real. It may spell a constant.
+    fn spelt(&mut self, text: &Operand, span: Span) -> Operand {
+        let constants = self.names.constants;
+        match text {
+            Operand::Constant(Value::Text(name)) => {
+                let constant = constants.get(name.trim()).and_then(Value::as_real);
+                let constant = constant.map(|real| Operand::Constant(Value::Real(real)));
+                constant.unwrap_or_else(|| self.code.copy(text, Type::F64, span))
+            }
+            Operand::Constant(_) => self.code.copy(text, Type::F64, span),
+            &Operand::Place(from) => {
+                let into = self.code.allocate(Type::F64);
+                self.code.push(Op::Spell { from, into, constants: constants.clone(), span });
+                into.into()
+            }
+        }
     }
 
     fn compare_vectors(

@@ -144,6 +144,9 @@ impl<const N: usize> Machine<'_, '_, N> {
                 }
                 Op::Test { ref test, into, spans } => self.test::<L>(test, into, spans),
                 Op::Copy { from, into, span } => self.copy(from, into, span),
+                Op::Spell { from, into, ref constants, span } => {
+                    self.convert_each(from, into, Some(constants), span)
+                }
                 Op::Random { into } => self.random(into),
                 Op::Unary { op, target } => registers.unary(op, target),
                 Op::Binary { op, target, other } => {
@@ -219,14 +222,25 @@ impl<const N: usize> Machine<'_, '_, N> {
     #[inline(always)]
     fn copy(&mut self, from: Place, into: Place, span: Span) {
         if !self.registers.copy_exactly(from, into) {
-            self.convert_each(from, into, span);
+            self.convert_each(from, into, None, span);
         }
     }
 
     #[inline(never)]
-    fn convert_each(&mut self, from: Place, into: Place, span: Span) {
+    fn convert_each(
+        &mut self,
+        from: Place,
+        into: Place,
+        spelt: Option<&super::Constants>,
+        span: Span,
+    ) {
         for lane in Bits(self.active) {
-            match registers::convert(self.registers.get(from, lane), into.ty()) {
+            let value = self.registers.get(from, lane);
+            let constant = match &value {
+                Value::Text(text) => spelt.and_then(|constants| constants.get(text.trim())),
+                _ => None,
+            };
+            match registers::convert(constant.cloned().unwrap_or(value), into.ty()) {
                 Ok(value) => self.registers.set(into, lane, &value),
                 Err(kind) => self.report(1 << lane, kind, span),
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::declarations::Models;
 use super::version::{Draft, Version};
 use super::{Findings, kind_named};
-use crate::behavior::describe::{Builtin, wrong_children};
+use crate::behavior::describe::{Builtin, Marks, wrong_children};
 use crate::behavior::{MAX_DEPTH, MAX_NODES, Node, NodeKind};
 use crate::formats::Element;
 use crate::formats::error::quoted;
@@ -42,7 +42,7 @@ pub fn read_tree(
 /// A node that is sound in the place of one that is not.
 fn stand_in(element: Element, has_children: bool) -> Node {
     let id = if has_children { "Sequence" } else { "AlwaysFailure" };
-    Node::from_file(id.to_owned(), Vec::new(), element.location())
+    Node::from_file(id.to_owned(), Vec::new(), element.location(), Marks::default())
 }
 
 struct Reader<'a> {
@@ -102,7 +102,11 @@ impl Reader<'_> {
         {
             self.findings.error(element, format!("{}: {cause}", quoted(&draft.id)));
         }
-        Node::from_file(draft.id, draft.attributes, element.location())
+        let marks = Marks {
+            is_condition: kind == Some(NodeKind::Condition) && Builtin::find(&draft.id).is_none(),
+            is_version_3: draft.runs_as_version_3(self.version),
+        };
+        Node::from_file(draft.id, draft.attributes, element.location(), marks)
     }
 
     /// Whether a node's type is a tree's name. In the tree of that name it is the host's node.

@@ -1,12 +1,16 @@
 //! Version 3 of the format: telling it from version 4, and saying the same in that one's terms.
 //!
 //! Its old names mean nothing else in version 4, so they are translated in any file. The version
-//! decides only what `${key}`, a subtree's `port="key"` and a few such spellings mean.
+//! decides what `${key}`, a subtree's `port="key"` and a few such spellings mean, and how a few
+//! nodes run.
 
 use super::Findings;
 use crate::behavior::describe::COMMON_ATTRIBUTES;
 use crate::formats::Element;
 use crate::formats::error::quoted;
+
+/// With the value 3, it makes one node of a later file run as in version 3.
+pub const NODE_VERSION: &str = "_version";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Version {
@@ -121,9 +125,9 @@ impl Draft {
             "SubTree" => self.subtree(version),
             "SubTreePlus" => self.subtree(Version::Four),
             "Parallel" => self.parallel(),
-            "SetBlackboard" if version == Version::Three => {
-                let key = self.attributes.iter_mut().find(|(name, _)| name == "output_key");
-                if let Some((_, key)) = key {
+            "SetBlackboard" | "UnsetBlackboard" if version == Version::Three => {
+                let is_key = |name: &str| matches!(name, "output_key" | "key");
+                if let Some((_, key)) = self.attributes.iter_mut().find(|it| is_key(&it.0)) {
                     *key = in_braces(key).unwrap_or(key).to_owned();
                 }
             }
@@ -137,6 +141,20 @@ impl Draft {
             }
             _ => {}
         }
+    }
+
+    /// Whether it is of version 3, and runs otherwise there. Takes [`NODE_VERSION`] away.
+    pub fn runs_as_version_3(&mut self, version: Version) -> bool {
+        let differs = matches!(
+            self.id.trim_end_matches(['2', '3', '4', '5', '6']),
+            "Repeat"
+                | "RetryUntilSuccessful"
+                | "SequenceStar"
+                | "Parallel"
+                | "Switch"
+                | "BlackboardCheckString"
+        );
+        differs && self.take(NODE_VERSION).map_or(version == Version::Three, |it| it.trim() == "3")
     }
 
     fn subtree(&mut self, version: Version) {

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::declarations::{PORTS, SCOPES};
+use super::version::NODE_VERSION;
 use super::{KINDS, TreeFiles, kind_named};
+use crate::behavior::describe::Marks;
 use crate::behavior::{
     Diagnostic, Location, MAX_DEPTH, NodeKind, NodeModel, NodeRef, Severity, TreeError, TreeSet,
     VariableDef,
@@ -87,13 +89,16 @@ impl<'a> Writer<'a> {
         self.location = node.location();
         let id = node.id();
         let misread = kind_named(id).is_some() || self.trees.contains(id) || id.contains(':');
-        if id == "SubTree" || is_name(id) && !misread {
-            return self.open(id, node.attributes());
+        let Marks { is_condition, is_version_3 } = node.marks();
+        if id == "SubTree" || is_name(id) && !misread && !is_condition {
+            let version = is_version_3.then_some((NODE_VERSION, "3"));
+            return self.open(id, node.attributes().chain(version));
         }
         if id.is_empty() || node.attribute("ID").is_some() {
             self.error(format!("the type {} cannot be written as this node's `ID`", quoted(id)));
         }
-        let kind = [NodeKind::Action, NodeKind::Decorator, NodeKind::Composite];
+        let leaf = if is_condition { NodeKind::Condition } else { NodeKind::Action };
+        let kind = [leaf, NodeKind::Decorator, NodeKind::Composite];
         let element = spelling(&KINDS, kind[node.children().take(2).count()]);
         self.open(element, [("ID", id)].into_iter().chain(node.attributes()));
     }

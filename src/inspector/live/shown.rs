@@ -130,7 +130,9 @@ impl<N> Shown<N> {
         let step = world.step_count();
         let Ok(kind) = world.kind_mut(self.id) else { return false };
         self.trails.retain_mut(|trail| trail.record(kind, &self.shape.variables, step));
-        let hit = kind.agents_mut().probe().hit.take();
+        let hit = std::mem::take(&mut kind.agents_mut().probe().hits)
+            .pop_first()
+            .map(|it| (it.0, it.1[0]));
         if let Some((node, agent)) = hit {
             self.stopped_at = Some(Stop { node, agent: Some(Agent(agent)) });
         }

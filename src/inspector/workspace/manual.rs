@@ -82,7 +82,7 @@ pub fn port(node: &str, name: &str) -> &'static str {
         (_, "if_empty") => "Its answer when no item is left.",
         (_, "return_on_mismatch") => "Its answer when the values differ.",
         (_, "clip") => "The name of a clip or a blend space.",
-        (_, "wrap") => "What happens at the clip's end.",
+        (_, "wrap") => "What happens at the clip's end. With hold, it plays once and stays there.",
         (_, "fade") => "The seconds of the fade.",
         (_, "fade_out") => "The seconds of the fade after a halt.",
         (_, "target") => "A place in the world, such as 1;2;3.",

@@ -157,7 +157,7 @@ impl Port {
         let choices: &[&str] = match ty {
             "bool" => &["true", "false"],
             "status" if ours => &["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"],
-            "string" if ours && port.name == "wrap" => &["loop", "clamp", "ping_pong"],
+            "string" if ours && port.name == "wrap" => &["loop", "clamp", "hold", "ping_pong"],
             _ => &[],
         };
         Self {

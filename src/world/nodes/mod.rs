@@ -62,6 +62,10 @@ impl AnimationNode {
     /// [`TreeSet::check`] with these nodes declared, but for those whose name the trees use for
     /// something else: they declare that, or give it children.
     pub fn check(trees: &TreeSet) -> Vec<Diagnostic> {
+        Self::declared_in(trees).check()
+    }
+
+    pub(crate) fn declared_in(trees: &TreeSet) -> TreeSet {
         let nodes = trees.trees().flat_map(|(_, root)| root.as_ref().descendants());
         let parents = nodes.filter(|node| node.children().next().is_some()).map(|node| node.id());
         let declared = trees.models().iter().map(|model| &*model.id);
@@ -69,7 +73,7 @@ impl AnimationNode {
         let mut trees = trees.clone();
         let free = Self::models().filter(|model| !taken.contains(&*model.id));
         free.for_each(|model| trees.add_model(model));
-        trees.check()
+        trees
     }
 }
 
@@ -93,7 +97,8 @@ impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
         match (&self.0, hook) {
             (Kind::Play(node), Hook::Start) => node.start(block),
             (Kind::WaitForEvent(node), Hook::Start) => node.start(block, characters),
-            (Kind::Play(node), _) if cut_short => node.undo(block, characters),
+            (Kind::Play(node), Hook::Abandon) => node.undo(block, characters),
+            (Kind::Play(node), _) if cut_short && node.owns_clip() => node.undo(block, characters),
             (Kind::LookAt(node), _) if cut_short => node.undo(block, characters),
             _ => {}
         }

@@ -19,6 +19,8 @@ pub(super) struct Play {
     clip: ClipId,
     layer: LayerId,
     wrap: Wrap,
+    /// It never starts a clip again that the layer still has.
+    holds: bool,
     speed: Expression<f32>,
     fade: Expression<f32>,
     fade_out: Expression<f32>,
@@ -31,14 +33,26 @@ pub(super) struct Play {
 impl Play {
     pub fn new(settings: &mut Settings<'_, '_, '_>, until: Until) -> Self {
         let wait = settings.flag("wait", false).then_some(until);
-        let wraps = [("loop", Wrap::Loop), ("clamp", Wrap::Clamp), ("ping_pong", Wrap::PingPong)];
-        let wrap = settings.choice("wrap", &wraps, "loop, clamp or ping_pong");
+        let wraps = [
+            ("loop", (Wrap::Loop, false)),
+            ("clamp", (Wrap::Clamp, false)),
+            ("hold", (Wrap::Clamp, true)),
+            ("ping_pong", (Wrap::PingPong, false)),
+        ];
         let usual_wrap = if wait == Some(Until::ClipEnd) { Wrap::Clamp } else { Wrap::Loop };
+        let wrap = settings.choice("wrap", &wraps, "loop, clamp, hold or ping_pong");
+        let (wrap, holds) = wrap.unwrap_or((usual_wrap, false));
         let usual_fade = if until == Until::FadeEnd { USUAL_FADE } else { 0.0 };
+        let clip = settings.named("clip", CrowdNames::find_clip, ClipId::from_index);
+        let layer = settings.layer_or_base();
+        if layer != LayerId::BASE {
+            settings.ports.hear_abandon();
+        }
         Self {
-            clip: settings.named("clip", CrowdNames::find_clip, ClipId::from_index),
-            layer: settings.layer_or_base(),
-            wrap: wrap.unwrap_or(usual_wrap),
+            clip,
+            layer,
+            wrap,
+            holds,
             speed: settings.ports.expression_or("speed", 1.0),
             fade: settings.ports.expression_or("fade", usual_fade),
             fade_out: settings.ports.expression_or("fade_out", USUAL_FADE),
@@ -93,8 +107,10 @@ impl Play {
         match (playback.current().filter(is_same), self.wrap) {
             (Some(player), _)
                 if reentered && !(player.is_finished() && self.wait == Some(Until::ClipEnd)) => {}
-            // It changes nothing but the revision, so that whoever started the loop lets go of it.
-            (Some(_), Wrap::Loop | Wrap::PingPong) => character.play(self.layer, *playback)?,
+            // It changes nothing but the revision, so that whoever started the clip lets go of it.
+            (Some(_), wrap) if wrap != Wrap::Clamp || self.holds => {
+                character.play(self.layer, *playback)?
+            }
             (_, wrap) => {
                 let from_end = wrap == Wrap::Clamp && speed < 0.0;
                 let player = Player::new(self.clip, wrap);
@@ -105,11 +121,13 @@ impl Play {
         Ok(())
     }
 
+    /// Whether a run that is halted, or fails, takes its clip with it.
+    pub fn owns_clip(&self) -> bool {
+        self.wait.is_some() && !(self.holds && self.layer == LayerId::BASE)
+    }
+
     /// Fades out the clip, for those agents whose layer nobody has taken over.
     pub fn undo<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) {
-        if self.wait.is_none() {
-            return;
-        }
         let own = block.each(|block, agent| {
             let revision = characters.at(agent).layer_revision(self.layer);
             revision.is_ok_and(|revision| self.claim.holds(block, agent, revision))

@@ -74,9 +74,7 @@ impl Run<'_> {
             }
             "RandomSelector" | "RandomSequence" | "UtilitySelector" => self.ranked(node, fresh)?,
             id if id.starts_with("Switch") => {
-                let case = (1..children.len())
-                    .find(|case| self.equal(node, "variable", &format!("case_{case}")));
-                let child = children[case.unwrap_or(children.len()) - 1];
+                let child = self.case(node);
                 self.halt_all_but(node, Some(child));
                 self.tick(child)
             }
@@ -179,7 +177,8 @@ impl Run<'_> {
             let child = plan.children[position];
             let own =
                 matches!(plan.text("_abort"), Some("self" | "both")) && self.is_condition(child);
-            if if own { self.tick(child) == stop } else { self.aborts_lower(child, go_on) } {
+            if if own { self.tick(child) == stop } else { self.aborts_lower(child, &[go_on], true) }
+            {
                 self.reach(if own { "self abort" } else { "lower abort" });
                 self.halt_children(node);
                 self.memory(node).cursor = position;
@@ -190,16 +189,77 @@ impl Run<'_> {
         false
     }
 
-    fn aborts_lower(&mut self, node: usize, parent_goes_on: Status) -> bool {
-        let plan = self.plan(node);
-        if !self.has_memory(node) {
-            let wraps = plan.children.len() == 1 && plan.id != "Inverter";
-            return wraps && self.aborts_lower(plan.children[0], parent_goes_on);
+    /// `passing` are the answers that send on the sequences and selectors above it.
+    fn aborts_lower(&mut self, node: usize, passing: &[Status], reached: bool) -> bool {
+        if !self.has_lower_abort(node) {
+            return false;
         }
-        let (conditions, (go_on, stop)) = (self.leading_conditions(node), self.direction(node));
-        let barred = conditions.iter().any(|&condition| self.tick(condition) == stop);
-        let changed = std::mem::replace(&mut self.memory(node).barred, barred) != barred;
-        changed && (if barred { stop } else { go_on }) != parent_goes_on
+        let (plan, (go_on, stop)) = (self.plan(node), self.direction(node));
+        let mut reached = reached && self.could_run(node);
+        let conditions = if self.has_memory(node) { self.leading_conditions(node) } else { vec![] };
+        if !conditions.is_empty() {
+            let barred = match reached {
+                true => conditions.iter().any(|&condition| self.tick(condition) == stop),
+                false => passing.contains(&stop),
+            };
+            let changed = std::mem::replace(&mut self.memory(node).barred, barred) != barred;
+            if changed && barred != passing.contains(&stop) {
+                return true;
+            }
+        }
+        let in_order =
+            self.has_memory(node) || plan.id.starts_with("Reactive") || plan.id == "TryCatch";
+        let passing = [passing, &[go_on][..usize::from(in_order)]].concat();
+        for (position, &child) in plan.children.iter().enumerate() {
+            let chosen = match &*plan.id {
+                "IfThenElse" | "WhileDoElse" if position > 0 => {
+                    self.agent.statuses[plan.children[0]] == Some((position == 1).into())
+                }
+                id if id.starts_with("Switch") => self.case(node) == child,
+                _ => true,
+            };
+            if position >= conditions.len() && self.aborts_lower(child, &passing, reached && chosen)
+            {
+                return true;
+            }
+            reached &= !in_order || self.agent.statuses[child] != Some(stop);
+        }
+        false
+    }
+
+    fn has_lower_abort(&self, node: usize) -> bool {
+        let plan = self.plan(node);
+        self.has_memory(node) && !self.leading_conditions(node).is_empty()
+            || plan.id != "Inverter" && plan.children.iter().any(|&it| self.has_lower_abort(it))
+    }
+
+    fn could_run(&mut self, node: usize) -> bool {
+        let guards =
+            [("_failureIf", false), ("_successIf", false), ("_skipIf", false), ("_while", true)];
+        let mut is =
+            |port, wanted: bool| self.holds(node, port).is_ok_and(|it| it != Some(!wanted));
+        if !guards.into_iter().all(|(guard, wanted)| is(guard, wanted)) {
+            return false;
+        }
+        let memory = self.memory(node).clone();
+        let could = match &*self.plan(node).id {
+            "Precondition" => matches!(self.holds(node, "if"), Ok(Some(true))),
+            "RunOnce" => !matches!(memory.results[..], [Some(_)]),
+            "Cooldown" => !self.is_waiting(node, false),
+            "SkipUnlessUpdated" | "WaitValueUpdate" => self.was_updated(node),
+            id if id.starts_with("BlackboardCheck") => self.equal(node, "value_A", "value_B"),
+            _ => true,
+        };
+        *self.memory(node) = memory;
+        could
+    }
+
+    /// The child that a switch chooses.
+    fn case(&self, node: usize) -> usize {
+        let children = &self.plan(node).children;
+        let case =
+            (1..children.len()).find(|case| self.equal(node, "variable", &format!("case_{case}")));
+        children[case.unwrap_or(children.len()) - 1]
     }
 
     /// Ticks a child of a parallel node, unless it has finished.

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use phalanx::behavior::{Diagnostic, Severity, TreeError};
 use phalanx::formats::TreeFiles;
+use phalanx::world::AnimationNode;
 
 use crate::failure::Failure;
 use crate::options::Context;
@@ -40,6 +41,16 @@ pub fn load(path: &Path) -> Result<TreeFiles, Failure> {
     let files = TreeFiles::load(path).map_err(|error| failure(&error))?;
     print_diagnostics(files.warnings());
     Ok(files)
+}
+
+/// Prints all that `tree check` would find, for a command that goes on whatever that is.
+pub fn print_findings(path: &Path) {
+    match TreeFiles::load(path) {
+        Ok(files) => {
+            print_diagnostics(&[files.warnings(), &AnimationNode::check(files.trees())].concat())
+        }
+        Err(error) => print_diagnostics(error.diagnostics()),
+    }
 }
 
 /// Prints all that an error holds. With `?` alone, its lines would be run together.

@@ -64,6 +64,7 @@ fn attributes<S: Serializer>(node: &NodeRef, serializer: S) -> Result<S::Ok, S::
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     let files = super::load(&args.file)?;
     let set = files.trees();
+    super::print_diagnostics(&phalanx::world::AnimationNode::check(set));
     let wanted = set.trees().filter(|(id, _)| args.tree.as_deref().is_none_or(|tree| tree == *id));
     let mut trees: Vec<_> = wanted
         .map(|(id, root)| Tree { id, main: set.main() == Some(id), nodes: rows(root) })

@@ -138,6 +138,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     let tree = Tree::compile(&trees, &registry(&trees, scripts), &mut board)
         .map_err(|error| super::failure(&error))?;
+    super::print_diagnostics(tree.warnings());
     // No variable of a file is larger than a `vec4`.
     let bytes_each = tree.bytes_per_agent() + board.variables().len() * size_of::<[f32; 4]>();
     check_memory(format_args!("{} agents", args.agents), args.agents as u64 * bytes_each as u64)?;
