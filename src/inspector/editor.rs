@@ -1,12 +1,13 @@
 //! The page on a file, with no world behind it.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use super::server::Server;
-use super::workspace::{TreeHost, Workspace, file_error};
+use super::workspace::{Reload, Running, TreeHost, Workspace, file_error};
 use super::{InspectorError, InspectorOptions, TreeSource};
-use crate::behavior::{Diagnostic, NodeModel, TreeSet, VariableDef};
+use crate::behavior::{NodeModel, Review, TreeSet, VariableDef};
 use crate::formats::{read_document, replace_file};
 use crate::world::AnimationNode;
 
@@ -61,11 +62,25 @@ impl TreeHost for NoWorld {
         Vec::new()
     }
 
-    fn check(&self, trees: &TreeSet) -> Vec<Diagnostic> {
-        AnimationNode::check(trees)
+    fn review(&self, trees: &TreeSet) -> Review {
+        let declared = AnimationNode::declared_in(trees);
+        let mut review = declared.review();
+        // The animation nodes bind no port by name.
+        let ours =
+            BTreeSet::from_iter(declared.models()[trees.models().len()..].iter().map(|it| &*it.id));
+        let nodes = trees.trees().flat_map(|(_, root)| root.as_ref().descendants());
+        let places =
+            nodes.filter(|node| ours.contains(node.id())).filter_map(|node| node.location());
+        let places = BTreeSet::from_iter(places);
+        review.bindings.retain(|binding| !places.contains(&binding.location));
+        review
     }
 
-    fn reload(&self, _: TreeSet) -> bool {
-        false
+    fn running(&self) -> Option<Running> {
+        None
+    }
+
+    fn reload(&self, _: TreeSet) -> Reload {
+        Reload::Refused
     }
 }

@@ -28,7 +28,7 @@ pub enum TreeSource {
     Trees(TreeSet),
 }
 
-/// How the page is served. By default it is on any free port, and opens in a browser.
+/// How the page is served. By default it is on a free port, and opens in a browser.
 #[derive(Clone, Debug)]
 pub struct InspectorOptions {
     port: u16,
@@ -43,7 +43,8 @@ impl Default for InspectorOptions {
 }
 
 impl InspectorOptions {
-    /// The same on this port of 127.0.0.1; 0 is any free one.
+    /// The same on this port of 127.0.0.1; 0 is a free one, which if possible is the same in each run on
+    /// the same trees. A browser keeps unsaved edits for each port.
     #[must_use]
     pub fn with_port(self, port: u16) -> Self {
         Self { port, ..self }

@@ -5,83 +5,8 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { card, repository, save, scratch, serve, visit } from './harness.js';
-
-const SKIRMISH = join(repository, 'src/demo/skirmish/skirmish.xml');
-
-/** `Pace` is called from two places. `mode` chooses the call, and agents start in the first. */
-const CALLS = `<root BTCPP_format="4" main_tree_to_execute="Main">
-  <Blackboard><Variable name="mode" type="i32" default="0"/></Blackboard>
-  <BehaviorTree ID="Main">
-    <ReactiveFallback name="choose">
-      <ReactiveSequence><ScriptCondition code="mode == 0"/><SubTree ID="Pace" name="first"/></ReactiveSequence>
-      <SubTree ID="Pace" name="second"/>
-    </ReactiveFallback>
-  </BehaviorTree>
-  <BehaviorTree ID="Pace"><Wait name="linger" seconds="1000"/></BehaviorTree>
-</root>`;
-
-async function openDemo(t, ...args) {
-  const page = await visit(t, await serve(t, 'demo', '--inspect', '--characters', '40', ...args), { viewport: { width: 2600, height: 1300 } });
-  await state(page, 'Running');
-  return page;
-}
-
-function openCalls(t) {
-  const file = join(scratch(t), 'calls.xml');
-  writeFileSync(file, CALLS);
-  return openDemo(t, '--tree', file);
-}
-
-/** Waits until `read` gives the expected value, or one that satisfies it. */
-async function eventually(read, expected) {
-  const fits = typeof expected === 'function' ? expected : (value) => value === expected;
-  for (const end = Date.now() + 30_000; ; await sleep(30)) {
-    const value = await read();
-    if (fits(value)) return value;
-    assert.ok(Date.now() < end, `${read} gave ${value}, not ${expected}`);
-  }
-}
-
-/** Waits until the page has shown a frame that was asked for after this call. */
-async function nextFrame(page) {
-  for (let asked = 0; asked < 3; asked++) await page.waitForRequest('**/api/live');
-}
-
-const state = (page, text) => page.locator('.live-state', { hasText: text }).waitFor();
-const number = async (locator) => Number((await locator.textContent()).replace(/\D/g, ''));
-const step = (page) => number(page.locator('.live-step'));
-const inside = (page) => number(page.locator('.live-inside b'));
-const status = (page, name) => card(page, name).getAttribute('data-status');
-const value = (page, name) => page.getByLabel(`Value of ${name}`, { exact: true });
-const row = (page) => page.getByLabel('Row of the agent to watch');
-const button = (page, name) => page.getByRole('button', { name });
-const picture = (page, name) => page.getByLabel(name, { exact: true }).evaluate((canvas) => canvas.toDataURL());
-
-async function watch(page, agent) {
-  await page.getByRole('tab', { name: 'Agent' }).click();
-  await row(page).fill(String(agent));
-  await row(page).press('Enter');
-  await value(page, 'hp').waitFor();
-}
-
-async function setValue(page, name, text) {
-  await value(page, name).click();
-  await page.keyboard.type(text);
-  await page.keyboard.press('Enter');
-}
-
-async function pause(page) {
-  await page.keyboard.press('F8');
-  await state(page, 'Paused');
-}
-
-/** Types into a field of a node's inspector. */
-async function editNode(page, node, field, text) {
-  await card(page, node).click();
-  await page.getByRole('tab', { name: 'Node' }).click();
-  await page.getByLabel(field, { exact: true }).fill(text);
-}
+import { card, eventually, save, scratch } from './harness.js';
+import { SKIRMISH, button, editNode, inside, nextFrame, openCalls, openDemo, pause, picture, row, setValue, state, status, step, value, watch } from './world.js';
 
 async function pauseStepBreakAndReload(page) {
   await pause(page);
@@ -100,7 +25,7 @@ async function pauseStepBreakAndReload(page) {
   await card(page, 'attack').and(page.locator('[data-breakpoint=any]')).waitFor();
   await page.keyboard.press('F8');
   await state(page, 'Stopped');
-  const [, agent] = (await page.locator('.live-stop').textContent()).match(/^Agent (\d+) entered attack$/);
+  const [, agent] = (await page.locator('.live-stop').textContent()).match(/^\w+: agents? (\d+).* entered attack$/);
   await eventually(() => row(page).inputValue(), agent);
   await card(page, 'attack').and(page.locator('[data-stopped][data-status]')).waitFor();
 
@@ -220,7 +145,7 @@ test('scrubbing takes the colours, the values and the skeleton back, also past a
   await nextFrame(page);
   await timeline.press('Home');
   await page.getByText('before a reload').waitFor();
-  await eventually(() => status(page, 'first'), null);
+  await eventually(() => status(page, 'first'), 'running');
 });
 
 test('one agent is paused, stepped and broken on, and the others are not', async (t) => {
@@ -243,7 +168,7 @@ test('one agent is paused, stepped and broken on, and the others are not', async
   await state(page, 'Running');
   await page.getByRole('tab', { name: 'Agent' }).click();
   await setValue(page, 'mode', '0');
-  await button(page, 'Agent 3 entered first').waitFor();
+  await button(page, 'agent 3 entered first').waitFor();
 });
 
 test('a subtree shows the call that it was opened from, and unsaved edits move nothing', async (t) => {
@@ -274,12 +199,18 @@ test('the ticks of an agent that has died can still be seen', async (t) => {
   await card(page, 'activity = Attack').click();
   await page.keyboard.press('F9');
   await state(page, 'Stopped');
-  // It stands next to an enemy, and does not fight back.
+  // It stands next to an enemy, and dies of the next blow.
   await setValue(page, 'hp', '1');
-  await button(page, 'Pause this agent').click();
   await button(page, 'Remove the breakpoint').click();
+  const alive = await step(page);
+  // The page sees none of its last ticks while it lives.
+  await page.route('**/api/live', (route) => route.continue({ postData: JSON.stringify({ ...route.request().postDataJSON(), agent: null }) }));
   await button(page, 'Resume all').click();
-  await page.getByText(/^Gone after step/).waitFor();
+  await button(page, 'Pause all').waitFor();
+  await eventually(() => step(page), (now) => now > alive + 400);
+  await page.unroute('**/api/live');
+  const gone = page.getByText(/^Gone after step/);
+  await eventually(async () => Number((await gone.textContent()).replace(/\D/g, '')), (last) => last > alive);
   assert.equal(await button(page, 'Pause this agent').isDisabled(), true);
   await page.getByRole('slider', { name: 'Timeline' }).press('Home');
   await page.locator('.card[data-status=running]').first().waitFor();
@@ -301,5 +232,5 @@ test('breakpoints come back after a lost connection', async (t) => {
   await nextFrame(page);
   await page.getByRole('tab', { name: 'Agent' }).click();
   await setValue(page, 'mode', '1');
-  await button(page, 'Agent 3 entered second').waitFor();
+  await button(page, 'agent 3 entered second').waitFor();
 });

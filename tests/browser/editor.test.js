@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { card, program, repository, save, scratch, serve, visit } from './harness.js';
+import { button, card, field, program, repository, save, scratch, serve, type, visit } from './harness.js';
 
 const CORPUS = join(repository, '../shared/corpus/trees');
 
@@ -37,14 +37,7 @@ async function edit(t, text) {
   return { page, file, saved };
 }
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const field = (page, name) => page.getByLabel(name, { exact: true });
 const names = (text) => [...text.matchAll(/<(?!Variable)\w+ name="(\w+)"/g)].map(([, name]) => name).join(' ');
-
-async function type(page, text) {
-  await page.keyboard.type(text);
-  await page.keyboard.press('Enter');
-}
 
 test('the guard tree is built from an empty file, saved and run', async (t) => {
   const { page, file, saved } = await edit(t);
@@ -158,7 +151,7 @@ test('edits outlast a lost connection and a changed file, and closing warns of t
 
   writeFileSync(file, `${SENTRY}<!-- Theirs. -->`);
   await page.keyboard.press('Control+s');
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download my version').click()]);
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('dialog').getByText('Download my version').click()]);
   assert.equal(names(readFileSync(await download.path(), 'utf8')), 'choose hurt low rest');
   assert.match(readFileSync(file, 'utf8'), /idle[^]*Theirs/);
   const [warning] = await Promise.all([page.waitForEvent('dialog'), page.close({ runBeforeUnload: true })]);

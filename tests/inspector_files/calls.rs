@@ -48,7 +48,10 @@ fn open_gives_the_files_and_a_model_of_every_node() {
     assert_eq!(model("SetBlackboard")["ports"][1]["form"], "name");
     assert_eq!(model("Sleep")["ports"][0]["computed"], true);
     assert_eq!(model("PlayClip")["origin"], "animation");
-    assert_eq!(model("PlayClip")["ports"][2]["choices"], json!(["loop", "clamp", "ping_pong"]));
+    assert_eq!(
+        model("PlayClip")["ports"][2]["choices"],
+        json!(["loop", "clamp", "hold", "ping_pong"])
+    );
 }
 
 #[test]
@@ -141,4 +144,37 @@ fn a_file_that_cannot_be_written_stops_the_whole_save() {
     project.client.post("save", &draft).assert_refused(422, "read-only");
     assert_eq!([project.read("a.xml"), project.read("b.xml")], [MAIN, PART]);
     assert_eq!(project.file_count(), 2);
+}
+
+#[test]
+fn a_draft_that_brings_its_base_is_saved_beside_a_file_that_changed() {
+    let project = two_files();
+    let mut draft = project.client.draft();
+    set(element(&mut draft, 0, 3), "name", "mine");
+    let (version, bytes) =
+        (draft["files"][0]["version"].clone(), draft["files"][0]["bytes"].clone());
+    draft["bases"] = json!({ version.as_str().unwrap(): bytes });
+    for round in 0..10 {
+        fs::write(project.path("a.xml"), format!("{MAIN}<!-- {round} -->")).unwrap();
+        project.client.call("versions", &json!({}));
+    }
+    fs::write(project.path("b.xml"), "<root>half written").unwrap();
+    project.client.post("save", &draft).assert_refused(409, "a.xml has changed");
+    draft["overwrite"] = true.into();
+    draft["files"][1]["pristine"] = true.into();
+    assert_eq!(project.client.call("save", &draft)["untouched"], json!([1]));
+    assert_eq!(project.read("a.xml"), MAIN.replace("\"Part\"", "\"Part\" name=\"mine\""));
+    assert_eq!(project.read("b.xml"), "<root>half written");
+}
+
+#[test]
+fn an_edit_that_would_change_a_files_version_declares_it_and_spares_its_includes() {
+    let main = r#"<root><include path="b.xml"/><BehaviorTree ID="Main"><Sleep msec="1" _skipIf="a"/></BehaviorTree></root>"#;
+    let project = Project::new(&[("a.xml", main), ("b.xml", PART)]);
+    let mut draft = project.client.draft();
+    element(&mut draft, 0, 3)["attributes"].as_array_mut().unwrap().pop();
+    project.client.call("save", &draft);
+    let declared =
+        main.replace("<root>", "<root BTCPP_format=\"4\">").replace(" _skipIf=\"a\"", "");
+    assert_eq!([project.read("a.xml"), project.read("b.xml")], [&declared, PART]);
 }

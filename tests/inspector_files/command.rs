@@ -73,18 +73,23 @@ fn a_file_that_cannot_be_edited_is_an_error_and_stays() {
 
 #[test]
 #[cfg(unix)]
-fn the_browser_gets_a_private_file_in_place_of_the_token() {
-    use std::os::unix::fs::PermissionsExt;
+fn the_browser_gets_a_link_that_works_once_in_place_of_the_token() {
     let folder = TempDir::new().unwrap();
-    let mut command = edit(&folder, &["new.xml"]);
-    let (_running, url) =
-        Running::start(command.env("BROWSER", "true").env("TMPDIR", folder.path()));
-    let mut paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-    let launcher = paths.find(|path| path.extension().unwrap() == "html").unwrap();
+    let browser = folder.path().join("browser");
+    // Another process writes it: a script that this one had open could not be run while it forks.
+    let script = r#"printf '#!/bin/sh\necho "$1" >a && mv a link' >browser && chmod +x browser"#;
+    assert!(
+        Command::new("sh").args(["-c", script]).current_dir(&folder).status().unwrap().success()
+    );
+    let (_running, url) = Running::start(edit(&folder, &["new.xml"]).env("BROWSER", browser));
+    let pause = |_: &_| std::thread::sleep(std::time::Duration::from_millis(10));
+    let mut tries = (0..3000).inspect(pause);
+    let link = tries.find_map(|_| fs::read_to_string(folder.path().join("link")).ok()).unwrap();
     let client = Client::of(&url);
-    assert!(!launcher.to_str().unwrap().contains(&client.token));
-    assert_eq!(fs::metadata(&launcher).unwrap().permissions().mode() & 0o077, 0);
-    assert!(fs::read_to_string(&launcher).unwrap().contains(&url));
-    client.get("");
-    assert!(!launcher.exists());
+    assert!(!link.contains(&client.token));
+    let (_, path) = link.trim().split_once(&client.host).unwrap();
+    let follow = |path: &str| client.send(&format!("GET {path} HTTP/1.1\r\nHost: HOST"), "");
+    follow("/once/0").assert_refused(403, "only once");
+    assert!(follow(path).head.contains(&format!("Location: {url}\r\n")));
+    follow(path).assert_refused(403, "only once");
 }

@@ -108,3 +108,35 @@ fn perception_keeps_a_variable_that_only_the_tree_had_declared() {
     let status = world.kind(kind).unwrap().agents().status(red).unwrap();
     assert_eq!(status, Some(phalanx::behavior::Status::Success));
 }
+
+#[test]
+fn a_file_that_changes_on_disk_is_reloaded_and_its_nodes_keep_their_ids_counts_and_ticks() {
+    let (folder, xml) = (tempfile::tempdir().unwrap(), file_of(COWARD));
+    let path = folder.path().join("tree.xml");
+    std::fs::write(&path, &xml).unwrap();
+    let mut host = Host::with(skirmish(&xml, 2), TreeSource::File(path.clone()));
+    let agent = host.soldier(0);
+    host.break_at(3, None, true);
+    host.look(agent);
+    host.frames(2);
+    let first = "<ReactiveSequence><ScriptCondition code='hp > 500'/><Flee/></ReactiveSequence>";
+    std::fs::write(&path, xml.replace("<ReactiveFallback>", &format!("<ReactiveFallback>{first}")))
+        .unwrap();
+    let pause = |_: &_| std::thread::sleep(std::time::Duration::from_millis(10));
+    let mut frames = (0..3000).inspect(pause).map(|_| host.look(agent));
+    let frame = frames.find(|frame| frame["revision"] == 1).unwrap();
+    assert_eq!(frame["breakpoints"], json!([{"node": 6, "agent": null}]));
+    assert_eq!(frame["nodes"]["failures"], json!([0, 0, 0, 0, 4, 4, 0, 0]));
+    assert_eq!(frame["watched"]["ticks"][0]["statuses"], "R...FF.R");
+    let nodes = host.call("tree", json!({}))["nodes"].take();
+    let ids = Value::from_iter(nodes.as_array().unwrap().iter().map(|node| node["id"].clone()));
+    assert_eq!(ids, json!([0, 5, 6, 7, 1, 2, 3, 4]));
+
+    host.set(agent, "hp", "5");
+    let edited = |frame: Value| {
+        Value::from_iter(frame.as_array().unwrap().iter().map(|it| it["edited"].clone()))
+    };
+    assert_eq!(edited(host.look(agent)["watched"]["ticks"].take()), json!([false, false, true]));
+    host.skirmish.world_mut().despawn(agent).unwrap();
+    assert_eq!(edited(host.look(agent)["departed"]["ticks"].take()), json!([false, false]));
+}

@@ -21,7 +21,7 @@ pub struct Args {
 /// How a command serves its page.
 #[derive(clap::Args)]
 pub struct PageArgs {
-    /// The page's port on 127.0.0.1 [default: any free one]
+    /// The page's port on 127.0.0.1 [default: a free one, the same for the same file if possible]
     #[arg(long)]
     port: Option<u16>,
     /// Only print the page's address

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::includes::File;
 use super::source::{Disk, Include, Source};
+use super::version::Version;
 use super::{Findings, describe, includes};
 use crate::behavior::{Diagnostic, TreeSet};
 
@@ -38,12 +40,24 @@ impl PinnedFiles {
     /// What the files would describe with these contents, as far as their errors allow, and what
     /// is wrong with them. It touches no file system.
     pub fn describe(&self, contents: &[impl AsRef<[u8]>]) -> (TreeSet, Vec<Diagnostic>) {
+        let mut findings = Findings::default();
+        let files = self.follow(contents, &mut findings);
+        (describe(&files, &mut findings), findings.0.into_vec())
+    }
+
+    /// The version of the format that each file would be read as, if it would be read.
+    pub fn versions(&self, contents: &[impl AsRef<[u8]>]) -> Vec<Option<u8>> {
+        let files = self.follow(contents, &mut Findings::default());
+        let number = |file: &File| if file.version == Version::Three { 3 } else { 4 };
+        let numbers = BTreeMap::from_iter(files.iter().map(|it| (it.document.name(), number(it))));
+        self.names.iter().map(|name| numbers.get(&*name.to_string_lossy()).copied()).collect()
+    }
+
+    fn follow(&self, contents: &[impl AsRef<[u8]>], findings: &mut Findings) -> Vec<File> {
         let contents =
             self.names.iter().map(PathBuf::as_path).zip(contents.iter().map(AsRef::as_ref));
         let mut source = Replay { includes: &self.includes, contents: contents.collect() };
-        let mut findings = Findings::default();
-        let found = includes::follow(&self.names[0], &mut source, &mut findings);
-        (describe(&found.files, &mut findings), findings.0.into_vec())
+        includes::follow(&self.names[0], &mut source, findings).files
     }
 }
 

@@ -10,6 +10,8 @@ mod indent;
 mod outline;
 mod parse;
 mod seats;
+#[cfg(feature = "inspector")]
+mod surroundings;
 mod write;
 
 use std::borrow::Cow;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Document;
 use super::escape::{is_allowed, is_name};
-use super::seats::Seats;
 use crate::formats::error::quoted;
 
 /// An element and all that are in it, without comments, text or layout.
@@ -22,12 +21,25 @@ pub struct Outline {
     pub attributes: Vec<(String, String)>,
     /// The elements directly in it.
     pub children: Vec<Self>,
+    /// What a new element brings along from another document.
+    pub(crate) remarks: Option<Box<Remarks>>,
+}
+
+/// The comments and instructions that go with an element, and the text in it, as they are written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Remarks {
+    pub before: Vec<String>,
+    /// On the line of its opening tag.
+    pub head: Vec<String>,
+    pub inside: Vec<String>,
+    pub after: Vec<String>,
 }
 
 impl Outline {
     /// A new element with nothing in it.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { key: None, name: name.into(), attributes: Vec::new(), children: Vec::new() }
+        let (attributes, children) = (Vec::new(), Vec::new());
+        Self { key: None, name: name.into(), attributes, children, remarks: None }
     }
 
     /// Itself and all that are in it, depth first, each with the number of elements around it.
@@ -102,21 +114,9 @@ impl Document {
                 name: element.name().to_owned(),
                 attributes: attributes.collect(),
                 children: element.children().map(|child| outline(child, keys)).collect(),
+                remarks: None,
             }
         }
         outline(self.root(), &mut (0..))
-    }
-
-    /// For each key, the comments that go with its element, a line apart.
-    #[cfg_attr(not(feature = "inspector"), expect(dead_code))]
-    pub(crate) fn comments(&self) -> Vec<String> {
-        let Seats(seats) = Seats::of(self);
-        let of_seat = |seat: &super::seats::Seat<'_>| {
-            let pieces = seat.lead.clone().chain(seat.head.clone()).chain(seat.trailer.clone());
-            let raw = pieces.map(|index| self.slice(&self.pieces[index].span));
-            let bodies = raw.filter_map(|raw| raw.strip_prefix("<!--")?.strip_suffix("-->"));
-            bodies.map(str::trim).collect::<Vec<_>>().join("\n")
-        };
-        seats.iter().map(of_seat).collect()
     }
 }

@@ -42,6 +42,7 @@ struct LiveTree<'a> {
 
 #[derive(Serialize)]
 struct LiveNode<'a> {
+    id: u64,
     #[serde(rename = "type")]
     kind: &'a str,
     name: &'a str,
@@ -55,11 +56,15 @@ impl<N> Calls<N> {
     pub fn answer(&self, name: &str, body: &[u8]) -> Result<Vec<u8>, Refusal> {
         match name {
             "tree" => {
-                let Shape { revision, tree, skeleton, .. } =
+                let Shape { revision, tree, ids, skeleton, .. } =
                     &*self.kind(from_json::<Which>(body)?.kind)?.get();
                 let joints = 0..skeleton.joint_count();
                 let joint_parents = joints.map(|joint| skeleton.parent(joint)).collect();
-                to_json(&LiveTree { revision: *revision, nodes: nodes_of(tree), joint_parents })
+                to_json(&LiveTree {
+                    revision: *revision,
+                    nodes: nodes_of(tree, ids),
+                    joint_parents,
+                })
             }
             "live" => {
                 let (interest, (reply, frame)) = (from_json::<Interest>(body)?, sync_channel(1));
@@ -83,20 +88,20 @@ impl<N> Calls<N> {
     }
 }
 
-fn nodes_of<N>(tree: &Tree<N>) -> Vec<LiveNode<'_>> {
+fn nodes_of<'a, N>(tree: &'a Tree<N>, node_ids: &[u64]) -> Vec<LiveNode<'a>> {
     let mut ids = tree.tree_ids().iter().map(String::as_str);
     // The id of the main tree, and then that of each node's callee, with its nodes so far.
     let mut called = vec![(ids.next().unwrap_or_default(), 0)];
     let mut nodes: Vec<LiveNode<'_>> = Vec::new();
-    for node in tree.nodes() {
+    for (node, &id) in tree.nodes().iter().zip(node_ids) {
         let parent = node.parent.and_then(|parent| tree.index_of(parent));
         let call = parent.and_then(|parent| match nodes[parent].kind {
             "SubTree" => Some(parent),
             _ => nodes[parent].call,
         });
-        let (id, count) = &mut called[call.map_or(0, |call| call + 1)];
+        let (within, count) = &mut called[call.map_or(0, |call| call + 1)];
         let (kind, name) = (&*node.kind, &*node.name);
-        nodes.push(LiveNode { kind, name, parent, tree: id, position: *count, call });
+        nodes.push(LiveNode { id, kind, name, parent, tree: within, position: *count, call });
         *count += 1;
         called.push(((kind == "SubTree").then(|| ids.next()).flatten().unwrap_or_default(), 0));
     }

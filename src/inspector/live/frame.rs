@@ -12,7 +12,7 @@ use crate::blackboard::Variable;
 use crate::world::Kind;
 
 /// The most agents in a node's list, and on the map.
-const MOST_LISTED: usize = 200;
+pub(super) const MOST_LISTED: usize = 200;
 const MOST_MAPPED: usize = 20_000;
 
 #[derive(Deserialize)]
@@ -38,9 +38,14 @@ pub(super) struct Frame {
     pub nodes: NodeCounts,
     pub breakpoints: Vec<Stop>,
     pub stopped_at: Option<Stop>,
+    /// Those of every kind.
+    pub hits: Vec<Hit>,
+    /// How many agents of any kind the page has paused.
+    pub held: usize,
     pub listed: Option<Listed>,
     pub map: Option<CrowdMap>,
     pub watched: Option<Watched>,
+    pub departed: Option<Watched>,
     pub notice: Option<String>,
 }
 
@@ -55,6 +60,16 @@ pub(super) struct NodeCounts {
 pub(super) struct Stop {
     pub node: usize,
     pub agent: Option<Agent>,
+}
+
+/// The agents that have met a breakpoint at one node.
+#[derive(Clone, Serialize)]
+pub(super) struct Hit {
+    pub kind: usize,
+    pub revision: u64,
+    pub node: usize,
+    pub count: usize,
+    pub agents: Vec<Agent>,
 }
 
 #[derive(Serialize)]

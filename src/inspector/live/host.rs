@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::calls::Request;
 use super::frame::ShownVariable;
 use crate::animation::Skeleton;
-use crate::behavior::{Diagnostic, NodeModel, Registry, Tree, TreeSet, VariableDef};
+use crate::behavior::{NodeModel, Registry, Review, Severity, Tree, TreeSet, VariableDef};
 use crate::blackboard::{Blackboard, Scope, Type};
-use crate::inspector::workspace::TreeHost;
+use crate::inspector::workspace::{Reload, Running, TreeHost};
 use crate::snapshot::Persist;
 use crate::world::Kind;
 
@@ -16,6 +16,8 @@ use crate::world::Kind;
 pub(super) struct Shape<N> {
     pub revision: u64,
     pub tree: Arc<Tree<N>>,
+    /// For each node, a number that it keeps from revision to revision.
+    pub ids: Vec<u64>,
     pub registry: Arc<Registry<N>>,
     pub skeleton: Arc<Skeleton>,
     /// The kind's, without its agents.
@@ -24,7 +26,7 @@ pub(super) struct Shape<N> {
 }
 
 impl<N> Shape<N> {
-    pub fn new(kind: &Kind<N>, registry: Arc<Registry<N>>, revision: u64) -> Self {
+    pub fn new(kind: &Kind<N>, registry: Arc<Registry<N>>, revision: u64, ids: Vec<u64>) -> Self {
         let mut board = kind.blackboard().clone();
         board.restore_blank();
         let variables = kind.agents().named_variables().into_iter().map(|variable| ShownVariable {
@@ -39,7 +41,7 @@ impl<N> Shape<N> {
             editable: !matches!(board.ty(variable), Type::Other(_)),
         });
         let (tree, skeleton) = (kind.agents().tree().clone(), kind.crowd().skeleton().clone());
-        Self { revision, tree, registry, skeleton, variables: variables.collect(), board }
+        Self { revision, tree, ids, registry, skeleton, variables: variables.collect(), board }
     }
 
     pub fn fits(&self, kind: &Kind<N>) -> bool {
@@ -90,15 +92,22 @@ impl<N: Send + Sync> TreeHost for WorldHost<N> {
         self.posted.get().registry.constants().names().map(str::to_owned).collect()
     }
 
-    fn check(&self, trees: &TreeSet) -> Vec<Diagnostic> {
+    fn review(&self, trees: &TreeSet) -> Review {
         let shape = self.posted.get();
-        match Tree::compile(trees, &shape.registry, &mut shape.board.begin_revision()) {
-            Ok(tree) => tree.warnings().to_vec(),
-            Err(error) => error.diagnostics().to_vec(),
-        }
+        trees.review_with(&shape.registry, shape.board.begin_revision())
     }
 
-    fn reload(&self, trees: TreeSet) -> bool {
-        self.requests.try_send(Request::Reload(self.kind, trees)).is_ok()
+    fn running(&self) -> Option<Running> {
+        let Shape { revision, tree, .. } = &*self.posted.get();
+        let main = tree.tree_ids().first().cloned().unwrap_or_default();
+        Some(Running { revision: *revision, main, nodes: tree.sketch().to_vec() })
+    }
+
+    fn reload(&self, trees: TreeSet) -> Reload {
+        if self.review(&trees).diagnostics.iter().any(|it| it.severity() == Severity::Error) {
+            return Reload::Refused;
+        }
+        let sent = self.requests.try_send(Request::Reload(self.kind, trees));
+        if sent.is_ok() { Reload::Queued } else { Reload::Later }
     }
 }

@@ -53,7 +53,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 ///
 /// An edit cannot retype a variable that you added to the blackboard, or one of perception's. It can
 /// retype one that only the tree declares, so add those whose keys you keep before you compile.
-/// If you reload a tree yourself, the page goes on editing the source that `open` was given.
+/// A file of a [`TreeSource::File`] that changes on disk is reloaded. If you reload another tree
+/// yourself, the page goes on editing the source that `open` was given, and says that it differs.
 pub struct Inspector<N> {
     /// It is dropped first, which ends the calls that the server would wait for.
     requests: Receiver<Request>,
@@ -136,7 +137,10 @@ impl<N: Send + Sync + 'static> Inspector<N> {
         }
         for _ in 0..QUEUE {
             let Ok(request) = self.requests.try_recv() else { break };
-            self.attended = Some(Instant::now());
+            // A file that changes on disk is no sign of a page.
+            if !matches!(request, Request::Reload(..)) {
+                self.attended = Some(Instant::now());
+            }
             self.handle(request, world);
         }
         match self.attended {
@@ -188,7 +192,14 @@ impl<N: Send + Sync + 'static> Inspector<N> {
     {
         match action {
             Action::Pause { agent: None } => (self.paused, self.steps_owed) = (true, 0),
-            Action::Resume { agent: None } => self.run(false),
+            Action::Resume { agent: None } => {
+                self.kinds.iter_mut().for_each(|kind| kind.release(world));
+                self.run(false);
+            }
+            Action::Reset { agent: None } => {
+                let reset = |kind: &mut Shown<N>| kind.obey(Action::Reset { agent: None }, world);
+                self.kinds.iter_mut().try_for_each(reset)?;
+            }
             Action::Step { agent: None } => self.run(true),
             Action::Step { .. } if self.paused => {
                 self.kinds[kind].obey(action, world)?;
@@ -202,13 +213,16 @@ impl<N: Send + Sync + 'static> Inspector<N> {
     fn run(&mut self, once: bool) {
         self.paused = once;
         self.steps_owed = if once { self.steps_owed.saturating_add(1) } else { 0 };
-        self.kinds.iter_mut().for_each(|kind| kind.stopped_at = None);
+        self.kinds.iter_mut().for_each(|kind| kind.hits.clear());
     }
 
     fn look<X>(&mut self, interest: &Interest, world: &mut World<N, X>) -> Option<Frame> {
         let shown = &mut self.kinds[interest.kind];
         let frame = shown.look(interest, world.kind_mut(shown.id).ok()?, self.step);
-        Some(Frame { paused: self.paused, notice: self.notice.clone(), ..frame })
+        let hits =
+            (0..).zip(&self.kinds).flat_map(|(index, kind)| kind.listed_hits(index)).collect();
+        let held = self.kinds.iter().map(|kind| kind.held_count(world)).sum();
+        Some(Frame { paused: self.paused, hits, held, notice: self.notice.clone(), ..frame })
     }
 }
 

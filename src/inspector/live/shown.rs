@@ -1,14 +1,17 @@
 //! One kind that the page may look at, on the host's thread.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::command::{Action, Agent};
-use super::frame::{CrowdMap, Frame, Interest, Listed, NodeCounts, Stop, Watched};
+use super::frame::{
+    CrowdMap, Frame, Hit, Interest, Listed, MOST_LISTED, NodeCounts, Stop, Watched,
+};
 use super::host::{Posted, Shape};
 use super::trail::Trail;
 use super::{Refusable, values};
 use crate::Handle;
-use crate::behavior::{Breakpoint, Registry, Reset, TreeSet, Who};
+use crate::behavior::{Breakpoint, Registry, Reset, TreeSet, Who, alignment};
 use crate::world::{Kind, KindId, World, WorldNode};
 
 /// The most agents whose ticks are kept: those that were last watched, on any page.
@@ -21,7 +24,10 @@ pub(super) struct Shown<N> {
     posted: Arc<Posted<N>>,
     is_posted: bool,
     breakpoints: Vec<Breakpoint>,
-    pub stopped_at: Option<Stop>,
+    /// The agents that have stopped the world, by the node of their breakpoint.
+    pub hits: BTreeMap<usize, Vec<Handle>>,
+    /// For the next node that a reload brings.
+    next_id: u64,
     /// The latest to be watched is last.
     trails: Vec<Trail>,
     /// The agents that the page has paused, and the host had not.
@@ -32,14 +38,16 @@ pub(super) struct Shown<N> {
 
 impl<N> Shown<N> {
     pub fn new(id: KindId, kind: &Kind<N>, registry: Arc<Registry<N>>) -> Self {
-        let shape = Arc::new(Shape::new(kind, registry, 0));
+        let next_id = kind.agents().tree().nodes().len() as u64;
+        let shape = Arc::new(Shape::new(kind, registry, 0, (0..next_id).collect()));
         Self {
             id,
             posted: Posted::new(shape.clone()),
             is_posted: true,
             shape,
             breakpoints: Vec::new(),
-            stopped_at: None,
+            hits: BTreeMap::new(),
+            next_id,
             trails: Vec::new(),
             held: Vec::new(),
             stepping: Vec::new(),
@@ -53,13 +61,22 @@ impl<N> Shown<N> {
     /// Keeps up with a new tree or new variables, whether the page or the host brought them.
     pub fn follow<X>(&mut self, world: &World<N, X>) {
         if let Some(kind) = world.kind(self.id).ok().filter(|kind| !self.shape.fits(kind)) {
-            let (old, new) = (self.shape.clone(), kind.agents().tree());
+            let old = self.shape.clone();
+            let origins = alignment::origins(old.tree.sketch(), kind.agents().tree().sketch());
+            let mut fresh = self.next_id..;
+            let ids =
+                origins.iter().filter_map(|it| it.map(|it| old.ids[it]).or_else(|| fresh.next()));
+            let new = Shape::new(kind, old.registry.clone(), old.revision + 1, ids.collect());
+            let heirs = BTreeMap::from_iter(origins.iter().zip(0..).map(|(&old, new)| (old, new)));
             self.breakpoints.retain_mut(|Breakpoint { node, .. }| {
-                new.index_of(old.tree.nodes()[*node].id).map(|index| *node = index).is_some()
+                heirs.get(&Some(*node)).map(|&heir| *node = heir).is_some()
             });
-            self.shape = Arc::new(Shape::new(kind, old.registry.clone(), old.revision + 1));
-            (self.is_posted, self.stopped_at) = (false, None);
-            self.trails.clear();
+            let names = BTreeMap::from_iter(old.variables.iter().map(|it| &it.name).zip(0..));
+            let variables =
+                Vec::from_iter(new.variables.iter().map(|it| names.get(&it.name).copied()));
+            self.trails.iter_mut().for_each(|trail| trail.translate(&origins, &variables));
+            (self.shape, self.next_id, self.is_posted) = (Arc::new(new), fresh.start, false);
+            self.hits.clear();
         }
         self.is_posted = self.is_posted || self.posted.try_set(&self.shape);
     }
@@ -72,7 +89,7 @@ impl<N> Shown<N> {
         }
     }
 
-    /// The world's pause and the notice are left for the caller.
+    /// What is of the whole world is left for the caller.
     pub fn look(&mut self, interest: &Interest, kind: &mut Kind<N>, step: u64) -> Frame {
         let inside = kind.agents().running_counts();
         let ends = kind.agents_mut().probe().ends.iter();
@@ -80,6 +97,14 @@ impl<N> Shown<N> {
             ends.map(|&[successes, failures]| (successes, failures)).unzip();
         let nodes = NodeCounts { inside, successes, failures };
         let stop = |&Breakpoint { node, agent }| Stop { node, agent: agent.map(Agent) };
+        let firsts = self.hits.iter().map(|(&node, agents)| (node, agents[0]));
+        let first = firsts.min_by_key(|(_, agent)| agent.row());
+        let watched =
+            interest.agent.and_then(|agent| self.watch(agent, kind, step, interest.since));
+        let (watched, departed) = match watched {
+            Some(gone) if !kind.rows().contains(gone.agent.0) => (None, Some(gone)),
+            watched => (watched, None),
+        };
         Frame {
             kind: interest.kind,
             revision: self.shape.revision,
@@ -87,13 +112,33 @@ impl<N> Shown<N> {
             paused: false,
             population: kind.rows().alive_count(),
             breakpoints: self.breakpoints.iter().map(stop).collect(),
-            stopped_at: self.stopped_at,
+            stopped_at: first.map(|(node, agent)| Stop { node, agent: Some(Agent(agent)) }),
+            hits: Vec::new(),
+            held: 0,
             listed: interest.listed.and_then(|node| Listed::new(kind, node, &nodes)),
             nodes,
             map: interest.map.then(|| CrowdMap::new(kind)),
-            watched: interest.agent.and_then(|agent| self.watch(agent, kind, step, interest.since)),
+            watched,
+            departed,
             notice: None,
         }
+    }
+
+    /// `kind` is its index among those that are shown.
+    pub fn listed_hits(&self, kind: usize) -> impl Iterator<Item = Hit> {
+        self.hits.iter().map(move |(&node, agents)| Hit {
+            kind,
+            revision: self.shape.revision,
+            node,
+            count: agents.len(),
+            agents: agents.iter().take(MOST_LISTED).copied().map(Agent).collect(),
+        })
+    }
+
+    /// How many living agents the page has paused.
+    pub fn held_count<X>(&self, world: &World<N, X>) -> usize {
+        let is_alive = |agent| world.kind(self.id).is_ok_and(|kind| kind.rows().contains(agent));
+        self.held.iter().filter(|&&agent| is_alive(agent)).count()
     }
 
     fn watch(
@@ -103,12 +148,14 @@ impl<N> Shown<N> {
         step: u64,
         since: i64,
     ) -> Option<Watched> {
-        let known = self.trails.iter().position(|trail| trail.agent == agent.0);
-        let mut trail = known.map_or_else(|| Trail::new(agent.0), |at| self.trails.remove(at));
-        if !trail.record(kind, &self.shape.variables, step) {
-            return None;
-        }
-        let ticks = trail.since(since);
+        let is_alive = kind.agents().rows().contains(agent.0);
+        let mut trail = match self.trails.iter().position(|trail| trail.agent == agent.0) {
+            Some(known) => self.trails.remove(known),
+            None => is_alive.then(|| Trail::new(agent.0))?,
+        };
+        let edits = is_alive.then(|| trail.edits(kind, &self.shape.variables, step)).flatten();
+        let mut ticks = trail.since(since);
+        ticks.extend(edits);
         if self.trails.len() == MOST_TRAILS {
             self.trails.remove(0);
         }
@@ -116,7 +163,8 @@ impl<N> Shown<N> {
         Some(Watched {
             agent,
             label: format!("{:?}", agent.0),
-            paused: kind.agents().is_paused(agent.0).ok()? || self.stepping.contains(&agent.0),
+            paused: kind.agents().is_paused(agent.0).unwrap_or(false)
+                || self.stepping.contains(&agent.0),
             variables: self.shape.variables.clone(),
             ticks,
         })
@@ -129,12 +177,11 @@ impl<N> Shown<N> {
     {
         let step = world.step_count();
         let Ok(kind) = world.kind_mut(self.id) else { return false };
-        self.trails.retain_mut(|trail| trail.record(kind, &self.shape.variables, step));
-        let hit = std::mem::take(&mut kind.agents_mut().probe().hits)
-            .pop_first()
-            .map(|it| (it.0, it.1[0]));
-        if let Some((node, agent)) = hit {
-            self.stopped_at = Some(Stop { node, agent: Some(Agent(agent)) });
+        self.trails.iter_mut().for_each(|trail| trail.record(kind, &self.shape.variables, step));
+        let hits = std::mem::take(&mut kind.agents_mut().probe().hits);
+        let is_hit = !hits.is_empty();
+        if is_hit {
+            self.hits = hits;
         }
         self.stepping.retain(|&agent| {
             let Ok((agents, columns, context)) = world.tree_mut(self.id) else { return false };
@@ -146,7 +193,7 @@ impl<N> Shown<N> {
             }
             is_due
         });
-        hit.is_some()
+        is_hit
     }
 
     /// Undoes all that watching has set up.
@@ -154,14 +201,25 @@ impl<N> Shown<N> {
     where
         N: WorldNode<X>,
     {
+        if let Ok(kind) = world.kind_mut(self.id) {
+            kind.agents_mut().stop_probing();
+        }
+        self.release(world);
+        (self.breakpoints, self.trails, self.stepping, self.hits) = Default::default();
+    }
+
+    /// Resumes the agents that the page has paused.
+    pub fn release<X>(&mut self, world: &mut World<N, X>)
+    where
+        N: WorldNode<X>,
+    {
         if let Ok((agents, columns, context)) = world.tree_mut(self.id) {
-            agents.stop_probing();
             self.held.retain(|&agent| agents.rows().contains(agent));
             // Only a population that the host has broken refuses, and its next step will say so.
             let _ = agents.resume(&self.held, columns, context);
         }
-        (self.breakpoints, self.trails, self.held, self.stepping, self.stopped_at) =
-            Default::default();
+        self.stepping.retain(|agent| !self.held.contains(agent));
+        self.held.clear();
     }
 
     pub fn reload<X>(&mut self, trees: &TreeSet, world: &mut World<N, X>) -> Refusable

@@ -10,7 +10,7 @@ use crate::blackboard::{Blackboard, Text, Type, Value};
 use crate::expr::syntax::Script;
 use crate::expr::{Constants, Program, excerpt};
 
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Reading {
     Unset,
     /// Of a type of the user's, or a `u64` that no [`Value`] holds.
@@ -32,6 +32,11 @@ impl Reading {
             Some(Ok(value)) => Self::Value(value),
             _ => Self::Opaque,
         }
+    }
+
+    /// Whether they are equal, or are NaNs that are shown alike.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self == other || format!("{self:?}") == format!("{other:?}")
     }
 }
 

@@ -12,6 +12,7 @@ macro_rules! embed {
 #[rustfmt::skip]
 const FILES: &[(&str, &[u8])] = embed![
     "backdrop.js",
+    "banner.js",
     "blackboard.js",
     "canvas.css",
     "canvas.js",
@@ -20,12 +21,16 @@ const FILES: &[(&str, &[u8])] = embed![
     "clipboard.js",
     "commands.js",
     "connection.js",
+    "deleting.js",
     "dom.js",
+    "downloads.js",
+    "drafts.js",
     "editor-api.js",
     "edits.js",
     "elements.js",
     "events.js",
     "fields.js",
+    "focus.js",
     "gestures.js",
     "icons.js",
     "index.html",
@@ -57,6 +62,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "preferences.js",
     "problems.js",
     "protocol.js",
+    "renaming.js",
     "saving.js",
     "scene.js",
     "search.js",
@@ -64,7 +70,9 @@ const FILES: &[(&str, &[u8])] = embed![
     "store.js",
     "theme.css",
     "trees.js",
+    "types.js",
     "view.js",
+    "writer.js",
 ];
 
 pub fn find(path: &str) -> Option<Response> {
@@ -77,5 +85,5 @@ pub fn find(path: &str) -> Option<Response> {
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
     };
-    Some(Response { status: 200, content_type, body: body.into() })
+    Some(Response { status: 200, content_type, body: body.into(), location: None })
 }

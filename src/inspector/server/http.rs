@@ -77,11 +77,16 @@ pub struct Response {
     pub status: u16,
     pub content_type: &'static str,
     pub body: Cow<'static, [u8]>,
+    pub location: Option<String>,
 }
 
 impl Response {
     pub fn json(body: Vec<u8>) -> Self {
-        Self { status: 200, content_type: "application/json", body: body.into() }
+        Self { status: 200, content_type: "application/json", body: body.into(), location: None }
+    }
+
+    pub fn redirect(to: String) -> Self {
+        Self { status: 303, location: Some(to), ..Self::json(b"{}".to_vec()) }
     }
 }
 
@@ -138,12 +143,13 @@ impl<'a> Wire<'a> {
     }
 
     pub fn write(&mut self, response: &Response, with_body: bool, closes: bool) -> io::Result<()> {
-        let Response { status, content_type, body } = response;
-        let reason = if *status == 200 { "OK" } else { "Refused" };
+        let Response { status, content_type, body, location } = response;
+        let reason = if *status < 400 { "OK" } else { "Refused" };
+        let location = location.as_ref().map_or(String::new(), |to| format!("Location: {to}\r\n"));
         let connection = if closes { "close" } else { "keep-alive" };
         let head = format!(
             "HTTP/1.1 {status} {reason}\r\nContent-Type: {content_type}\r\nContent-Length: {}\r\n\
-             Connection: {connection}\r\n{GUARDS}\r\n",
+             Connection: {connection}\r\n{location}{GUARDS}\r\n",
             body.len()
         );
         self.stream.write_all(&[head.as_bytes(), if with_body { body } else { &[] }].concat())

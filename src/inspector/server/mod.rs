@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use super::workspace::Workspace;
 use super::{InspectorError, InspectorOptions};
+use crate::StateHasher;
 use site::Site;
 
 pub(super) use json::{from_json, to_json};
@@ -60,6 +61,7 @@ pub(super) struct Server {
     address: SocketAddr,
     stopped: Arc<AtomicBool>,
     listener: Option<JoinHandle<()>>,
+    watcher: Option<JoinHandle<()>>,
 }
 
 impl Server {
@@ -70,18 +72,29 @@ impl Server {
         other: Option<Calls>,
     ) -> Result<Self, InspectorError> {
         let start = || {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))?;
-            let address = listener.local_addr()?;
-            let site = Site::new(address.port(), workspaces, other)?;
-            let url = site.url();
+            let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+            let listener = match options.port {
+                0 => bind(usual_port(&workspaces[0].1)).or_else(|_| bind(0))?,
+                port => bind(port)?,
+            };
+            let (address, is_live) = (listener.local_addr()?, other.is_some());
+            let site = Arc::new(Site::new(address.port(), workspaces, other)?);
+            let stopped = Arc::new(AtomicBool::new(false));
+            let mut server =
+                Self { url: site.url(), address, stopped, listener: None, watcher: None };
+            if is_live {
+                let (site, flag) = (site.clone(), server.stopped.clone());
+                let thread = thread::Builder::new().name("phalanx watcher".to_owned());
+                server.watcher =
+                    Some(thread.stack_size(STACK_BYTES).spawn(move || watch(&site, &flag))?);
+            }
             if options.browser {
                 site.open_in_browser();
             }
-            let stopped = Arc::new(AtomicBool::new(false));
-            let flag = stopped.clone();
+            let flag = server.stopped.clone();
             let thread = thread::Builder::new().name("phalanx listener".to_owned());
-            let listener = Some(thread.spawn(move || listen(listener, Arc::new(site), &flag))?);
-            Ok(Self { url, address, stopped, listener })
+            server.listener = Some(thread.spawn(move || listen(listener, site, &flag))?);
+            Ok(server)
         };
         start().map_err(|cause| InspectorError::Serve { port: options.port, cause })
     }
@@ -94,6 +107,10 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.stopped.store(true, Ordering::SeqCst);
+        if let Some(watcher) = self.watcher.take() {
+            watcher.thread().unpark();
+            let _ = watcher.join();
+        }
         // Only a connection wakes the listener.
         if TcpStream::connect_timeout(&self.address, Duration::from_secs(2)).is_ok() {
             let _ = self.listener.take().map(JoinHandle::join);
@@ -105,6 +122,19 @@ impl Drop for Server {
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+/// A port that follows from the files, below those that systems hand out. A browser keeps unsaved
+/// edits by port, so a later run finds them there.
+fn usual_port(workspace: &Workspace) -> u16 {
+    20_000 + (StateHasher::new().bytes(workspace.identity.as_bytes()).finish() % 10_000) as u16
+}
+
+fn watch(site: &Site, stopped: &AtomicBool) {
+    while !stopped.load(Ordering::SeqCst) {
+        site.follow_disk();
+        thread::park_timeout(Duration::from_millis(250));
     }
 }
 
@@ -157,13 +187,13 @@ fn serve(stream: &TcpStream, site: &Site, admitted: &AtomicBool) -> io::Result<(
     let mut wire = http::Wire::new(stream)?;
     loop {
         let request = wire.read_head()?.and_then(|head| Ok((site.admit(&head)?, head)));
-        let (path, head) = match request {
+        let (admission, head) = match request {
             Ok(request) => request,
             Err(refusal) => return wire.refuse_and_close(refusal),
         };
         admitted.store(true, Ordering::SeqCst);
         let body = wire.read_body(&head)?;
-        let response = site.answer(&head.method, &path, &body).unwrap_or_else(Into::into);
+        let response = site.answer(&head.method, &admission, &body).unwrap_or_else(Into::into);
         wire.write(&response, head.method != "HEAD", head.closes)?;
         if head.closes {
             return Ok(());

@@ -2,14 +2,17 @@
 
 import { declaredVariables } from './catalog.js';
 import { call } from './connection.js';
+import { askDelete } from './deleting.js';
 import { fill, h, icon, iconButton } from './dom.js';
 import { attribute, make } from './elements.js';
 import { on } from './events.js';
-import { choiceField, textField } from './fields.js';
+import { choiceField, nameField, textField } from './fields.js';
+import { refill } from './focus.js';
 import { ICONS } from './icons.js';
-import { askName, messageOf, notify } from './overlays.js';
+import { askName, messageOf } from './overlays.js';
 import { problems } from './problems.js';
-import { detach, edit, setAttribute, snapshot, store } from './store.js';
+import { renameVariable } from './renaming.js';
+import { detach, edit, inTurn, snapshot, store } from './store.js';
 import { addEntry } from './trees.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
@@ -19,34 +22,26 @@ export const blackboardPanel = h('div');
 /** @type {Map<Element, HTMLElement>} Where each variable's problems go. */
 let findings = new Map();
 
-/** The server finds the uses, with the real parser. @type {(from: string, to: string) => Promise<void>} */
-async function rename(from, to) {
-  const [{ draft, elements }, { revision }] = [snapshot(), store];
-  /** @type {{changes: import('./protocol.js').Change[]}} */
-  const { changes } = await call('rename', { ...draft, from, to });
-  if (revision !== store.revision) throw new Error('The tree changed meanwhile, so nothing was renamed.');
-  edit('rename variable', () => {
-    for (const { file, element, attribute: name, value } of changes) {
-      const changed = elements.get(file)?.[element];
-      if (changed) setAttribute(changed, name, value);
-    }
-  });
+/** @param {string} name */
+const isDeclared = (name) => declaredVariables().some((other) => attribute(other, 'name') === name);
+
+/** @param {Element} element */
+async function remove(element) {
+  const [name, { draft, elementAt }] = [attribute(element, 'name') ?? '', snapshot()];
+  /** @type {{uses?: import('./protocol.js').Place[], warning?: string}} */
+  const { uses = [], warning } = await call('uses', { ...draft, from: name }).catch((error) => ({ warning: `Its uses are not known: ${messageOf(error)}.` }));
+  const subject = { name, uses: uses.flatMap((place) => elementAt(place) ?? []), warning, isBack: () => isDeclared(name) };
+  askDelete(subject, () => edit('delete variable', () => detach(element)));
 }
 
 /** @param {Element} element */
 function variableRow(element) {
   const name = attribute(element, 'name') ?? '';
-  const onchange = () => {
-    store.pending = rename(name, field.value.trim()).catch((error) => {
-      field.value = name;
-      notify(messageOf(error));
-    });
-  };
-  const field = h('input', { class: 'mono grow', value: name, 'aria-label': `Name of ${name}`, spellcheck: 'false', onchange });
+  const field = nameField({ element, name: 'name', label: `Name of ${name}` }, (from, to) => renameVariable({ from, to }));
   const found = h('div', { class: 'stack' });
   findings.set(element, found);
   return h('div', { class: 'section variable' },
-    h('div', { class: 'row' }, field, iconButton(ICONS.trash, `Delete ${name}`, () => edit('delete variable', () => detach(element)))),
+    h('div', { class: 'row' }, field, iconButton(ICONS.trash, `Delete ${name}`, () => inTurn(() => remove(element)))),
     h('div', { class: 'row' },
       choiceField({ element, name: 'type', label: `Type of ${name}` }, store.opened.types),
       choiceField({ element, name: 'scope', label: `Scope of ${name}`, hint: 'agent' }, ['team', 'global']),
@@ -57,7 +52,7 @@ function variableRow(element) {
 function askVariable() {
   askName({ title: 'New variable', action: 'Add', value: '' }, (name) => {
     if (!/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name)) return 'A name has only letters, digits and _, and starts with no digit.';
-    if (declaredVariables().some((other) => attribute(other, 'name') === name)) return `There is a variable named ${name} already.`;
+    if (isDeclared(name)) return `There is a variable named ${name} already.`;
     return edit('new variable', () => addEntry('Blackboard', make('Variable', [['name', name], ['type', 'f32'], ['default', '0']])));
   });
 }
@@ -74,7 +69,7 @@ on('rewrite', () => {
   findings = new Map();
   const hosts = store.opened.hostVariables.map(({ name, type, scope }) =>
     h('div', { class: 'row' }, h('code', { class: 'grow clip' }, name), h('small', { class: 'muted' }, scope === 'agent' ? type : `${scope} ${type}`)));
-  fill(blackboardPanel,
+  refill(blackboardPanel,
     declaredVariables().map(variableRow),
     h('div', { class: 'section' }, h('button', { onclick: askVariable }, icon(ICONS.add), 'Add a variable')),
     hosts.length > 0 && h('div', { class: 'section' }, h('h3', {}, "The game's own"), hosts));

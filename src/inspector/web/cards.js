@@ -61,6 +61,7 @@ function rowsOf(node, model) {
     const arrow = { input: '', output: ' →', inout: ' ↔' }[port?.direction ?? 'input'];
     return row(name + arrow, value, /^\$?\{.*\}$/.test(value) ? 'variable' : 'port');
   });
+  ports.push(...(problems.bound.get(node) ?? []).map((name) => row(`${name}, by name`, `{${name}}`, 'variable')));
   if (ports.length > MAX_PORTS) ports.splice(MAX_PORTS - 1, Infinity, row(`${ports.length - MAX_PORTS + 1} more`, '', 'more'));
   const badges = node.attributes.flatMap(([name, value]) => {
     if (name === '_abort') return [row(`aborts ${value}`, '', 'abort')];

@@ -1,7 +1,7 @@
 // The types of node and the variables that the files and the host have now, and what a node is among them.
 
 import { on } from './events.js';
-import { KIND_TAGS, attribute, childNodes, isVersion3, nodesOf } from './elements.js';
+import { KIND_TAGS, attribute, childNodes, nodesOf } from './elements.js';
 import { entriesOf, store, treeNamed, treeOf } from './store.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
@@ -10,7 +10,7 @@ import { entriesOf, store, treeNamed, treeOf } from './store.js';
 /** @typedef {'tree' | 'sequence' | 'fallback' | Model['kind']} Family What gives a card its colour and shape. */
 
 /** @type {Map<string, Port['direction']>} */
-const PORT_TAGS = new Map([
+export const PORT_TAGS = new Map([
   ['input_port', 'input'],
   ['output_port', 'output'],
   ['inout_port', 'inout'],
@@ -30,8 +30,14 @@ const OLD_NAMES = new Map([
 let types = new Map();
 /** @type {Map<string, Model>} */
 let subtrees = new Map();
+/** @type {Set<string>} The types that have been seen with children. One that nothing declares is known only by that. */
+const parentTypes = new Set();
+
+/** Lets the nodes of an undeclared type take children. @param {Element} node */
+export const allowChildren = (node) => parentTypes.add(node.tag);
 
 on('change', () => {
+  for (const node of allNodes()) if (childNodes(node).length > 0) allowChildren(node);
   const given = new Map(store.opened.models.map((model) => [model.id, model]));
   types = new Map([...given].filter(([, model]) => model.origin !== 'file'));
   subtrees = new Map(store.trees.map(({ id }) => [id, blank(id, 'subtree')]));
@@ -65,6 +71,8 @@ function portsOf(declaration, given) {
   });
 }
 
+export const allNodes = () => store.trees.flatMap(({ element }) => nodesOf(element));
+
 export const allModels = () => [...types.values(), ...subtrees.values()];
 
 /** @param {string} id */
@@ -87,7 +95,7 @@ export function modelOf(node) {
   if (known) return known;
   const count = childNodes(node).length;
   const called = count === 0 && treeOf(node)?.id !== id && subtrees.get(id);
-  return called || { ...blank(id, kind ?? (count > 0 ? 'composite' : 'action')), unknown: true };
+  return called || { ...blank(id, kind ?? (count > 0 || parentTypes.has(node.tag) ? 'composite' : 'action')), unknown: true };
 }
 
 /** @param {Element} node */
@@ -124,10 +132,7 @@ export function portValues(node) {
 }
 
 /** Whether it is in a file of version 3. @param {Element} node */
-export function isOld(node) {
-  const root = treeOf(node)?.file.root;
-  return root !== undefined && isVersion3(root, store.files[0].root);
-}
+export const isOld = (node) => treeOf(node)?.file.format === 3;
 
 export const declaredVariables = () => entriesOf('Blackboard').filter(({ tag }) => tag === 'Variable');
 

@@ -1,26 +1,41 @@
 // Branches on the system's clipboard, as XML.
 
+import { isOld, modelOf, portValues } from './catalog.js';
 import { insert, remove, spotAt } from './edits.js';
-import { make } from './elements.js';
+import { KIND_TAGS, attribute, descendants, make, withAttribute } from './elements.js';
 import { notify } from './overlays.js';
 import { clone } from './store.js';
 import { selected, selectedBranches, view } from './view.js';
+import { branchXml } from './writer.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
 
 const MAX_DEPTH = 128;
 
-/** The last copy. Pasting its own nodes, and not its text, keeps their comments. @type {{text: string, nodes: Element[]}} */
-let held = { text: '', nodes: [] };
+/**
+ * The last copy. Pasting its own nodes, and not its text, keeps their comments.
+ * @type {{text: string, nodes: Element[], isOld: boolean}}
+ */
+let held = { text: '', nodes: [], isOld: false };
 
-const ENTITIES = new Map([['&', '&amp;'], ['<', '&lt;'], ['"', '&quot;'], ['\n', '&#10;'], ['\r', '&#13;'], ['\t', '&#9;']]);
-
-/** @type {(element: Element, indent: string) => string} */
-function toXml({ tag, attributes, children }, indent) {
-  const pairs = attributes.map(([name, value]) => ` ${name}="${value.replace(/[&<"\n\r\t]/g, (mark) => ENTITIES.get(mark) ?? mark)}"`);
-  const start = `${indent}<${tag}${pairs.join('')}`;
-  if (children.length === 0) return `${start}/>\n`;
-  return `${start}>\n${children.map((child) => toXml(child, `${indent}  `)).join('')}${indent}</${tag}>\n`;
+/**
+ * Rewrites a copy from a file of the other version, so that it means what it did.
+ * @param {Element} node
+ * @param {boolean} wasOld
+ */
+function translate(node, wasOld) {
+  const type = KIND_TAGS.get(node.tag) === 'subtree' ? node.tag : modelOf(node).id;
+  const isShared = /^(true|1)$/i.test(attribute(node, '__shared_blackboard') ?? '');
+  for (const [name, written] of wasOld ? portValues(node) : []) {
+    let value = written.replace(/^\$(?=\{.+\}$)/, '');
+    if (/^(Set|Unset)Blackboard$/.test(type) && name.endsWith('key')) value = value.replace(/^\{(.+)\}$/, '$1');
+    if (type === 'SubTree' && /^(?!(true|false)$)[\p{L}_][\p{L}\p{N}_./:-]*$/iu.test(value)) value = `{${value}}`;
+    node.attributes = withAttribute(node.attributes, name, type === 'SubTree' && (isShared || !value) ? null : value);
+  }
+  if (!wasOld && type === 'SubTree' && portValues(node).length > 0) node.tag = 'SubTreePlus';
+  if (/^(Repeat|RetryUntilSuccessful|SequenceStar|Parallel|Switch\d|BlackboardCheckString)$/.test(type)) {
+    node.attributes = withAttribute(node.attributes, '_version', attribute(node, '_version') ?? (wasOld ? '3' : '4'));
+  }
 }
 
 /**
@@ -55,7 +70,7 @@ function fromXml(text) {
 export function copy(cuts, event) {
   const nodes = selectedBranches();
   if (nodes.length === 0) return;
-  held = { text: nodes.map((node) => toXml(node, '')).join(''), nodes: nodes.map(clone) };
+  held = { text: nodes.map((node) => branchXml(node)).join(''), nodes: nodes.map(clone), isOld: isOld(nodes[0]) };
   event?.preventDefault();
   if (event) event.clipboardData?.setData('text/plain', held.text);
   else navigator.clipboard?.writeText(held.text).catch(() => {});
@@ -68,6 +83,7 @@ export async function paste(event) {
   const text = (given || held.text).replaceAll('\r\n', '\n');
   const nodes = text === held.text ? held.nodes.map(clone) : fromXml(text);
   const target = selected() ?? view.tree;
+  if (target && text === held.text && isOld(target) !== held.isOld) nodes.flatMap((node) => descendants(node)).forEach((node) => translate(node, held.isOld));
   if (nodes.length === 0) notify('The clipboard holds no nodes.');
   else if (target) insert('paste', nodes, spotAt(target, nodes.length));
 }

@@ -1,14 +1,14 @@
 // What the keys and a node's menu do.
 
-import { calleeOf, capacity, isTree } from './catalog.js';
+import { allowChildren, calleeOf, capacity, isTree, modelOf } from './catalog.js';
 import { fit, pointAt, zoomBy } from './canvas.js';
 import { copy, paste } from './clipboard.js';
 import { canUnwrap, duplicate, remove, shift, unwrap } from './edits.js';
-import { childNodes } from './elements.js';
+import { KIND_TAGS, childNodes } from './elements.js';
 import { focusField } from './inspector.js';
 import { addKey, isOnCanvas, listenToKeys, showKeys } from './keys.js';
 import { menu } from './overlays.js';
-import { addNode, changeType, wrapNode } from './palette.js';
+import { addNode, changeType, wrapNodes } from './palette.js';
 import { save } from './saving.js';
 import { focusSearch } from './search.js';
 import { parentOf, redo, undo } from './store.js';
@@ -39,13 +39,19 @@ export function nodeMenu(at) {
   /** @type {(shown: unknown, label: string, hint: string, run: () => void) => import('./overlays.js').MenuItem[]} */
   const item = (shown, label, hint, run) => (shown ? [{ label, hint, run }] : []);
   const isNode = !isTree(node);
+  const mayBeParent = modelOf(node).unknown && capacity(node) === 0 && !KIND_TAGS.has(node.tag);
+  const addFirstChild = () => {
+    allowChildren(node);
+    addNode(at);
+  };
   const debugging = nodeActions.flatMap(({ label, key, run }) => {
     const text = typeof label === 'string' ? label : label(node);
     return item(isNode && text, text ?? '', key ?? '', () => run(node));
   });
   menu(at, [
     ...item(true, childNodes(node).length < capacity(node) ? 'Add a child…' : 'Add a node after…', 'Space', () => addNode(at)),
-    ...item(isNode, 'Wrap in…', '', () => wrapNode(at, node)),
+    ...item(isNode && mayBeParent, 'Add a child…', '', addFirstChild),
+    ...item(isNode, 'Wrap in…', '', () => wrapNodes(at, selectedBranches())),
     ...item(isNode, 'Change type…', '', () => changeType(at, node)),
     null,
     ...item(calleeOf(node), 'Open the subtree', 'Enter', () => openSubtree(node)),

@@ -2,7 +2,6 @@
 
 import { emit } from './events.js';
 
-const HEARTBEAT_MS = 1500;
 const PATIENCE_MS = 20_000;
 
 export class Refusal extends Error {
@@ -17,11 +16,9 @@ export class Refusal extends Error {
 }
 
 let connected = true;
-let lastAnswer = 0;
 
 /** @param {boolean} answered */
 function note(answered) {
-  if (answered) lastAnswer = performance.now();
   if (answered === connected) return;
   connected = answered;
   emit(answered ? 'found' : 'lost');
@@ -46,16 +43,9 @@ export async function call(name, body) {
     note(false);
     throw new Refusal(0, 'phalanx does not answer');
   }
-  note(true);
+  // A later run of the program refuses this page's address.
+  note(response.status !== 403);
+  if (response.status === 403) throw new Refusal(0, 'phalanx has been started again, with another address');
   if (response.ok) return JSON.parse(text);
   throw new Refusal(response.status, text.startsWith('{') ? JSON.parse(text).error : text || response.statusText);
-}
-
-/** Asks something small whenever the line is quiet, to learn of its loss and of its return. */
-export async function keepInTouch() {
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, HEARTBEAT_MS));
-    const isQuiet = !connected || performance.now() - lastAnswer > HEARTBEAT_MS;
-    if (isQuiet) await call('expression', { code: '0' }).catch(() => {});
-  }
 }

@@ -5,7 +5,10 @@
  * @typedef {import('./protocol.js').Element} Node
  */
 
-/** @typedef {{tree: string, position: number}} Place A tree's ID, and a place, depth first, among its own nodes. */
+/**
+ * The page's node for each of a revision's that it has, and whether the two trees are the same.
+ * @typedef {{revision: number, same: boolean, nodes: (Node | undefined)[]}} Alignment
+ */
 
 /**
  * What a node shows of the running world. Whatever is left out is not drawn.
@@ -32,18 +35,22 @@
  * @property {(name: string, body: object) => Promise<any>} call A call of the protocol. It throws a `Refusal`, whose
  *   `status` is 0 if the connection is lost, which the editor shows.
  * @property {number} kind The index of the kind of character that is shown.
+ * @property {string[]} kinds The names of all.
+ * @property {(kind: number) => void} switchKind
  * @property {(text: string) => void} notify Shows a passing message.
  * @property {HTMLElement} toolbar An empty group in the toolbar.
  * @property {(title: string) => HTMLElement} sidePanel Adds a tab to the side panel. It is `hidden` while another is shown.
  * @property {(title: string) => void} showPanel Brings that tab to the front.
  * @property {HTMLElement} dock An empty strip below the canvas.
- * @property {(node: Node) => Place | null} placeOf Where it was when last loaded or saved; null if it is newer.
- * @property {() => Place[]} callPath The `SubTree` nodes through which the shown tree was opened, outermost first.
- * @property {() => string | null} shownTree Its ID.
+ * @property {() => Promise<Alignment>} align With the tree that runs now.
+ * @property {(node: Node) => boolean} has Whether it is in the files, and not deleted.
+ * @property {() => boolean} isDirty
+ * @property {() => boolean} isTyping
+ * @property {() => Node[]} callPath The `SubTree` nodes through which the shown tree was opened, outermost first.
  * @property {() => Node | null} selected
- * @property {(path: Place[]) => void} reveal Opens the `SubTree` nodes of a path in turn, and selects its last node.
- * @property {(event: 'select' | 'view' | 'saved' | 'kind', listener: () => void) => void} on `view` is for another
- *   tree or call path.
+ * @property {(path: (Node | undefined)[]) => void} reveal Opens the `SubTree` nodes of a path in turn, and selects its last.
+ * @property {(event: 'select' | 'view' | 'saved' | 'kind' | 'change' | 'replace', listener: () => void) => void} on `view`
+ *   is for another tree or call path, and `replace` for files whose nodes are all new.
  * @property {(decoration: (node: Node) => Decoration | null) => void} decorate Repaints. The function is kept, and asked
  *   about each node in sight whenever the canvas is drawn.
  * @property {(action: NodeAction) => void} addNodeAction Adds to the menu of a node, and to the list of keys.

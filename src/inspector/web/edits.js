@@ -1,6 +1,6 @@
 // Edits of the nodes in a tree. Each is one step of the history.
 
-import { capacity, isOld, isTree, modelOf, portValues, titleOf } from './catalog.js';
+import { capacity, familyOf, isOld, isTree, modelOf, portValues, titleOf } from './catalog.js';
 import { KIND_TAGS, attribute, childNodes, isXmlName, make } from './elements.js';
 import { ancestors, change, clone, detach, edit, parentOf } from './store.js';
 import { select } from './view.js';
@@ -129,6 +129,32 @@ export function remove(nodes) {
     return nodes[0];
   });
   select(parent.children[at] ?? parent.children.at(-1) ?? parent);
+}
+
+/**
+ * Puts the nodes that share a parent into one new node, in the place of the first. A decorator takes them as one
+ * branch, which goes on from each to the next as their parent did.
+ * @param {Element[]} nodes In the tree's order.
+ * @param {Model} model
+ * @param {() => void} [first] More of the same step.
+ */
+export function wrap(nodes, model, first) {
+  /** @type {Element[]} */
+  const wrappers = [];
+  edit('wrap', () => {
+    first?.();
+    for (const parent of new Set(nodes.flatMap((node) => parentOf(node) ?? []))) {
+      const taken = parent.children.filter((child) => nodes.includes(child));
+      const { id } = modelOf(parent);
+      const between = `${id.startsWith('Reactive') ? 'Reactive' : ''}${familyOf(modelOf(parent)) === 'fallback' ? 'Fallback' : 'Sequence'}`;
+      const children = model.kind === 'decorator' && taken.length > 1 ? [make(between, [], taken)] : taken;
+      const wrapper = { ...nodeOf(model, parent), children };
+      wrappers.push(wrapper);
+      change(parent, { children: parent.children.flatMap((child) => (child === taken[0] ? [wrapper] : taken.includes(child) ? [] : [child])) });
+    }
+    return nodes[0];
+  });
+  select(...wrappers);
 }
 
 /** Whether its parent has room for its children. @param {Element} node */

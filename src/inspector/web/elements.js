@@ -75,24 +75,3 @@ export function nodesOf(tree) {
 export function isXmlName(name) {
   return /^[\p{L}_][\p{L}\p{N}_.-]*$/u.test(name);
 }
-
-/**
- * Whether the library reads a file as version 3, in which subtrees are wired otherwise.
- * @param {Element} root
- * @param {Element} [includer] Decides where the file gives no sign.
- * @returns {boolean}
- */
-export function isVersion3(root, includer) {
-  const format = attribute(root, 'BTCPP_format');
-  if (format !== undefined) return format.trim().split('.')[0] === '3';
-  const nodes = root.children.filter(({ tag }) => tag === 'BehaviorTree').flatMap((tree) => descendants(tree));
-  const signs = nodes.flatMap(({ tag, attributes }) => [`${tag} `, ...attributes.map((pair) => `${tag} ${pair.join('=')}`)]);
-  if (signs.some((sign) => ONLY_IN_3.test(sign))) return true;
-  if (signs.some((sign) => ONLY_IN_4.test(sign)) || root.children.some(({ tag }) => tag === 'Blackboard')) return false;
-  return !includer || includer === root || isVersion3(includer);
-}
-
-const ONLY_IN_3 =
-  /^(SubTreePlus |remap |RetryUntilSuccesful |FallbackStar |Parallel \w*threshold=|\S+ (__shared_blackboard=|__autoremap=|[^=]+=\$\{))/;
-const ONLY_IN_4 =
-  /^(SequenceWithMemory |ScriptCondition |Async(Sequence|Fallback) |Script code=|Precondition if=|Parallel \w+_count=|SubTree [^=]+=\{|\S+ _(?!description=)[a-z])/;

@@ -2,9 +2,10 @@
 
 /**
  * `change` is any edit, and `rewrite` one that was not typed into a field, so that fields must be filled anew.
+ * `replace` is for files that have other elements now, and `disk` for news of the files there.
  * `shape` is for what moves cards without an edit, and `paint` for what only redraws them.
  * @typedef {'load' | 'change' | 'rewrite' | 'saved' | 'problems' | 'select' | 'view' | 'shape' | 'paint' | 'theme'
- *   | 'kind' | 'lost' | 'found'} Topic
+ *   | 'kind' | 'replace' | 'disk' | 'lost' | 'found'} Topic
  */
 
 const bus = new EventTarget();

@@ -5,8 +5,9 @@ import { viewport } from './canvas.js';
 import { call } from './connection.js';
 import { fill, h, iconButton } from './dom.js';
 import { attribute } from './elements.js';
+import { tracked } from './focus.js';
 import { ICONS } from './icons.js';
-import { below, menu, notify } from './overlays.js';
+import { below, menu, messageOf, notify } from './overlays.js';
 import { edit, setAttribute } from './store.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
@@ -31,7 +32,29 @@ export function textField(tag, { element, name, label, hint }) {
   };
   const value = attribute(element, name) ?? '';
   const field = h(tag, { value, placeholder: hint, 'aria-label': label, rows: 1, spellcheck: 'false', 'data-edits': true, oninput, onkeydown });
-  return field;
+  return tracked(field, element, name);
+}
+
+/**
+ * A name that others refer to, and that so changes only once it is whole.
+ * @param {Binding} binding
+ * @param {(from: string, to: string) => unknown} rename It throws to refuse.
+ */
+export function nameField({ element, name, label }, rename) {
+  let from = attribute(element, name) ?? '';
+  const onchange = async () => {
+    const [before, to] = [from, field.value.trim()];
+    if (to === before) return;
+    from = to;
+    try {
+      await rename(before, to);
+    } catch (error) {
+      field.value = from = before;
+      notify(messageOf(error));
+    }
+  };
+  const field = h('input', { class: 'mono grow', value: from, 'aria-label': label, spellcheck: 'false', 'data-commits': true, onchange });
+  return tracked(field, element, name);
 }
 
 /**
@@ -48,7 +71,7 @@ export function choiceField({ element, name, label, hint }, choices) {
   const words = [...new Set([...(hint === undefined ? [] : ['']), ...choices, value])];
   const options = words.map((word) => h('option', { value: word }, word || hint));
   const field = h('select', { value, 'aria-label': label, 'data-edits': true, onchange }, options);
-  return field;
+  return tracked(field, element, name);
 }
 
 /** A script, with the parser's complaint below it. @param {Binding} binding */

@@ -3,9 +3,10 @@
 import { SHARING, calleeOf, declarationOf, familyOf, inWords, isOld, isTree, modelOf, plainPort, portValues } from './catalog.js';
 import { fill, h, icon } from './dom.js';
 import { canAbort } from './edits.js';
-import { attribute, isXmlName, make, nodesOf } from './elements.js';
+import { attribute, make, nodesOf } from './elements.js';
 import { on } from './events.js';
 import { choiceField, codeField, portField, textField } from './fields.js';
+import { refill } from './focus.js';
 import { ICONS, iconOf } from './icons.js';
 import { askName, below } from './overlays.js';
 import { changeType } from './palette.js';
@@ -13,6 +14,7 @@ import { showPanel } from './panels.js';
 import { problems } from './problems.js';
 import { change, edit, mainTree, parentOf, setAttribute, store, treeOf } from './store.js';
 import { askDeleteTree, askNewTree, askRenameTree, makeMain } from './trees.js';
+import { refusePort } from './types.js';
 import { openSubtree, selected, view } from './view.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
@@ -45,8 +47,8 @@ function askPort(node) {
   const model = modelOf(node);
   const declaration = model.kind === 'subtree' ? undefined : declarationOf(model.id);
   askName({ title: 'New port', action: 'Add', value: '' }, (name) => {
-    if (!isXmlName(name) || /^(_|ID$|name$)/.test(name)) return 'A port needs a name that starts with a letter, has no spaces, and is not ID or name.';
-    if (model.ports.some((port) => port.name === name) || attribute(node, name) !== undefined) return 'It has that port already.';
+    const refusal = refusePort(name, [...model.ports.map((port) => port.name), ...node.attributes.map(([own]) => own)]);
+    if (refusal) return refusal;
     return edit('new port', () => {
       if (declaration) change(declaration, { children: [...declaration.children, make('input_port', [['name', name]])] });
       else setAttribute(node, name, `{${name}}`);
@@ -113,13 +115,15 @@ function nodeSections(node) {
 function showFindings() {
   const subject = selected() ?? view.tree;
   const found = (subject && problems.at.get(subject)) ?? [];
-  findings.hidden = found.length === 0;
-  fill(findings, found.map(({ severity, message }) => h('p', { class: `finding ${severity}` }, icon(ICONS[severity]), message)));
+  const bound = (subject && problems.bound.get(subject)) ?? [];
+  findings.hidden = found.length + bound.length === 0;
+  fill(findings, found.map(({ severity, message }) => h('p', { class: `finding ${severity}` }, icon(ICONS[severity]), message)),
+    bound.map((port) => h('p', { class: 'finding muted' }, icon(ICONS.variable), `The port ${port} is not set, so it is bound to the variable of that name.`)));
 }
 
 on(['select', 'rewrite'], () => {
   const node = selected();
-  fill(inspectorPanel, node && !isTree(node) ? nodeSections(node) : treeSections(view.tree && treeOf(view.tree)));
+  refill(inspectorPanel, node && !isTree(node) ? nodeSections(node) : treeSections(view.tree && treeOf(view.tree)));
   showFindings();
 });
 on('problems', showFindings);

@@ -22,8 +22,12 @@ export function addKey(key) {
   all.push(key);
 }
 
-/** Whether keys and the clipboard are meant for the nodes. @param {EventTarget | null} focus */
-export const isOnCanvas = (focus = document.activeElement) => focus === viewport || focus === document.body;
+/**
+ * Whether keys and the clipboard are meant for the nodes. They are not when the focus has fallen to the page, as it does
+ * when its field goes.
+ * @param {EventTarget | null} focus
+ */
+export const isOnCanvas = (focus = document.activeElement) => focus === viewport;
 
 /** @param {KeyboardEvent} event */
 function nameOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {

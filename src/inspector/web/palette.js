@@ -1,9 +1,9 @@
 // Choosing a type of node, from a list that narrows as one types.
 
-import { allModels, capacity, familyOf, modelNamed, titleOf } from './catalog.js';
+import { allModels, familyOf, modelNamed, titleOf } from './catalog.js';
 import { viewport } from './canvas.js';
 import { fill, h, icon } from './dom.js';
-import { describeSpot, insert, nodeOf, retype, spotAt, tagOfKind } from './edits.js';
+import { describeSpot, insert, nodeOf, retype, spotAt, tagOfKind, wrap } from './edits.js';
 import { childNodes, make } from './elements.js';
 import { iconOf } from './icons.js';
 import { notify, open } from './overlays.js';
@@ -105,14 +105,10 @@ export function addNode(at, text = '') {
   return ask(at, { title: `Add ${describeSpot(spot)}`, text, fits: () => true }, (model, declare) => insert('add', [nodeOf(model, near)], spot, declare));
 }
 
-/** @type {(at: Point, node: Element) => void} */
-export function wrapNode(at, node) {
-  const question = { title: `Wrap ${titleOf(node)} in`, fits: (/** @type {Model['kind']} */ kind) => kind === 'composite' || kind === 'decorator' };
-  ask(at, question, (model, declare) => {
-    // A type that is not declared yet has no room for a child unless its tag says so.
-    const wrapper = capacity(nodeOf(model, node)) > 0 ? nodeOf(model, node) : make(tagOfKind(model.kind), [['ID', model.id]]);
-    insert('wrap', [wrapper], { where: 'around', node }, declare);
-  });
+/** @type {(at: Point, nodes: Element[]) => void} */
+export function wrapNodes(at, nodes) {
+  const title = `Wrap ${nodes.length > 1 ? `${nodes.length} nodes` : titleOf(nodes[0])} in`;
+  ask(at, { title, fits: (kind) => kind === 'composite' || kind === 'decorator' }, (model, declare) => wrap(nodes, model, declare));
 }
 
 /** @type {(at: Point, node: Element) => void} */

@@ -7,12 +7,16 @@
 /**
  * An element of a file, as the file has it. Comments, text and layout stay on the server.
  * @typedef {object} Element
- * @property {number | null} key Its place, depth first, among the elements of the file's `version`; null if it is new
- *   or from another file. A copy may repeat a key.
+ * @property {number | null} key Its place, depth first, among the elements of its base; null if it is new. A copy may
+ *   repeat a key.
+ * @property {string} [from] In a draft, the version of its base, if that is not its file's.
  * @property {string} tag
  * @property {[string, string][]} attributes
  * @property {Element[]} children
  * @property {string} [comment] The comments just before it. It is only shown; the server ignores it.
+ * @property {string[]} [source] The text before it, its opening tag, the text before and after its children, its closing
+ *   tag, and the text after it. The server ignores it.
+ * @property {[string, [string, string][]]} [read] Only in the page: its tag and attributes as `source` has them.
  */
 
 /**
@@ -20,8 +24,12 @@
  * @property {number} id Names it in calls. The opened file is 0, and its includes follow.
  * @property {string} name
  * @property {string} version Names the bytes that its keys refer to.
+ * @property {string} bytes Those, in Base64.
+ * @property {number | null} format 3 or 4: the version of the format that it is read as.
  * @property {Element} root
  */
+
+/** @typedef {[number, number]} Place A file's id, and a place, depth first, among its elements in the draft. */
 
 /**
  * @typedef {object} Port
@@ -51,6 +59,7 @@
  * `open`: `{kind}` gives this. `kind` is an index into `kinds`, and 0 where no world runs.
  * @typedef {object} Opened
  * @property {boolean} live Whether a world runs.
+ * @property {string} identity The same in each run on the same files.
  * @property {string[]} kinds The kinds of character that have a tree to show; one name where no world runs.
  * @property {boolean} onDisk If not, saving only reloads the world, and the page offers a download.
  * @property {TreeFile[]} files
@@ -62,10 +71,35 @@
  * @property {string[]} aborts The values of `_abort`.
  */
 
-/** @typedef {{kind: number, files: TreeFile[]}} Draft All the files, as they are in the page. */
+/**
+ * `versions`: `{kind}` gives `{versions, error}`: each file's version now, and why one on disk cannot be read, or null.
+ */
 
 /**
- * `check`: a `Draft` gives `{problems: Problem[]}`.
+ * All the files, as they are in the page.
+ * @typedef {object} Draft
+ * @property {number} kind
+ * @property {DraftFile[]} files
+ * @property {Record<string, string>} [bases] For `save` and `text`, the `bytes` of bases that the server may have forgotten.
+ * @property {boolean} [overwrite] For `save`, whether to replace what has changed on disk.
+ */
+
+/**
+ * @typedef {object} DraftFile
+ * @property {number} id
+ * @property {string} version What the page takes to be on disk.
+ * @property {string} [base] The version that its keys refer to; by default `version`.
+ * @property {number | null} [format] The one to keep; by default that of the file on disk.
+ * @property {boolean} [pristine] It is its base, which then is not needed.
+ * @property {Element} root
+ */
+
+/**
+ * `check`: a `Draft` gives this. `bindings` are the ports with no attribute that are bound by name.
+ * @typedef {{problems: Problem[], bindings: [Place, string][]}} Checked
+ */
+
+/**
  * @typedef {object} Problem
  * @property {'error' | 'warning'} severity
  * @property {string} message
@@ -80,13 +114,19 @@
 
 /**
  * `rename`: a `Draft` with `from` and `to` gives `{changes: Change[]}`: the variable's declaration and all its uses.
+ * With `tree`, they are the uses within that subtree of a variable of its own.
  * @typedef {{file: number, element: number, attribute: string, value: string}} Change
  */
 
 /**
- * `save`: a `Draft` gives this. Keys are then counted anew. A file that has changed on disk gives 409, and nothing is
- * written. Errors do not stop a save, but a running world then keeps its old tree.
- * @typedef {{files: TreeFile[], problems: Problem[], reloaded: boolean}} Saved
+ * `uses`: a `Draft` with `from` gives `{uses: Place[]}`: the elements that use that variable.
+ */
+
+/**
+ * `save`: a `Draft` gives this, with the files as they now are. Those that it has not edited are `untouched`. An edited one
+ * that has changed on disk gives 409, and nothing is written. Errors do not stop a save, but a running world then keeps
+ * its old tree.
+ * @typedef {{files: TreeFile[], problems: Problem[], reloaded: boolean, untouched: number[]}} Saved
  */
 
 /**
@@ -108,7 +148,13 @@
  */
 
 /**
+ * `align`: a `Draft` gives its element, or null, for each node that runs, and whether it describes just that tree.
+ * @typedef {{revision: number, same: boolean, elements: (Place | null)[]}} Aligned
+ */
+
+/**
  * @typedef {object} LiveNode
+ * @property {number} id It keeps this from revision to revision.
  * @property {string} type
  * @property {string} name
  * @property {number | null} parent
@@ -139,9 +185,13 @@
  *   it now, and how often it has ended each way since the counts were cleared.
  * @property {{node: number, agent: Handle | null}[]} breakpoints `agent` is null for any agent.
  * @property {{node: number, agent: Handle} | null} stoppedAt The breakpoint that paused the world.
+ * @property {{kind: number, revision: number, node: number, count: number, agents: Handle[]}[]} hits All that did, in any
+ *   kind, each with its first 200 agents.
+ * @property {number} held How many agents of any kind the page has paused.
  * @property {{node: number, count: number, agents: Handle[]} | null} listed At most the first 200.
  * @property {CrowdMap | null} map
  * @property {Watched | null} watched Null too if that agent has gone.
+ * @property {Watched | null} departed Its last ticks, if it has.
  * @property {string | null} notice Why the latest command or reload was refused.
  */
 
@@ -165,13 +215,14 @@
 /**
  * @typedef {object} Tick
  * @property {number} step
+ * @property {boolean} edited It is the present after a change since the tick of its step, which comes before it.
  * @property {string} statuses A letter for each node: `.`, `r`, `s`, `f` or `k`, in capitals if it was ticked in this step.
  * @property {(string | null)[]} values For each variable, as an expression would write it; null if it is unset.
  * @property {number[]} joints x, y and z of each joint in the world.
  */
 
 /**
- * `command`: this gives `{}` at once, and the host applies it between steps. With `agent` null it is for all.
+ * `command`: this gives `{}` at once, and the host applies it between steps. With `agent` null it is for all, of every kind.
  * @typedef {{kind: number} & (
  *   {name: 'pause' | 'resume' | 'step' | 'reset', agent: Handle | null} |
  *   {name: 'set', agent: Handle, variable: string, value: string} |

@@ -1,9 +1,11 @@
 // All that surrounds the canvas: the toolbar, the way to the shown tree, the banner and the list of problems.
 
+import { banner } from './banner.js';
 import { bringIntoSight, fit, fitReadably, forgetCameras, minimap, viewport, zoomBy, zoomLabel } from './canvas.js';
 import { titleOf } from './catalog.js';
 import { listenToCommands, travel } from './commands.js';
 import { fill, h, icon, iconButton } from './dom.js';
+import { download } from './downloads.js';
 import { emit, on } from './events.js';
 import { ICONS } from './icons.js';
 import { showKeys } from './keys.js';
@@ -11,7 +13,7 @@ import { below, menu } from './overlays.js';
 import { showPanel, side } from './panels.js';
 import { currentTheme, prefer, setTheme } from './preferences.js';
 import { problems } from './problems.js';
-import { download, save, switchKind } from './saving.js';
+import { save, switchKind } from './saving.js';
 import { searchBox } from './search.js';
 import { mainTree, nextRedo, nextUndo, redo, store, treeOf, undo } from './store.js';
 import { askNewTree } from './trees.js';
@@ -77,7 +79,7 @@ function problemList() {
   const row = (/** @type {import('./problems.js').Finding} */ { severity, message, element }) => {
     const onclick = () => {
       if (!element) return;
-      showPanel(element.tag === 'Variable' ? 'Blackboard' : 'Node');
+      showPanel(treeOf(element) ? 'Node' : element.tag === 'Variable' ? 'Blackboard' : 'Types');
       reveal(element);
       bringIntoSight(element, true);
     };
@@ -96,9 +98,6 @@ function problemList() {
 }
 
 export function buildShell() {
-  const banner = h('div', { class: 'banner', role: 'alert', hidden: true }, 'The connection is lost. Your edits are kept here, and it will come back by itself.');
-  on('lost', () => (banner.hidden = false));
-  on('found', () => (banner.hidden = true));
   const hint = h('p', { class: 'hint muted' }, 'This tree is empty. Right-click, or type a name such as Sequence, to add its first node.');
   on(['view', 'change'], () => (hint.hidden = view.tree?.children.length !== 0));
   const zoom = h('div', { class: 'zoom floating row' },

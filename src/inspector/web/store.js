@@ -1,65 +1,137 @@
 // The files as they are in the page, and their history.
 //
-// Elements keep their identity for as long as the page is open. An edit replaces an element's tag or one of its lists
-// and never changes a list in place, so the history only has to hold the old and the new.
+// Elements keep their identity until their file is replaced. An edit replaces an element's tag or one of its lists and
+// never changes a list in place, so the history only has to hold the old and the new.
+//
+// Keys refer to a file as it was read, its base, however often it has been saved since. Each save is made from that
+// base, so whatever an undo brings back has its comments, text and layout.
 
 import { emit } from './events.js';
-import { attribute, descendants, nodesOf, withAttribute } from './elements.js';
+import { attribute, descendants, withAttribute } from './elements.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
 /** @typedef {import('./protocol.js').TreeFile} TreeFile */
-/** @typedef {import('./editor-api.js').Place} Place */
 /** @typedef {Partial<Pick<Element, 'tag' | 'attributes' | 'children'>>} Parts */
 /** @typedef {{element: Element, before: Parts, after: Parts}} Change */
-/** @typedef {{label: string, changes: Change[], field?: object, focus?: Element}} Step */
-/** @typedef {{id: string, element: Element, file: TreeFile}} Tree */
+/** @typedef {{label: string, changes: Change[], files: Set<File>, field?: object, focus?: Element}} Step */
+/** @typedef {{id: string, element: Element, file: File}} Tree */
+
+/**
+ * @typedef {object} File
+ * @property {number} id
+ * @property {string} name
+ * @property {string} version Of the bytes that it was last read from or saved as.
+ * @property {string} base
+ * @property {number | null} format
+ * @property {Element} root
+ * @property {Map<Element, Parts>} saved Its elements as `version` has them.
+ */
 
 export const store = {
   kind: 0,
   opened: /** @type {import('./protocol.js').Opened} */ ({}),
-  /** @type {TreeFile[]} */
+  /** @type {File[]} */
   files: [],
+  /** @type {File[]} Those with edits that are not saved. */
+  dirty: [],
+  /** @type {Map<string, string>} The bytes of each base, in Base64. */
+  bases: new Map(),
   /** @type {Tree[]} */
   trees: [],
   /** Rises with each edit, so that a late answer from the server can be told. */
   revision: 0,
-  /** An edit that waits for the server, and for which saving waits in turn. @type {Promise<unknown>} */
-  pending: Promise.resolve(),
 };
+
+/** Saves, renames and the reading of changed files take turns. @type {Promise<unknown>} */
+let pending = Promise.resolve();
 
 /** @type {Step[]} */
 let done = [];
 /** @type {Step[]} */
 let undone = [];
-/** @type {Step | undefined} The last step that the saved files have. */
-let savedStep;
 /** @type {Step | undefined} Typing into its field goes on in this step. */
 let openStep;
 /** @type {Change[]} */
 let recording = [];
 /** @type {Map<Element, Element>} */
 let parents = new Map();
-/** @type {WeakMap<Element, {file: number, key: number | null}>} Whose comments and layout the server gives each. */
-let origins = new WeakMap();
-/** @type {Map<Element, Place>} */
-let places = new Map();
+
+/** Runs after whatever else waits for the server. @param {() => Promise<unknown>} work */
+export function inTurn(work) {
+  const turn = pending.then(work);
+  pending = turn.catch(() => {});
+  return turn;
+}
+
+/** @type {(element: Element) => Parts} */
+const partsOf = ({ tag, attributes, children }) => ({ tag, attributes, children });
+
+/** @param {Element} root */
+const allParts = (root) => new Map(descendants(root).map((element) => [element, partsOf(element)]));
+
+/**
+ * @param {TreeFile} theirs
+ * @returns {File}
+ */
+function fileOf({ id, name, version, format, bytes, root }) {
+  store.bases.set(version, bytes);
+  for (const element of descendants(root)) Object.assign(element, { from: version, read: [element.tag, element.attributes] });
+  return { id, name, version, base: version, format, root, saved: allParts(root) };
+}
 
 /**
  * @param {import('./protocol.js').Opened} opened
  * @param {number} kind
  */
 export function load(opened, kind) {
-  Object.assign(store, { opened, kind, files: opened.files });
-  [done, undone, savedStep] = [[], [], undefined];
+  Object.assign(store, { opened, kind, files: opened.files.map(fileOf) });
+  [done, undone, openStep] = [[], [], undefined];
   index();
-  const now = snapshot();
-  rekey(now.elements, opened.files);
-  places = now.places;
   emit('load', 'change', 'rewrite');
+}
+
+/**
+ * Takes some files as the server now has them, and drops their edits.
+ * @param {import('./protocol.js').Opened} opened
+ * @param {File[]} files
+ */
+export function adopt(opened, files) {
+  store.opened = opened;
+  for (const file of store.files) if (!store.dirty.includes(file)) file.format = opened.files[file.id].format;
+  replace(files.map(({ id }) => fileOf(opened.files[id])));
+}
+
+/** Puts other contents in the place of some files. The history ends at the steps that changed them. @param {File[]} files */
+export function replace(files) {
+  for (const fresh of files) {
+    const file = store.files[fresh.id];
+    // A tree stays the one that is shown.
+    const former = new Map(store.trees.filter((tree) => tree.file === file).map(({ id, element }) => [id, element]));
+    fresh.root.children = fresh.root.children.map((section) => {
+      const id = (section.tag === 'BehaviorTree' && attribute(section, 'ID')) || '';
+      const same = former.get(id);
+      return former.delete(id) && same ? Object.assign(same, { comment: undefined }, section) : section;
+    });
+    Object.assign(file, fresh, fresh.saved.size > 0 && { saved: allParts(fresh.root) });
+    [done, undone] = [done, undone].map((steps) => steps.slice(steps.findLastIndex((step) => step.files.has(file)) + 1));
+  }
+  openStep = undefined;
+  index();
+  emit('replace', 'change', 'rewrite');
+}
+
+/** @param {File} file */
+function differs({ root, saved }) {
+  return descendants(root).some((element) => {
+    const { tag, attributes, children } = saved.get(element) ?? {};
+    const isSame = attributes === element.attributes || JSON.stringify(attributes) === JSON.stringify(element.attributes);
+    return tag !== element.tag || !isSame || children?.length !== element.children.length || children.some((child, at) => child !== element.children[at]);
+  });
 }
 
 function index() {
   store.revision++;
+  store.dirty = store.files.filter(differs);
   parents = new Map();
   for (const element of store.files.flatMap(({ root }) => descendants(root))) {
     for (const child of element.children) parents.set(child, element);
@@ -111,8 +183,10 @@ export function edit(label, body, field) {
   recording = [];
   const focus = body() ?? undefined;
   if (recording.length === 0) return;
+  const roots = new Set(recording.map(({ element }) => ancestors(element).at(-1) ?? element));
+  const files = new Set(store.files.filter(({ root }) => roots.has(root)));
   if (field && openStep?.field === field) openStep.changes.push(...recording);
-  else done.push((openStep = { label, changes: recording, field, focus }));
+  else done.push((openStep = { label, changes: recording, files, field, focus }));
   undone = [];
   index();
   emit('change');
@@ -125,8 +199,7 @@ export function edit(label, body, field) {
  * @param {Parts} after
  */
 export function change(element, after) {
-  const { tag, attributes, children } = element;
-  recording.push({ element, before: { tag, attributes, children }, after });
+  recording.push({ element, before: partsOf(element), after });
   Object.assign(element, after);
 }
 
@@ -148,7 +221,7 @@ export function detach(element) {
 
 export const nextUndo = () => done.at(-1);
 export const nextRedo = () => undone.at(-1);
-export const isDirty = () => done.at(-1) !== savedStep;
+export const isDirty = () => store.dirty.length > 0;
 
 export function undo() {
   const step = done.pop();
@@ -176,75 +249,50 @@ function travelled(step, to) {
 }
 
 /**
- * A copy, which the server will give the same comments and layout.
+ * A copy, which the server will give the same layout.
  * @param {Element} element
  * @returns {Element}
  */
-export function clone(element) {
-  const copy = { ...element, children: element.children.map(clone) };
-  const origin = origins.get(element);
-  if (origin) origins.set(copy, origin);
-  return copy;
+export const clone = (element) => ({ ...element, children: element.children.map(clone) });
+
+/** Whether a file is its base. @param {File} file */
+export const isPristine = (file) => file.version === file.base && !store.dirty.includes(file);
+
+/** The bases that some files are made from. @param {File[]} files */
+export function basesOf(files) {
+  const versions = new Set(files.flatMap(({ base, root }) => [base, ...descendants(root).flatMap(({ from }) => from ?? [])]));
+  return Object.fromEntries([...store.bases].filter(([version]) => versions.has(version)));
 }
 
 /** The files for the server, with what is needed to understand its answer after further edits. */
 export function snapshot() {
-  /** @type {(element: Element, file: number) => Element} */
-  const send = (element, file) => {
-    const origin = origins.get(element);
-    const children = element.children.map((child) => send(child, file));
-    return { key: origin?.file === file ? origin.key : null, tag: element.tag, attributes: element.attributes, children };
-  };
-  /** @type {Map<Element, Place>} */
-  const places = new Map();
-  for (const { id, element } of store.trees) nodesOf(element).forEach((node, position) => places.set(node, { tree: id, position }));
+  /** @type {(element: Element, base: string) => Element} */
+  const send = ({ key, from, tag, attributes, children }, base) =>
+    ({ key, from: from === base ? undefined : from, tag, attributes, children: children.map((child) => send(child, base)) });
+  const files = store.files.map((file) => {
+    const { id, version, base, format, root } = file;
+    return { id, version, base, format, pristine: isPristine(file), root: send(root, base) };
+  });
+  const elements = store.files.map(({ root }) => descendants(root));
   return {
-    draft: { kind: store.kind, files: store.files.map((file) => ({ ...file, root: send(file.root, file.id) })) },
-    elements: new Map(store.files.map(({ id, root }) => [id, descendants(root)])),
-    places,
-    step: done.at(-1),
+    draft: { kind: store.kind, files },
+    /** @type {(place: import('./protocol.js').Place | null) => Element | undefined} */
+    elementAt: (place) => (place ? elements[place[0]]?.[place[1]] : undefined),
   };
 }
 
-/** A snapshot whose step takes no more typing, since it is about to be the saved one. */
+/** A draft to save, and what to call with the answer. Its step takes no more typing. */
 export function snapshotToSave() {
   openStep = undefined;
-  return snapshot();
-}
-
-/**
- * @param {ReturnType<typeof snapshot>} sent
- * @param {import('./protocol.js').Saved} saved
- */
-export function markSaved(sent, saved) {
-  rekey(sent.elements, saved.files);
-  savedStep = sent.step;
-  store.revision++;
-  // A world that refused the trees still runs the old ones.
-  if (saved.reloaded || !store.opened.live) places = sent.places;
-  emit('saved');
-}
-
-/**
- * @param {Map<number, Element[]>} elements Those of each file, depth first, when it was sent.
- * @param {TreeFile[]} files What the server now has.
- */
-function rekey(elements, files) {
-  origins = new WeakMap();
-  for (const file of store.files) {
-    const theirs = files.find(({ id }) => id === file.id);
-    if (!theirs) continue;
-    file.version = theirs.version;
-    const keys = descendants(theirs.root).map(({ key }) => key);
-    elements.get(file.id)?.forEach((element, at) => origins.set(element, { file: file.id, key: keys[at] ?? null }));
-  }
-}
-
-/** @param {Element} node */
-export const placeOf = (node) => places.get(node) ?? null;
-
-/** @param {Place} place */
-export function nodeAt({ tree, position }) {
-  for (const [node, place] of places) if (place.tree === tree && place.position === position) return node;
-  return undefined;
+  const [files, parts] = [store.files, store.files.map(({ root }) => allParts(root))];
+  /** @param {import('./protocol.js').Saved} saved */
+  const markSaved = (saved) => {
+    for (const file of files) {
+      file.saved = parts[file.id];
+      if (!saved.untouched.includes(file.id)) file.version = saved.files[file.id].version;
+    }
+    index();
+    emit('saved');
+  };
+  return { draft: { ...snapshot().draft, bases: basesOf(files.filter((file) => !isPristine(file))) }, markSaved };
 }

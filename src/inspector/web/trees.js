@@ -1,10 +1,10 @@
 // Edits of a file's trees and sections, with the questions that they ask.
 
-import { calleeOf, declaredVariables, titleOf } from './catalog.js';
-import { h } from './dom.js';
+import { allNodes, calleeOf, declaredVariables, titleOf } from './catalog.js';
+import { askDelete } from './deleting.js';
 import { callOf } from './edits.js';
 import { KIND_TAGS, attribute, descendants, make, nodesOf } from './elements.js';
-import { askName, dialog, notify } from './overlays.js';
+import { askName, notify } from './overlays.js';
 import { change, detach, edit, entriesOf, mainTree, parentOf, setAttribute, store, treeNamed, treeOf } from './store.js';
 import { select, showTree } from './view.js';
 
@@ -79,7 +79,7 @@ export function askNewTree() {
 /** The nodes that run a tree. @param {Tree} tree */
 function callersOf(tree) {
   const names = (/** @type {Element} */ node) => node.tag === tree.id || attribute(node, 'ID') === tree.id;
-  return store.trees.flatMap(({ element }) => nodesOf(element)).filter((node) => names(node) && calleeOf(node)?.id === tree.id);
+  return allNodes().filter((node) => names(node) && calleeOf(node)?.id === tree.id);
 }
 
 /** @param {Tree} tree */
@@ -122,9 +122,8 @@ export function askDeleteTree(tree) {
       [tree.element, ...modelsOf(tree)].forEach(detach);
       return tree.element;
     });
-  const callers = new Set(callersOf(tree).map((node) => treeOf(node)?.id));
-  if (callers.size === 0) run();
-  else dialog(`Delete ${tree.id}?`, [h('p', {}, `It is still run by ${[...callers].join(', ')}.`)], [{ label: 'Delete', run }]);
+  const warning = mainTree()?.element === tree.element && 'It is the main tree.';
+  askDelete({ name: tree.id, uses: callersOf(tree), warning, isBack: () => treeNamed(tree.id) }, run);
 }
 
 /** The names starting with `_` in some nodes' values. A subtree cannot share these. @param {Element[]} nodes */

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::wire::{Checked, ExpressionError, Parsed, Problem};
 use super::{Draft, Edited, Refusal, Workspace};
-use crate::behavior::{Diagnostic, Location, Severity, TreeSet, pointer};
+use crate::behavior::{Diagnostic, Location, Review, Severity, TreeSet, pointer};
 use crate::expr::syntax::Script;
 
 /// A draft as the library reads it. Each element was given a line of its own, so that a location
@@ -34,16 +34,16 @@ impl Reading {
 
 impl Workspace {
     pub fn check(&self, draft: Draft) -> Result<Checked, Refusal> {
-        Ok(Checked { problems: self.problems(&self.edited(draft.files)?) })
+        Ok(self.checked(&self.edited(draft.files)?))
     }
 
-    pub(super) fn problems(&self, files: &[Edited]) -> Vec<Problem> {
+    pub(super) fn checked(&self, files: &[Edited]) -> Checked {
         let reading = match self.read(files) {
             Ok(reading) => reading,
-            Err(faults) => return faults,
+            Err(problems) => return Checked { problems, bindings: Vec::new() },
         };
-        let of_trees = self.host.check(&reading.trees);
-        let found = reading.findings.iter().chain(&of_trees);
+        let Review { diagnostics, bindings } = self.host.review(&reading.trees);
+        let found = reading.findings.iter().chain(&diagnostics);
         let mut problems: Vec<_> = found.map(|found| reading.problem(found)).collect();
         for (file, history) in self.lock().iter().enumerate() {
             problems.extend(history.newest().document.warnings().iter().map(|found| Problem {
@@ -55,7 +55,10 @@ impl Workspace {
         }
         problems.sort();
         problems.dedup();
-        problems
+        let bindings = bindings.into_iter();
+        let bindings =
+            bindings.filter_map(|it| Some((reading.place(Some(&it.location))?, it.port)));
+        Checked { problems, bindings: bindings.collect() }
     }
 
     /// Fails with all that no file could hold.

@@ -10,6 +10,11 @@ use super::file_error;
 use crate::behavior::TreeError;
 use crate::formats::{Document, quoted, read_document};
 
+/// Names some bytes.
+pub fn version_of(bytes: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(bytes))
+}
+
 /// What a file held at one time.
 pub struct Revision {
     pub version: String,
@@ -27,7 +32,7 @@ impl Revision {
                 format_args!("a file of trees starts with `root`, not {found}"),
             ));
         }
-        Ok(Self { version: format!("{:032x}", xxh3_128(&bytes)), bytes, document })
+        Ok(Self { version: version_of(&bytes), bytes, document })
     }
 
     pub fn read(path: &Path) -> Result<Self, TreeError> {
@@ -35,7 +40,7 @@ impl Revision {
     }
 }
 
-/// The newest first. A page that has an older one can no longer save, but can download its work.
+/// The newest first. A draft that starts from an older one has to bring its bytes along.
 #[derive(Clone)]
 pub struct History(VecDeque<Arc<Revision>>);
 
@@ -50,8 +55,8 @@ impl History {
         &self.0[0]
     }
 
-    pub fn find(&self, version: &str) -> Option<&Revision> {
-        self.0.iter().map(Arc::as_ref).find(|revision| revision.version == version)
+    pub fn find(&self, version: &str) -> Option<&Arc<Revision>> {
+        self.0.iter().find(|revision| revision.version == version)
     }
 
     pub fn push(&mut self, newest: Revision) {

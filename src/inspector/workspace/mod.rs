@@ -2,7 +2,9 @@
 //!
 //! The set of files is fixed when it is opened. No request names a path.
 
+mod align;
 mod check;
+mod draft;
 mod file;
 mod manual;
 mod models;
@@ -12,17 +14,25 @@ mod wire;
 
 use std::fmt::Display;
 use std::path::{self, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 use super::TreeSource;
 use super::server::Refusal;
 use crate::behavior::describe::CONDITION_ATTRIBUTES;
-use crate::behavior::{Diagnostic, Location, NodeModel, Severity, TreeError, TreeSet, VariableDef};
+use crate::behavior::{
+    Diagnostic, Location, NodeModel, Review, Severity, TreeError, TreeSet, VariableDef,
+};
 use crate::blackboard::Type;
-use crate::formats::{Document, Outline, PinnedFiles};
-use file::{History, Revision};
-use wire::{Element, Opened, TreeFile};
+use crate::formats::{Document, PinnedFiles, read_document};
+use draft::Edited;
+use file::{History, Revision, version_of};
+use wire::{Element, Opened, TreeFile, Versions};
 
+pub(super) use align::Running;
 pub(super) use check::check_expression;
 pub(super) use wire::Draft;
 
@@ -35,24 +45,33 @@ pub(super) trait TreeHost: Send + Sync {
 
     fn constants(&self) -> Vec<String>;
 
-    fn check(&self, trees: &TreeSet) -> Vec<Diagnostic>;
+    fn review(&self, trees: &TreeSet) -> Review;
 
-    /// Queues trees that have no errors; false where no world runs.
-    fn reload(&self, trees: TreeSet) -> bool;
+    /// `None` where no world runs.
+    fn running(&self) -> Option<Running>;
+
+    fn reload(&self, trees: TreeSet) -> Reload;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reload {
+    Queued,
+    /// The trees have errors, or no world runs.
+    Refused,
+    /// The host is not taking requests now.
+    Later,
 }
 
 pub(super) struct Workspace {
+    /// The same in each run on the same files.
+    pub identity: String,
     pinned: PinnedFiles,
     /// Where each file is, whatever the current folder becomes; empty if the trees are in memory.
     paths: Vec<PathBuf>,
     files: Mutex<Vec<History>>,
+    /// Whether the host has yet to be offered the newest files. It changes only under their lock.
+    has_news: AtomicBool,
     host: Box<dyn TreeHost>,
-}
-
-/// A file as the page has it.
-struct Edited {
-    version: String,
-    root: Outline,
 }
 
 impl Workspace {
@@ -67,7 +86,7 @@ impl Workspace {
             TreeSource::File(path) => {
                 let pinned = PinnedFiles::find(&path);
                 let names = || pinned.names().iter();
-                let revisions =
+                let revisions: Vec<_> =
                     names().map(|name| Revision::read(name)).collect::<Result<_, _>>()?;
                 let paths =
                     names().map(|name| path::absolute(name).unwrap_or(name.clone())).collect();
@@ -76,26 +95,62 @@ impl Workspace {
             TreeSource::Text(text) => in_memory(crate::formats::bytes_of_text(&text))?,
             TreeSource::Trees(trees) => in_memory(Document::from_trees(&trees)?.to_bytes())?,
         };
+        let identity = match paths.first() {
+            Some(path) => version_of(
+                path.canonicalize().as_ref().unwrap_or(path).as_os_str().as_encoded_bytes(),
+            ),
+            None => revisions[0].version.clone(),
+        };
         let files = Mutex::new(revisions.into_iter().map(History::new).collect());
-        Ok(Self { pinned, paths, files, host })
+        Ok(Self { identity, pinned, paths, files, has_news: AtomicBool::new(false), host })
     }
 
-    /// Reads the files again, since the page is how a user takes up what has changed on disk.
-    pub fn opened(&self, kinds: Vec<String>, live: bool) -> Result<Opened, Refusal> {
-        let files = {
-            let mut files = self.lock();
-            for (file, path) in files.iter_mut().zip(&self.paths).filter(|(_, path)| path.exists())
-            {
-                file.push(Revision::read(path).map_err(Refusal::conflict)?);
-            }
-            files.clone()
-        };
-        let trees = self.describe(&files);
+    /// Takes up what has changed on disk, and has the world run it.
+    pub fn follow_disk(&self) -> Versions {
+        let mut files = self.lock();
+        let error = self.read_changes(&mut files).err().map(|error| error.to_string());
+        if error.is_none() && self.has_news.load(Ordering::Relaxed) {
+            self.reload(&files);
+        }
+        let versions = files.iter().map(|file| file.newest().version.clone()).collect();
+        Versions { versions, error }
+    }
+
+    /// A file that is gone, or is no XML of trees, stays as it was last read.
+    fn read_changes(&self, files: &mut [History]) -> Result<(), TreeError> {
+        let mut outcome = Ok(());
+        for (file, path) in files.iter_mut().zip(&self.paths).filter(|(_, path)| path.exists()) {
+            let read = match read_document(path) {
+                Ok(bytes) if bytes == file.newest().bytes => continue,
+                Ok(bytes) => Revision::new(path, bytes),
+                Err(cause) => Err(file_error(path, cause)),
+            };
+            self.has_news.fetch_or(read.is_ok(), Ordering::Relaxed);
+            outcome = outcome.and(read.map(|revision| file.push(revision)));
+        }
+        outcome
+    }
+
+    /// Returns whether the world will run the files.
+    fn reload(&self, files: &[History]) -> bool {
+        let (trees, findings) = self.pinned.describe(&newest_bytes(files));
+        let is_sound = findings.iter().all(|found| found.severity() != Severity::Error);
+        let outcome = if is_sound { self.host.reload(trees) } else { Reload::Refused };
+        self.has_news.store(outcome == Reload::Later, Ordering::Relaxed);
+        outcome != Reload::Refused
+    }
+
+    /// A file that cannot be read now is given as it last could be.
+    pub fn opened(&self, kinds: Vec<String>, live: bool) -> Opened {
+        self.follow_disk();
+        let files = self.lock().clone();
+        let (trees, _) = self.pinned.describe(&newest_bytes(&files));
         let mut variables = self.host.variables();
         variables.retain(|own| trees.variables().iter().all(|declared| declared.name != own.name));
         let documents = files.iter().map(|file| &file.newest().document);
-        Ok(Opened {
+        Opened {
             live,
+            identity: self.identity.clone(),
             kinds,
             on_disk: !self.paths.is_empty(),
             files: self.tree_files(&files),
@@ -105,25 +160,23 @@ impl Workspace {
             types: Type::builtins().map(|ty| ty.name()).collect(),
             conditions: CONDITION_ATTRIBUTES,
             aborts: &["self", "lower", "both"],
-        })
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<History>> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn describe(&self, files: &[History]) -> TreeSet {
-        let contents: Vec<_> = files.iter().map(|file| &file.newest().bytes).collect();
-        self.pinned.describe(&contents).0
-    }
-
     fn tree_files(&self, files: &[History]) -> Vec<TreeFile> {
+        let formats = self.pinned.versions(&newest_bytes(files));
         let tree_file = |(id, file): (usize, &History)| {
-            let Revision { version, document, .. } = file.newest();
+            let Revision { version, bytes, document } = file.newest();
             TreeFile {
                 id,
                 name: self.name(id),
                 version: version.clone(),
+                format: formats[id],
+                bytes: STANDARD.encode(bytes),
                 root: Element::root_of(document),
             }
         };
@@ -136,18 +189,10 @@ impl Workspace {
         let short = names[0].parent().and_then(|folder| names[id].strip_prefix(folder).ok());
         short.unwrap_or(&names[id]).to_string_lossy().into_owned()
     }
+}
 
-    /// The draft's files, by id.
-    fn edited(&self, mut files: Vec<TreeFile>) -> Result<Vec<Edited>, Refusal> {
-        files.sort_by_key(|file| file.id);
-        if !files.iter().map(|file| file.id).eq(0..self.pinned.names().len()) {
-            return Err(Refusal::bad_request("a draft has each opened file once, and no other"));
-        }
-        Ok(files
-            .into_iter()
-            .map(|file| Edited { version: file.version, root: file.root.into() })
-            .collect())
-    }
+fn newest_bytes(files: &[History]) -> Vec<&[u8]> {
+    files.iter().map(|file| &*file.newest().bytes).collect()
 }
 
 pub(super) fn file_error(file: &Path, cause: impl Display) -> TreeError {

@@ -2,7 +2,7 @@
 
 mod tag;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::ptr;
 
@@ -19,6 +19,15 @@ impl Document {
     /// moves takes its comments along, and is indented like its new siblings. The comments of one
     /// that is deleted stay in its place. It fails for what the file cannot hold.
     pub fn edit(&self, root: &Outline) -> Result<Vec<u8>, TreeError> {
+        self.edit_after_moves(root, &BTreeSet::new())
+    }
+
+    /// The same, where the elements of some keys have taken their comments to another document.
+    pub(crate) fn edit_after_moves(
+        &self,
+        root: &Outline,
+        moved: &BTreeSet<usize>,
+    ) -> Result<Vec<u8>, TreeError> {
         let refuse = |cause: String| TreeError::from(error_at(&self.name, 0, cause));
         if let Some((_, fault)) = root.faults().next() {
             return Err(refuse(fault));
@@ -32,7 +41,7 @@ impl Document {
                 quoted(name)
             )));
         }
-        let text = Splicer::run(self, root).map_err(refuse)?;
+        let text = Splicer::run(self, root, moved).map_err(refuse)?;
         let mut bytes = self.saved.encode(&text);
         check_size(bytes.len() as u64).map_err(|cause| refuse(cause.to_string()))?;
         if encoding::decode(&self.name, &bytes).ok().is_none_or(|(read, ..)| read != text) {
@@ -55,6 +64,7 @@ struct Splicer<'a> {
     seats: &'a [Seat<'a>],
     /// For each key, the element that it has become. Others of that key are copies.
     heirs: Vec<Option<&'a Outline>>,
+    moved: &'a BTreeSet<usize>,
     line_end: &'static str,
     /// One level of indent.
     step: &'a str,
@@ -65,7 +75,7 @@ struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     /// `root` has no faults, so its depth bounds the recursion.
-    fn run(document: &Document, root: &Outline) -> Result<String, String> {
+    fn run(document: &Document, root: &Outline, moved: &BTreeSet<usize>) -> Result<String, String> {
         let Seats(seats) = Seats::of(document);
         if let Some(key) =
             root.descendants().filter_map(|found| found.1.key).find(|&key| key >= seats.len())
@@ -79,6 +89,7 @@ impl<'a> Splicer<'a> {
             document,
             seats: &seats,
             heirs: vec![None; seats.len()],
+            moved,
             line_end: document.line_end(),
             step: step.unwrap_or("  "),
             // An 8-bit encoding with only ASCII in it may be declared as ASCII.
@@ -181,22 +192,28 @@ impl<'a> Splicer<'a> {
         let tail = seat.into_iter().flat_map(|seat| seat.tail.clone());
         let text: String =
             tail.filter(|&piece| self.is_text(piece)).map(|piece| self.raw(piece)).collect();
-        let closes = !element.children.is_empty() || !text.is_empty();
+        let remarks = element.remarks.as_deref().cloned().unwrap_or_default();
+        let has_lines = element.children.len() + remarks.head.len() + remarks.inside.len() > 0;
+        let closes = has_lines || !text.is_empty();
+        self.out.extend(remarks.before.iter().flat_map(|remark| [new_line, remark]));
         self.out.push_str(new_line);
         self.open_tag(element, seat, closes, shift)?;
         self.out.push_str(&text);
-        if !element.children.is_empty() {
+        self.out.extend(remarks.head.iter().flat_map(|remark| [" ", remark]));
+        if has_lines {
             let inner = [indent, self.step].concat();
             let inner_line =
                 if new_line.is_empty() { String::new() } else { [new_line, self.step].concat() };
             for child in &element.children {
                 self.newcomer(child, &inner_line, &inner)?;
             }
+            self.out.extend(remarks.inside.iter().flat_map(|remark| [&*inner_line, remark]));
             self.out.push_str(new_line);
         }
         if closes {
             self.out.extend(["</", &element.name, ">"]);
         }
+        self.out.extend(remarks.after.iter().flat_map(|remark| [" ", remark]));
         Ok(())
     }
 
@@ -229,6 +246,7 @@ impl<'a> Splicer<'a> {
     fn collect_remarks(&self, key: usize, pieces: &mut Vec<usize>) {
         let Seat { lead, head, tail, trailer, children, .. } = &self.seats[key];
         let own = [lead, head, tail, trailer].into_iter().flat_map(Range::clone);
+        let own = own.filter(|_| !self.moved.contains(&key));
         pieces.extend(own.filter(|&piece| !self.is_space(piece) && !self.is_text(piece)));
         for &child in children.iter().filter(|&&child| self.heirs[child].is_none()) {
             self.collect_remarks(child, pieces);

@@ -43,9 +43,13 @@ export class History {
    */
   add({ ticks, variables }, tree) {
     if (ticks.length === 0) return;
-    const [first, last] = [ticks[0].step, ticks[ticks.length - 1].step];
-    const added = ticks.map((tick) => ({ ...tick, tree, variables, actions: tree.actions(tick.statuses) }));
-    const kept = this.#recent.filter(({ step }) => step < first);
+    const known = this.#recent.filter(({ edited }) => !edited);
+    // After a reload the latest tick comes again, without the nodes that have gone.
+    const again = known.at(-1);
+    const isAgain = again?.step === ticks[0].step && again.tree !== tree;
+    const added = ticks.slice(Number(isAgain)).map((tick) => ({ ...tick, tree, variables, actions: tree.actions(tick.statuses) }));
+    const [first, last] = [ticks[0].step + Number(isAgain), ticks[ticks.length - 1].step];
+    const kept = known.filter(({ step }) => step < first);
     this.#recent = [...kept, ...added].filter(({ step }) => step > last - KEPT_STEPS);
   }
 
@@ -56,7 +60,7 @@ export class History {
   seek(index) {
     const { moments } = this;
     const isPresent = index >= moments.length || moments[Math.max(index, 0)] === undefined;
-    const isLatest = moments[index]?.step === this.latest?.step;
+    const isLatest = moments[index]?.step === this.latest?.step && moments[index]?.edited === this.latest?.edited;
     this.#past = isPresent || isLatest ? null : { moments, index: Math.max(index, 0) };
   }
 }

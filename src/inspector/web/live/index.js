@@ -53,7 +53,7 @@ function fillDock(editor, session, overlay) {
     editor.dock.style.setProperty('--live-height', `${clamp(height, 140, innerHeight - 200)}px`);
   });
 
-  const bar = statusBar(session, overlay);
+  const bar = statusBar(editor, session, overlay);
   bar.append(fold);
   editor.dock.append(h('div', { class: 'live-dock' }, grip, bar, body));
   session.onChange(() => body.classList.toggle('live-stale', !session.connected));

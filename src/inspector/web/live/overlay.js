@@ -36,8 +36,7 @@ export class Overlay {
    * @param {Node | null} node
    */
   running(node) {
-    const place = node && this.#editor.placeOf(node);
-    return (place && this.#session.tree?.at(place, this.#editor.callPath())) ?? [];
+    return (node && this.#session.tree?.at(node, this.#editor.callPath())) ?? [];
   }
 
   /**
@@ -72,10 +71,11 @@ export class Overlay {
   #decoration(node) {
     const { frame, tree, history, gone } = this.#session;
     const nodes = this.running(node);
-    if (!frame || nodes.length === 0) return null;
+    if (!frame || !tree || nodes.length === 0) return null;
 
     const moment = history.shown;
-    const letters = moment?.tree === tree && (!gone || history.isPast) ? nodes.map((own) => moment.statuses[own]) : [];
+    // A tick from before a reload has the nodes in another order.
+    const letters = moment && (!gone || history.isPast) ? nodes.map((own) => moment.statuses[moment.tree.byId.get(tree.nodes[own].id) ?? -1]) : [];
     const letter = [...PRECEDENCE].find((candidate) => letters.includes(candidate));
     const inside = total(frame.nodes.inside, nodes);
     const breakpoints = frame.breakpoints.filter((point) => nodes.includes(point.node));
@@ -86,7 +86,7 @@ export class Overlay {
       successes: total(frame.nodes.successes, nodes),
       failures: total(frame.nodes.failures, nodes),
       breakpoint: breakpoints.some((point) => point.agent === null) ? 'any' : breakpoints.length > 0 && 'agent',
-      stopped: frame.stoppedAt !== null && nodes.includes(frame.stoppedAt.node),
+      stopped: frame.hits.some(({ kind, node: own }) => kind === frame.kind && nodes.includes(own)),
     };
   }
 }

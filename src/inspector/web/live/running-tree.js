@@ -1,7 +1,7 @@
 // The tree that the world runs, and how its nodes answer to those that the editor shows.
 
 /** @import {LiveTree, Status} from '../protocol.js' */
-/** @import {Place} from '../editor-api.js' */
+/** @import {Alignment, Node} from '../editor-api.js' */
 
 /** @type {Record<string, Status>} */
 const STATUSES = { r: 'running', s: 'success', f: 'failure', k: 'skipped' };
@@ -16,7 +16,11 @@ export function readStatus(letter) {
 }
 
 export class RunningTree {
-  /** @type {Map<string, number[][]>} For each tree and position, the nodes made from it: one for each call. */
+  /** Whether the page's files describe just this tree. */
+  same = true;
+  /** @type {(Node | undefined)[]} The page's node for each. */
+  #shown = [];
+  /** @type {Map<Node | undefined, number[]>} The reverse: one for each call. */
   #instances = new Map();
   /** @type {string[]} */
   #labels = [];
@@ -26,17 +30,15 @@ export class RunningTree {
     this.revision = revision;
     this.nodes = nodes;
     this.jointParents = jointParents;
+    /** The node of each id. */
+    this.byId = new Map(nodes.map(({ id }, node) => [id, node]));
     this.leaves = [...nodes.keys()].filter((node) => nodes[node + 1]?.parent !== node);
 
     /** @type {string[]} The nearest name at or above each node. */
     const branches = [];
     /** @type {Map<string, number>} */
     const uses = new Map();
-    for (const [node, { type, name, parent, tree, position }] of nodes.entries()) {
-      const positions = this.#instances.get(tree) ?? [];
-      this.#instances.set(tree, positions);
-      (positions[position] ??= []).push(node);
-
+    for (const [node, { type, name, parent }] of nodes.entries()) {
       const own = name === type ? '' : name;
       const called = nodes[node + 1]?.call === node ? nodes[node + 1].tree : '';
       const branch = parent === null ? '' : branches[parent];
@@ -57,29 +59,43 @@ export class RunningTree {
   }
 
   /**
-   * The nodes that run a shown one. A subtree that was opened directly stands for all of its calls.
-   * @param {Place} place
-   * @param {Place[]} calls The `SubTree` nodes through which it was opened, outermost first.
+   * Learns which of the page's nodes are its own. While the two differ, those that it knows keep their part through any
+   * edit, and no node that was made in the page gets one.
+   * @param {Alignment} alignment
+   * @param {(node: Node) => boolean} stillKnown
    */
-  at(place, calls) {
-    const instances = this.#instances.get(place.tree)?.[place.position] ?? [];
-    if (calls.length === 0) return instances;
+  align({ same, nodes }, stillKnown) {
+    const known = this.#shown.map((node) => (node && !same && stillKnown(node) ? node : undefined));
+    const taken = new Set(known);
+    this.same = same;
+    this.#shown = nodes.map((node, at) => known[at] ?? (same || (node?.key !== null && !taken.has(node)) ? node : undefined));
+    this.#instances = new Map();
+    for (const node of this.#shown) this.#instances.set(node, []);
+    this.#shown.forEach((node, at) => this.#instances.get(node)?.push(at));
+  }
+
+  /**
+   * The nodes that run a shown one. A subtree that was opened directly stands for all of its calls.
+   * @param {Node} shown
+   * @param {Node[]} calls The `SubTree` nodes through which it was opened, outermost first.
+   */
+  at(shown, calls) {
+    const running = calls.filter((call) => this.#instances.has(call));
+    const instances = this.#instances.get(shown) ?? [];
+    if (running.length === 0) return instances;
     return instances.filter((node) => {
-      const own = this.pathTo(node).slice(-calls.length - 1, -1);
-      return calls.every((call, depth) => call.tree === own[depth]?.tree && call.position === own[depth].position);
+      const own = this.pathTo(node).slice(-running.length - 1, -1);
+      return running.every((call, depth) => call === own[depth]);
     });
   }
 
   /**
-   * The `SubTree` nodes above a node, outermost first, and then the node.
+   * The page's nodes for the `SubTree` nodes above one, outermost first, and then for that one.
    * @param {number} node
    */
   pathTo(node) {
-    /** @type {Place[]} */
     const path = [];
-    for (let at = /** @type {number | null} */ (node); at !== null; at = this.nodes[at].call) {
-      path.unshift({ tree: this.nodes[at].tree, position: this.nodes[at].position });
-    }
+    for (let at = /** @type {number | null} */ (node); at !== null; at = this.nodes[at].call) path.unshift(this.#shown[at]);
     return path;
   }
 

@@ -11,6 +11,8 @@ export const FRAME_MS = 66;
 const RETRY_MS = 500;
 /** After a silence this long, the host may have lifted the breakpoints. */
 const SILENCE_MS = 4000;
+/** The files are compared with the running tree once they have not been edited for this long. */
+const QUIET_MS = 200;
 
 export class Session {
   /** @type {RunningTree | null} Always that of `frame`. */
@@ -35,6 +37,10 @@ export class Session {
   #commands = { sent: 0, taken: 0 };
   #lastNotice = '';
   #heardAt = 0;
+  /** When the files were edited, if that was after they were last aligned. @type {number | null} */
+  #editedAt = null;
+  /** @type {Map<number, RunningTree>} Those of the other kinds, once they have stopped the world. */
+  #otherTrees = new Map();
   /** @type {(() => void)[]} */
   #listeners = [];
 
@@ -45,6 +51,16 @@ export class Session {
       this.tree = this.frame = this.crowd = this.listed = null;
       this.watch(null);
     });
+    editor.on('change', () => (this.#editedAt = performance.now()));
+  }
+
+  /**
+   * What people call the node of a breakpoint that was met.
+   * @param {Frame['hits'][number]} hit
+   */
+  labelOf({ kind, revision, node }) {
+    const tree = kind === this.frame?.kind ? this.tree : this.#otherTrees.get(kind);
+    return tree?.revision === revision ? tree.label(node) : 'a node';
   }
 
   /** What the latest frame says of the watched agent. */
@@ -158,11 +174,31 @@ export class Session {
     if (frame === null) return;
     if (taken === this.#commands.sent) this.#tell(frame.notice);
     const tree = this.tree?.revision === frame.revision ? this.tree : new RunningTree(await this.#editor.call('tree', { kind }));
+    if (!(await this.#align(tree))) return;
+    for (const { kind: other, revision } of frame.hits) {
+      if (other !== kind && this.#otherTrees.get(other)?.revision !== revision) this.#otherTrees.set(other, new RunningTree(await this.#editor.call('tree', { kind: other })));
+    }
     if (kind !== this.#editor.kind || tree.revision !== frame.revision) return;
     this.#accept(frame, tree);
     if (this.agent === null || history !== this.history) return;
-    if (frame.watched) history.add(frame.watched, tree);
+    const watched = frame.watched ?? frame.departed;
+    if (watched) history.add(watched, tree);
     this.gone = frame.watched === null;
+  }
+
+  /**
+   * Finds a tree's nodes in the page, if it is new or the page has changed. Gives false if it no longer runs.
+   * @param {RunningTree} tree
+   */
+  async #align(tree) {
+    const isDue = this.#editedAt !== null && performance.now() - this.#editedAt > QUIET_MS;
+    if (tree === this.tree && !isDue) return true;
+    const editedAt = this.#editedAt;
+    const alignment = await this.#editor.align();
+    if (alignment.revision !== tree.revision) return false;
+    if (editedAt === this.#editedAt) this.#editedAt = null;
+    tree.align(alignment, this.#editor.has);
+    return true;
   }
 
   /**
@@ -180,13 +216,16 @@ export class Session {
    * @param {RunningTree} tree
    */
   #accept(frame, tree) {
-    const [before, now] = [this.frame, performance.now()];
+    const [before, old, now] = [this.frame, this.tree, performance.now()];
     this.crowd = frame.map ? new Crowd(frame.map) : tree === this.tree ? this.crowd : null;
     this.frame = frame;
     this.tree = tree;
 
-    if (now - this.#heardAt > SILENCE_MS && before?.revision === frame.revision && frame.breakpoints.length === 0) {
-      for (const { node, agent } of before.breakpoints) this.setBreakpoint(node, agent, true);
+    const isLifted = now - this.#heardAt > SILENCE_MS && frame.breakpoints.length === 0;
+    for (const { node, agent } of before?.breakpoints ?? []) {
+      const heir = tree.byId.get(old?.nodes[node].id ?? -1);
+      if (heir === undefined) this.#editor.notify(`The breakpoint at ${old?.label(node)} has gone with its node.`);
+      else if (isLifted) this.setBreakpoint(heir, agent, true);
     }
     this.#heardAt = now;
   }

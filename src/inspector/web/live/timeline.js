@@ -32,7 +32,7 @@ function lanesOf(moments, most) {
       lanes.delete(label);
       lanes.set(label, { label, node, runs });
       if (runs.at(-1)?.to !== step - 1) runs.push({ from: step, to: step });
-      Object.assign(runs[runs.length - 1], { to: step, end: next?.tree === tree ? next.statuses[node] : undefined });
+      Object.assign(runs[runs.length - 1], { to: step, end: next?.statuses[next.tree.byId.get(tree.nodes[node].id) ?? -1] });
     }
   }
   return [...lanes.values()].slice(-most).sort((a, b) => a.node - b.node);
@@ -73,8 +73,8 @@ export class Timeline {
 
     session.onChange(() => {
       const { moments, index, shown, latest, isPast } = session.history;
-      const ago = shown && latest && isPast ? `, ${formatCount(latest.step - shown.step)} ago` : '';
-      const isOlder = shown && shown.tree !== session.tree;
+      const ago = shown?.edited ? ', edited since' : shown && latest && isPast ? `, ${formatCount(latest.step - shown.step)} ago` : '';
+      const isOlder = shown && isPast && shown.tree !== session.tree;
       setText(when, shown ? `Step ${formatCount(shown.step)}${ago}${isOlder ? ', before a reload' : ''}` : '');
       Object.assign(canvas, { ariaValueMin: moments[0]?.step, ariaValueMax: moments.at(-1)?.step, ariaValueNow: shown?.step });
       back.disabled = index <= 0;
@@ -112,7 +112,7 @@ export class Timeline {
     context.textBaseline = 'middle';
 
     const room = surface.height - RULER - 6;
-    const lanes = lanesOf(moments, Math.max(1, Math.floor(room / LANE_HEIGHT.least)));
+    const lanes = lanesOf(moments.filter(({ edited }) => !edited), Math.max(1, Math.floor(room / LANE_HEIGHT.least)));
     const height = Math.min(Math.floor(room / lanes.length), LANE_HEIGHT.most);
     const current = shown.actions.map((node) => shown.tree.label(node));
 

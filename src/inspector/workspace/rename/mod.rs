@@ -1,13 +1,14 @@
-//! Renaming a variable of the root blackboard, so that the trees do what they did.
+//! Renaming a variable of the root blackboard or of a subtree, so that the trees do what they did.
 
+mod defaults;
 mod scopes;
 mod uses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::Reading;
 use super::models::{self, Model};
-use super::wire::{Change, Renamed};
+use super::wire::{Change, Renamed, Uses};
 use super::{Draft, Refusal, Workspace};
 use crate::behavior::{NodeKind, NodeModel, NodeRef};
 use crate::expr::syntax::{ExprKind, Script};
@@ -30,6 +31,23 @@ struct Renaming<'a> {
 
 impl Workspace {
     pub fn rename(&self, draft: Draft) -> Result<Renamed, Refusal> {
+        let tree = draft.tree.clone();
+        self.with_renaming(draft, |renaming| self.changes(renaming, tree.as_deref()))
+    }
+
+    /// The elements that name the variable `from`, or are bound to it by their ports' names.
+    pub fn uses(&self, mut draft: Draft) -> Result<Uses, Refusal> {
+        draft.to = format!("{}_", draft.from);
+        let changes = self.with_renaming(draft, |renaming| renaming.uses())?;
+        let places = BTreeSet::from_iter(changes.iter().map(|it| (it.file, it.element)));
+        Ok(Uses { uses: places.into_iter().collect() })
+    }
+
+    fn with_renaming<T>(
+        &self,
+        draft: Draft,
+        work: impl FnOnce(Renaming<'_>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
         let (from, to, files) = (&*draft.from, &*draft.to, self.edited(draft.files)?);
         let reading =
             self.read(&files).map_err(|faults| Refusal::bad_request(&faults[0].message))?;
@@ -41,16 +59,19 @@ impl Workspace {
         let subtrees =
             reading.trees.models().iter().filter(|model| model.kind == NodeKind::SubTree);
         let subtrees = subtrees.map(|model| (&*model.id, model)).collect();
-        let renaming = Renaming {
+        work(Renaming {
             reading: &reading,
             elements: &elements,
             models: &models,
             subtrees: &subtrees,
             from,
             to,
-        };
-        let reverse = Renaming { from: to, to: from, ..renaming };
+        })
+    }
 
+    fn changes(&self, renaming: Renaming<'_>, tree: Option<&str>) -> Result<Renamed, Refusal> {
+        let Renaming { from, to, .. } = renaming;
+        let reverse = Renaming { from: to, to: from, ..renaming };
         let is_hosts = |name| self.host.variables().iter().any(|variable| variable.name == name);
         let refuse =
             |name, cause| Err(Refusal::bad_request(format_args!("{} {cause}", quoted(name))));
@@ -62,6 +83,12 @@ impl Workspace {
             return Err(Refusal::bad_request(cause));
         } else if !is_valid(to) {
             return refuse(to, "is not a name: use letters, digits and `_`, and no digit first");
+        } else if let Some(tree) = tree {
+            if !reverse.in_subtree(tree)?.is_empty() && !renaming.in_subtree(tree)?.is_empty() {
+                return refuse(to, "is taken by a variable that the subtree uses");
+            }
+            let changes = [renaming.in_subtree(tree)?, renaming.shared_on(tree)?].concat();
+            return Ok(Renamed { changes });
         } else if changes.is_empty() && is_hosts(from) {
             return refuse(from, "is the host's variable, and cannot be renamed here");
         } else if !reverse.declarations().is_empty() || is_hosts(to) {
@@ -74,7 +101,7 @@ impl Workspace {
         if !uses.is_empty() && !reverse.uses().is_ok_and(|others| others.is_empty()) {
             return refuse(to, "is taken by a variable that the trees use");
         }
-        changes.extend(uses);
+        changes.extend(renaming.with_defaults(uses));
         changes.sort();
         Ok(Renamed { changes })
     }

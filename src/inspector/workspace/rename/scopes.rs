@@ -22,7 +22,7 @@ impl Call<'_> {
     }
 }
 
-impl Renaming<'_> {
+impl<'a> Renaming<'a> {
     /// A tree in which the name means the root's variable in some calls only keeps the name, and
     /// those calls remap it.
     pub(super) fn uses(self) -> Result<Vec<Change>, Refusal> {
@@ -61,17 +61,42 @@ impl Renaming<'_> {
         );
         for call in calls.iter().filter(|call| !keeps_name[call.caller] && needs_name[call.callee])
         {
-            let Some((place, element)) = self.element_of(call.node) else { continue };
-            if !is_port(self.from) || attribute(element, "__shared_blackboard").is_some() {
-                let (tree, name) = (quoted(trees[call.callee].0), quoted(self.from));
-                let cause = format_args!(
-                    "the tree {tree} has to keep the name {name}, and a call of it cannot remap that"
-                );
-                return Err(Refusal::bad_request(cause));
-            }
-            changes.push(change(place, self.from, format!("{{{}}}", self.to)));
+            changes.extend(self.remap(call.node)?);
         }
         Ok(changes)
+    }
+
+    /// The uses of a subtree's own variable.
+    pub(super) fn in_subtree(self, id: &str) -> Result<Vec<Change>, Refusal> {
+        self.in_tree(self.root_of(id)?, Reach::Own)
+    }
+
+    /// Keeps that variable within reach of the trees that the subtree shares it with.
+    pub(super) fn shared_on(self, id: &str) -> Result<Vec<Change>, Refusal> {
+        let nodes = self.root_of(id)?.descendants().filter(|node| node.id() == "SubTree");
+        let sharing = nodes.filter(|&node| Call { caller: 0, callee: 0, node }.shares(self.from));
+        sharing.filter_map(|node| self.remap(node).transpose()).collect()
+    }
+
+    fn root_of(self, id: &str) -> Result<NodeRef<'a>, Refusal> {
+        let found = self.reading.trees.trees().find(|tree| tree.0 == id);
+        found
+            .map(|(_, root)| root.as_ref())
+            .ok_or_else(|| Refusal::not_found("there is no such tree"))
+    }
+
+    /// Has a call give the renamed variable to its tree under the old name.
+    fn remap(self, call: NodeRef<'_>) -> Result<Option<Change>, Refusal> {
+        let Some((place, element)) = self.element_of(call) else { return Ok(None) };
+        if !is_port(self.from) || attribute(element, "__shared_blackboard").is_some() {
+            let (tree, name) =
+                (quoted(call.attribute("ID").unwrap_or_default()), quoted(self.from));
+            let cause = format_args!(
+                "the tree {tree} has to keep the name {name}, and a call of it cannot remap that"
+            );
+            return Err(Refusal::bad_request(cause));
+        }
+        Ok(Some(change(place, self.from, format!("{{{}}}", self.to))))
     }
 }
 

@@ -7,13 +7,15 @@ use crate::expr::syntax::tokens;
 use crate::formats::quoted;
 use crate::inspector::workspace::models::{Form, Port};
 
-/// The spellings that mean the root's variable in some tree.
+/// The spellings that mean the variable in some tree.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     /// `name` and `@name`.
     Plain,
     /// `@name` alone.
     Rooted,
+    /// `name` alone, which in a subtree is its own.
+    Own,
 }
 
 /// What an attribute's text is, unless it is a `{variable}`.
@@ -62,8 +64,10 @@ impl<'a> Renaming<'a> {
     /// The new spelling of a name, if it means the variable.
     fn renamed(self, name: &str, reach: Reach) -> Option<String> {
         match name.strip_prefix('@') {
-            Some(rooted) => (rooted == self.from).then(|| format!("@{}", self.to)),
-            None => (reach == Reach::Plain && name == self.from).then(|| self.to.to_owned()),
+            Some(rooted) => {
+                (reach != Reach::Own && rooted == self.from).then(|| format!("@{}", self.to))
+            }
+            None => (reach != Reach::Rooted && name == self.from).then(|| self.to.to_owned()),
         }
     }
 
@@ -82,11 +86,16 @@ impl<'a> Renaming<'a> {
             (None, Unbraced::Script) => return self.in_script(written, reach),
             (None, Unbraced::Constant) => return Ok(None),
         };
-        Ok(self.renamed(name, reach).map(|to| match written.split_once(name) {
+        Ok(self.respelt(written, name, reach))
+    }
+
+    /// An attribute's text that stands for `name`, once that is renamed.
+    pub(super) fn respelt(self, written: &str, name: &str, reach: Reach) -> Option<String> {
+        self.renamed(name, reach).map(|to| match written.split_once(name) {
             Some((before, after)) => [before, &to, after].concat(),
             // It is `{=}`.
             None => format!("{{{to}}}"),
-        }))
+        })
     }
 
     /// `None` if it is only ever text.
@@ -111,7 +120,7 @@ impl<'a> Renaming<'a> {
     }
 
     /// The ports that have a variable even if they are left out, each with its name.
-    fn implied(self, node: NodeRef<'_>) -> impl Iterator<Item = (&'a str, &'a str)> {
+    pub(super) fn implied(self, node: NodeRef<'_>) -> impl Iterator<Item = (&'a str, &'a str)> {
         let of_host = self.models.get(node.id()).filter(|model| !model.origin.is_ours());
         let by_name = of_host
             .into_iter()
