@@ -5,7 +5,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { card, eventually, save, scratch } from './harness.js';
+import { card, doubleClick, eventually, save, scratch } from './harness.js';
 import { SKIRMISH, button, editNode, inside, nextFrame, openCalls, openDemo, pause, picture, row, setValue, state, status, step, value, watch } from './world.js';
 
 async function pauseStepBreakAndReload(page) {
@@ -175,7 +175,7 @@ test('a subtree shows the call that it was opened from, and unsaved edits move n
   const page = await openCalls(t);
   await watch(page, 3);
   await setValue(page, 'mode', '1');
-  await card(page, 'second').dblclick();
+  await doubleClick(card(page, 'second'));
   await card(page, 'linger').click();
   await eventually(() => inside(page), 1);
   await eventually(() => status(page, 'linger'), 'running');
@@ -192,7 +192,9 @@ test('a subtree shows the call that it was opened from, and unsaved edits move n
   await eventually(() => status(page, 'second'), 'running');
 });
 
-test('the ticks of an agent that has died can still be seen', async (t) => {
+const rewritesRequests = { skip: process.env.FIREFOX && "Firefox's driver cannot change a request" };
+
+test('the ticks of an agent that has died can still be seen', rewritesRequests, async (t) => {
   const file = join(scratch(t), 'brave.xml');
   writeFileSync(file, readFileSync(SKIRMISH, 'utf8').replace('hp &lt;= 30', 'hp &lt; 0'));
   const page = await openDemo(t, '--tree', file);

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { button, card, eventually, field, project, save, serve, tab, type, visit } from './harness.js';
+import { button, card, doubleClick, eventually, field, project, retype, save, serve, tab, type, visit } from './harness.js';
 
 const TEXT = `<root BTCPP_format="4" main_tree_to_execute="Main">
   <Blackboard>
@@ -48,7 +48,7 @@ test('keys stay in the field after a rename and after an undo', async (t) => {
   const { page, saved } = await open(t);
   await card(page, 'all').click();
   await tab(page, 'Blackboard');
-  await field(page, 'Name of idle').fill('calm');
+  await retype(field(page, 'Name of idle'), 'calm');
   await page.keyboard.press('Enter');
   await field(page, 'Name of calm').waitFor();
   await page.keyboard.press('Backspace');
@@ -67,7 +67,7 @@ test('a rename covers the defaults in models, and a port that is bound by name i
   await card(page, 'walk').getByText('pace, by name').waitFor();
   assert.equal(await card(page, 'stroll').getByText('by name').count(), 0);
   await tab(page, 'Blackboard');
-  await field(page, 'Name of pace').fill('speed');
+  await retype(field(page, 'Name of pace'), 'speed');
   const expected = TEXT.replaceAll('{pace}', '{speed}').replace('Variable name="pace"', 'Variable name="speed"').replace('"{=}"', '"{=}" pace="{speed}"');
   assert.equal(await saved(), expected);
 });
@@ -87,7 +87,7 @@ test('deleting a variable or a tree that is in use asks first, and marks the use
   await button(page, 'Undo').click();
   await marked(page, 'walk').waitFor({ state: 'detached' });
 
-  await card(page, 'Rest').dblclick();
+  await doubleClick(card(page, 'Rest'));
   await tab(page, 'Node');
   await button(page, 'Delete').click();
   await page.getByRole('dialog').getByText('Main › Rest').waitFor();
@@ -113,9 +113,9 @@ test('an undeclared decorator whose child was cut takes one again', async (t) =>
 test('a type and its ports are renamed, typed, given defaults and deleted', async (t) => {
   const { page, saved } = await open(t);
   await tab(page, 'Types');
-  await field(page, 'Name of the type Walk').fill('Run');
+  await retype(field(page, 'Name of the type Walk'), 'Run');
   await page.keyboard.press('Enter');
-  await field(page, 'Name of Run.goal').fill('place');
+  await retype(field(page, 'Name of Run.goal'), 'place');
   await page.keyboard.press('Enter');
   await field(page, 'Type of Run.place').fill('vec3');
   await field(page, 'Default of Run.place').fill('0;0;1');
@@ -137,7 +137,7 @@ test('the port of a subtree is typed, and renamed with its variable', async (t) 
   const { page, saved } = await open(t);
   await tab(page, 'Types');
   await field(page, 'Type of Rest.time').fill('f64');
-  await field(page, 'Name of Rest.time').fill('length');
+  await retype(field(page, 'Name of Rest.time'), 'length');
   assert.equal(await saved(), TEXT.replace('{time}', '{length}').replace('"time" default="{pace}"', '"length" default="{pace}" type="f64"'));
 });
 
@@ -153,4 +153,14 @@ test('wrapping takes the whole selection', async (t) => {
     assert.equal(await shape(), `<Fallback>${wrapped}<SubTree/></Fallback>`);
     await page.keyboard.press('Control+z');
   }
+});
+
+test('a wrapper takes over the weight of its node, and hands it back', async (t) => {
+  const text = '<root BTCPP_format="4"><BehaviorTree ID="Main"><RandomSelector><Sleep msec="1"/><Sleep name="rare" msec="2" _weight="0"/></RandomSelector></BehaviorTree></root>';
+  const files = project(t, { 'a.xml': text });
+  const page = await visit(t, await serve(t, 'edit', files.path('a.xml')));
+  await choose(page, 'rare', 'Wrap');
+  await type(page, 'Inverter');
+  await save(page);
+  assert.match(files.read('a.xml'), /<Inverter _weight="0">\s*<Sleep name="rare" msec="2"\/>/);
 });

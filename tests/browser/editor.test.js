@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { button, card, field, program, repository, save, scratch, serve, type, visit } from './harness.js';
+import { button, card, doubleClick, field, program, repository, retype, save, scratch, serve, type, visit } from './harness.js';
 
 const CORPUS = join(repository, '../shared/corpus/trees');
 
@@ -111,7 +111,7 @@ test('nodes are dragged, pasted and extracted, and comments go with them', async
   await card(page, 'hurt').click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Extract' }).click();
   await type(page, 'Recover');
-  await card(page, 'Recover').dblclick();
+  await doubleClick(card(page, 'Recover'));
   await card(page, 'rest').waitFor();
   const text = await saved();
   assert.equal(names(text), 'choose low hurt rest low idle');
@@ -121,9 +121,9 @@ test('nodes are dragged, pasted and extracted, and comments go with them', async
 test('a rename follows the uses, and errors show as one types', async (t) => {
   const { page, saved } = await edit(t, SENTRY);
   await page.getByRole('tab', { name: 'Blackboard' }).click();
-  await field(page, 'Name of hp').fill('health');
+  await retype(field(page, 'Name of hp'), 'health');
   assert.equal(await saved(), SENTRY.replaceAll('hp', 'health'));
-  await card(page, 'low').dblclick();
+  await doubleClick(card(page, 'low'));
   await field(page, 'code').fill('health < (');
   await page.locator('.complaint mark').waitFor();
   await card(page, 'low').and(page.locator('[data-problem=error]')).waitFor();

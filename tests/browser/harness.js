@@ -106,6 +106,20 @@ export const button = (page, name) => page.getByRole('button', { name, exact: ty
 export const field = (page, name) => page.getByLabel(name, { exact: true });
 export const tab = (page, name) => page.getByRole('tab', { name }).click();
 
+/** Replaces a field's text key by key. Firefox's driver sends no `change` for text that is filled in at once. */
+export async function retype(input, text) {
+  await input.selectText();
+  await input.pressSequentially(text);
+}
+
+/** A double click. Firefox's driver makes two single ones of it, so there the event is sent as well. */
+export async function doubleClick(target) {
+  await target.dblclick();
+  if (!process.env.FIREFOX) return;
+  const { x, y, width, height } = await target.boundingBox();
+  await target.dispatchEvent('dblclick', { clientX: x + width / 2, clientY: y + height / 2 });
+}
+
 /** Types a line. */
 export async function type(page, text) {
   await page.keyboard.type(text);

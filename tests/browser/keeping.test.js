@@ -111,7 +111,7 @@ test('a change on disk blocks only a save of that file, and is followed', async 
 
 async function downloads(page, control) {
   const found = new Map();
-  const note = async (download) => found.set(download.suggestedFilename(), readFileSync(await download.path(), 'utf8'));
+  const note = async (download) => found.set(download.suggestedFilename().replace(/\(\d+\)/, ''), readFileSync(await download.path(), 'utf8'));
   page.on('download', note);
   await control.click();
   await eventually(() => found.size, 2);
@@ -246,3 +246,33 @@ for (const [seed, main, part] of [[1, MAIN, PART], [2, MAIN, PART.replace(' BTCP
     assert.deepEqual([files.read('main.xml'), files.read('part.xml')], [main, part]);
   });
 }
+
+test('a change on disk leaves the selection and the field of a node that it does not touch', async (t) => {
+  const { page, files } = await open(t);
+  await card(page, 'greet').click();
+  await page.keyboard.press('F2');
+  files.write('main.xml', MAIN.replace('"twice"', '"thrice"'));
+  await card(page, 'thrice').waitFor();
+  await page.keyboard.press('End');
+  await type(page, 'ing');
+  await save(page);
+  assert.equal(files.read('main.xml'), MAIN.replace('"twice"', '"thrice"').replace('"greet"', '"greeting"'));
+});
+
+test('taking their version warns of nodes that were moved into it, and the cut can be undone', async (t) => {
+  const { page, files } = await open(t);
+  await showTree(page, 'Part');
+  await card(page, 'rest').click();
+  await page.keyboard.press('Control+x');
+  await showTree(page, 'Main');
+  await card(page, 'all').click();
+  await page.keyboard.press('Control+v');
+  await card(page, 'rest').waitFor();
+  files.write('main.xml', MAIN.replace('"twice"', '"thrice"'));
+  await page.keyboard.press('Control+s');
+  await page.getByRole('dialog').getByText(/has nodes from .*part\.xml/).waitFor();
+  await button(page, 'Take theirs').click();
+  await card(page, 'thrice').waitFor();
+  await page.keyboard.press('Control+z');
+  await page.locator('body:not([data-dirty])').waitFor();
+});

@@ -163,3 +163,31 @@ test('at 960 pixels every control is within the window and uncovered', async (t)
     }).map((control) => control.title || control.textContent));
   assert.deepEqual(covered, []);
 });
+
+test('a breakpoint stays on its node among others that say the same', async (t) => {
+  const sleeps = '<Wait name="rest" seconds="1000"/><Script code="hp = 1"/><Script code="hp = 1"/>';
+  const { page } = await openKinds(t, { 'a.xml': fileOf(sleeps) });
+  await card(page, 'hp = 1').last().click();
+  await page.keyboard.press('F9');
+  await page.locator('.card[data-breakpoint]').waitFor();
+  await card(page, 'hp = 1').and(page.locator(':not([data-breakpoint])')).click();
+  await page.keyboard.press('Delete');
+  await save(page);
+  await button(page, /^Remove the breakpoint at Script$/).waitFor();
+  await page.reload();
+  await card(page, 'hp = 1').and(page.locator('[data-breakpoint]')).waitFor();
+});
+
+test('a stop leaves the selection on another node', async (t) => {
+  const { page } = await openKinds(t, { 'a.xml': fileOf(COUNT + REST) });
+  await pause(page);
+  await card(page, 'hp += 1').click();
+  await page.keyboard.press('F9');
+  await card(page, 'rest').click();
+  await page.keyboard.press('F8');
+  await state(page, 'Stopped');
+  await nextFrame(page);
+  await page.keyboard.press('Delete');
+  await card(page, 'rest').waitFor({ state: 'detached' });
+  assert.equal(await card(page, 'hp += 1').count(), 1);
+});

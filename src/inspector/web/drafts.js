@@ -94,7 +94,11 @@ async function restore(draft) {
 /** Whether the server has all of it. @param {Draft} draft */
 const isKnown = ({ isApplied, files }) => isApplied && files[0].version === store.files[0].version;
 
-/** Takes up this page's own draft of the files that were just loaded, or else offers another's. @param {Draft[]} all */
+/**
+ * Takes up this page's own draft of the files that were just loaded, or else offers another's.
+ * @param {Draft[]} all
+ * @returns {Promise<unknown>}
+ */
 export async function resume(all) {
   const wanted = subject();
   const found = all.filter((draft) => draft.subject === wanted && !isKnown(draft));
@@ -104,7 +108,9 @@ export async function resume(all) {
     const isFree = await navigator.locks.request(draft.owner, { signal: AbortSignal.timeout(LOCK_PATIENCE_MS) }, () => true).catch(() => false);
     if (!isFree || wanted !== subject() || store.dirty.length > 0) continue;
     const text = `${draft.files.map(({ name }) => name).join(', ')} had edits that were not saved, from ${new Date(draft.time).toLocaleString()}.`;
-    return dialog('Restore unsaved edits?', [h('p', {}, text)], [{ label: 'Discard them', run: () => forget(draft) }, { label: 'Restore', run: () => restore(draft) }]);
+    const older = found.slice(found.indexOf(draft) + 1);
+    const content = [h('p', {}, text), older.length > 0 && h('p', {}, 'Older edits from another tab are offered once these are discarded, or saved and the page is reloaded.')];
+    return dialog('Restore unsaved edits?', content, [{ label: 'Discard them', run: () => forget(draft).then(() => resume(older)) }, { label: 'Restore', run: () => restore(draft) }]);
   }
   return undefined;
 }

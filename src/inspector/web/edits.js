@@ -2,7 +2,7 @@
 
 import { capacity, familyOf, isOld, isTree, modelOf, portValues, titleOf } from './catalog.js';
 import { KIND_TAGS, attribute, childNodes, isXmlName, make } from './elements.js';
-import { ancestors, change, clone, detach, edit, parentOf } from './store.js';
+import { ancestors, change, clone, detach, edit, parentOf, setAttribute } from './store.js';
 import { select } from './view.js';
 
 /** @typedef {import('./protocol.js').Element} Element */
@@ -150,11 +150,24 @@ export function wrap(nodes, model, first) {
       const children = model.kind === 'decorator' && taken.length > 1 ? [make(between, [], taken)] : taken;
       const wrapper = { ...nodeOf(model, parent), children };
       wrappers.push(wrapper);
+      handRank(taken[0], wrapper);
       change(parent, { children: parent.children.flatMap((child) => (child === taken[0] ? [wrapper] : taken.includes(child) ? [] : [child])) });
     }
     return nodes[0];
   });
   select(...wrappers);
+}
+
+/**
+ * Moves a node's score and weight to the one that takes its place, since the parent reads them from its own child.
+ * @param {Element} from
+ * @param {Element} to
+ */
+export function handRank(from, to) {
+  for (const name of ['_score', '_weight'].filter((name) => attribute(from, name) !== undefined)) {
+    setAttribute(to, name, attribute(from, name) ?? null);
+    setAttribute(from, name, null);
+  }
 }
 
 /** Whether its parent has room for its children. @param {Element} node */
@@ -168,6 +181,7 @@ export function unwrap(node) {
   const parent = parentOf(node);
   if (!parent) return;
   edit('delete', () => {
+    handRank(node, childNodes(node)[0]);
     change(parent, { children: parent.children.toSpliced(parent.children.indexOf(node), 1, ...node.children) });
     return node;
   });

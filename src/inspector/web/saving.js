@@ -7,7 +7,7 @@ import { allDrafts, drafts, resume } from './drafts.js';
 import { emit, on } from './events.js';
 import { commitTyping } from './focus.js';
 import { dialog, messageOf, notify } from './overlays.js';
-import { adopt, inTurn, isDirty, load, snapshotToSave, store } from './store.js';
+import { adopt, basesOf, inTurn, isDirty, load, snapshotToSave, store } from './store.js';
 
 const POLL_MS = 700;
 
@@ -71,7 +71,10 @@ async function send(overwrite) {
     else notify(store.opened.onDisk ? 'Saved, and the crowd runs it.' : 'The crowd runs it. Download it to keep it.');
   } catch (error) {
     if (!(error instanceof Refusal && error.status === 409)) return notify(`Not saved: ${messageOf(error)}`);
-    dialog('The file has changed', [h('p', {}, `${error.message}. Edits in other files stay, whichever you choose.`)], [
+    await follow().catch(() => {});
+    const sources = store.dirty.filter((file) => !disk.conflicts.includes(file) && file.base in basesOf(disk.conflicts));
+    const warnings = sources.map(({ name }) => h('p', {}, `Your version has nodes from ${name}. If you take theirs, undo their removal there to keep them.`));
+    dialog('The file has changed', [h('p', {}, `${error.message}. Edits in other files stay, whichever you choose.`), ...warnings], [
       { label: 'Take theirs', run: () => inTurn(() => follow(true)).catch((error) => notify(messageOf(error))) },
       { label: 'Overwrite with mine', run: () => inTurn(() => send(true)) },
       { label: 'Download my version', run: download },

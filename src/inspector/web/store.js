@@ -101,19 +101,32 @@ export function adopt(opened, files) {
   replace(files.map(({ id }) => fileOf(opened.files[id])));
 }
 
-/** Puts other contents in the place of some files. The history ends at the steps that changed them. @param {File[]} files */
+/**
+ * Gives new elements the identity of old ones that say the same in the same parent, so that they stay shown and selected.
+ * @param {Element[]} olds
+ * @param {Element[]} news
+ * @returns {Element[]}
+ */
+function inherit(olds, news) {
+  const keyOf = (/** @type {Element} */ it) => JSON.stringify([it.tag, it.tag === 'BehaviorTree' ? attribute(it, 'ID') : it.attributes]);
+  /** @type {Map<string, Element[]>} */
+  const free = new Map();
+  for (const old of olds.toReversed()) free.get(keyOf(old))?.push(old) ?? free.set(keyOf(old), [old]);
+  return news.map((fresh) => {
+    const old = free.get(keyOf(fresh))?.pop();
+    return old ? Object.assign(old, { comment: undefined }, fresh, { children: inherit(old.children, fresh.children) }) : fresh;
+  });
+}
+
+/** Puts other contents in the place of some files. The history loses the steps that changed them. @param {File[]} files */
 export function replace(files) {
   for (const fresh of files) {
     const file = store.files[fresh.id];
-    // A tree stays the one that is shown.
-    const former = new Map(store.trees.filter((tree) => tree.file === file).map(({ id, element }) => [id, element]));
-    fresh.root.children = fresh.root.children.map((section) => {
-      const id = (section.tag === 'BehaviorTree' && attribute(section, 'ID')) || '';
-      const same = former.get(id);
-      return former.delete(id) && same ? Object.assign(same, { comment: undefined }, section) : section;
-    });
+    fresh.root.children = inherit(file.root.children, fresh.root.children);
     Object.assign(file, fresh, fresh.saved.size > 0 && { saved: allParts(fresh.root) });
-    [done, undone] = [done, undone].map((steps) => steps.slice(steps.findLastIndex((step) => step.files.has(file)) + 1));
+    // Steps in other files can no longer be reached past one that changed both.
+    const end = (/** @type {Step[]} */ steps) => steps.findLastIndex((step) => step.files.has(file) && step.files.size > 1) + 1;
+    [done, undone] = [done, undone].map((steps) => steps.slice(end(steps)).filter((step) => !step.files.has(file)));
   }
   openStep = undefined;
   index();

@@ -2,7 +2,7 @@
 
 import { allNodes, calleeOf, declaredVariables, titleOf } from './catalog.js';
 import { askDelete } from './deleting.js';
-import { callOf } from './edits.js';
+import { callOf, handRank } from './edits.js';
 import { KIND_TAGS, attribute, descendants, make, nodesOf } from './elements.js';
 import { askName, notify } from './overlays.js';
 import { change, detach, edit, entriesOf, mainTree, parentOf, setAttribute, store, treeNamed, treeOf } from './store.js';
@@ -150,11 +150,7 @@ export function askExtract(node) {
     if (refusal) return refusal;
     const call = callOf(id, node);
     edit('extract', () => {
-      // The parent reads these from its own child.
-      for (const name of ['_score', '_weight']) {
-        setAttribute(call, name, attribute(node, name) ?? null);
-        setAttribute(node, name, null);
-      }
+      handRank(node, call);
       change(parent, { children: parent.children.with(parent.children.indexOf(node), call) });
       addTree(tree.file.root, make('BehaviorTree', [['ID', id]], [node]));
       return parent;

@@ -100,6 +100,17 @@ export class RunningTree {
   }
 
   /**
+   * The node that runs what an older tree's did in this page. It is undefined if the page cannot tell.
+   * @param {RunningTree} old
+   * @param {number} node
+   */
+  heirOf(old, node) {
+    const path = old.pathTo(node);
+    const isSame = (/** @type {number} */ own) => this.pathTo(own).length === path.length && this.pathTo(own).every((shown, at) => shown === path[at]);
+    return path.includes(undefined) ? undefined : this.#instances.get(path.at(-1))?.find(isSame);
+  }
+
+  /**
    * What an agent was doing in a tick: its running leaves, or else the last leaf that it ticked.
    * @param {string} statuses
    */

@@ -37,6 +37,8 @@ export class Session {
   #commands = { sent: 0, taken: 0 };
   #lastNotice = '';
   #heardAt = 0;
+  /** Whether this page was edited since the running tree came, and no file has been read since. */
+  #isAuthor = false;
   /** When the files were edited, if that was after they were last aligned. @type {number | null} */
   #editedAt = null;
   /** @type {Map<number, RunningTree>} Those of the other kinds, once they have stopped the world. */
@@ -51,7 +53,11 @@ export class Session {
       this.tree = this.frame = this.crowd = this.listed = null;
       this.watch(null);
     });
-    editor.on('change', () => (this.#editedAt = performance.now()));
+    editor.on('change', () => {
+      this.#editedAt = performance.now();
+      this.#isAuthor = true;
+    });
+    editor.on('replace', () => queueMicrotask(() => (this.#isAuthor = false)));
   }
 
   /**
@@ -179,7 +185,7 @@ export class Session {
       if (other !== kind && this.#otherTrees.get(other)?.revision !== revision) this.#otherTrees.set(other, new RunningTree(await this.#editor.call('tree', { kind: other })));
     }
     if (kind !== this.#editor.kind || tree.revision !== frame.revision) return;
-    this.#accept(frame, tree);
+    await this.#accept(frame, tree);
     if (this.agent === null || history !== this.history) return;
     const watched = frame.watched ?? frame.departed;
     if (watched) history.add(watched, tree);
@@ -215,18 +221,24 @@ export class Session {
    * @param {Frame} frame
    * @param {RunningTree} tree
    */
-  #accept(frame, tree) {
+  async #accept(frame, tree) {
     const [before, old, now] = [this.frame, this.tree, performance.now()];
     this.crowd = frame.map ? new Crowd(frame.map) : tree === this.tree ? this.crowd : null;
     this.frame = frame;
     this.tree = tree;
 
     const isLifted = now - this.#heardAt > SILENCE_MS && frame.breakpoints.length === 0;
+    const wanted = [];
     for (const { node, agent } of before?.breakpoints ?? []) {
-      const heir = tree.byId.get(old?.nodes[node].id ?? -1);
+      // The host tells nodes apart by what they say. The page that has saved knows which were edited and moved.
+      const guess = tree.byId.get(old?.nodes[node].id ?? -1);
+      const heir = (old && old !== tree && this.#isAuthor ? tree.heirOf(old, node) : undefined) ?? guess;
       if (heir === undefined) this.#editor.notify(`The breakpoint at ${old?.label(node)} has gone with its node.`);
-      else if (isLifted) this.setBreakpoint(heir, agent, true);
+      else if (isLifted || heir !== guess) wanted.push({ heir, agent });
+      if (guess !== undefined && guess !== heir) await this.setBreakpoint(guess, agent, false);
     }
+    for (const { heir, agent } of wanted) await this.setBreakpoint(heir, agent, true);
+    if (old !== tree) this.#isAuthor = false;
     this.#heardAt = now;
   }
 }

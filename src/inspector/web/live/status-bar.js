@@ -59,13 +59,15 @@ function stops(editor, session, overlay) {
     const title = `Show the node and the agent. Rows: ${hit.agents.map(rowOf).join(', ')}`;
     return { element: h('button', { type: 'button', class: 'live-small live-stop', title, onclick: () => goTo(hit) }, h('span', { class: 'clip' }, textOf(hit))) };
   });
+  // The designer's next key must not go to another field or node than the one that it was meant for.
+  const mayFollow = (/** @type {Hit} */ { node }) => !editor.isTyping() && (!editor.selected() || overlay.running(editor.selected()).includes(node));
   let last = '';
   session.onChange(() => {
     const { hits = [], step, kind } = session.frame ?? {};
     show(hits);
     const [own, stop] = [hits.find((hit) => hit.kind === kind), hits.length > 0 ? `${step} ${kind}` : ''];
-    // This changes the session, so it waits until every view has heard of the frame. It would take a field away.
-    if (stop && stop !== last) queueMicrotask(() => (own && !editor.isTyping() ? goTo(own) : session.seek(Infinity)));
+    // This changes the session, so it waits until every view has heard of the frame.
+    if (stop && stop !== last) queueMicrotask(() => (own && mayFollow(own) ? goTo(own) : session.seek(Infinity)));
     last = stop;
   });
   return list;
