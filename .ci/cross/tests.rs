@@ -1,6 +1,6 @@
 //! The root crate's test of determinism, without that crate's dev-dependencies.
 
-#[path = "../../tests/determinism.rs"]
+#[path = "../../tests/world/determinism.rs"]
 mod determinism;
 
 /// Bare wasm has nowhere to print. Its tests run one at a time, by name, so this one comes first.

@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/expr"]
+#[path = "../../tests/behavior/expr"]
 mod checks {
     pub mod agreement;
     pub mod generator;

@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code, reason = "each target checks one of them")]
-#[path = "../../tests/expr/properties.rs"]
+#[path = "../../tests/behavior/expr/properties.rs"]
 mod properties;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,10 +1,15 @@
-//! Skeletons and crowds, through the public API.
+//! Skeletons, clips and crowds.
 
 #[path = "../common/allocations.rs"]
 mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
-mod crowd;
-mod fixtures;
-mod kernel;
-mod skeleton;
+
+mod bake;
+mod derive;
+mod humanoid;
+mod persist;
+mod playback;
+mod pose;
+mod query;
+mod skinning;

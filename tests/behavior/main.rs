@@ -1,21 +1,13 @@
-//! Running behaviour trees, through the public API.
-
-#![cfg(feature = "demo")]
+//! Variables, scripts and trees.
 
 #[path = "../common/allocations.rs"]
 mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
 
-mod aborts;
-mod agreement;
-mod game_nodes;
-mod generator;
-mod lifecycle;
-mod limits;
-mod masks;
-mod nodes;
-mod oracle;
-mod probes;
-mod rig;
-mod version3;
+mod blackboard;
+mod compile;
+mod expr;
+mod persist;
+mod shared;
+mod walk;

@@ -6,7 +6,7 @@
 mod support;
 
 #[cfg(feature = "inspector")]
-#[path = "../inspector_live/client.rs"]
+#[path = "../tools/debugger/client.rs"]
 mod client;
 
 mod assets;

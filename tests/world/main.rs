@@ -1,14 +1,10 @@
-//! The world: its step, and its snapshots.
+//! Worlds, and the nodes that drive animation.
 
 #[path = "../common/allocations.rs"]
 mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
 
-mod arena;
-mod attachments;
-mod drawing;
-mod snapshots;
-mod soak;
-mod step;
-mod wild;
+mod determinism;
+mod nodes;
+mod stages;

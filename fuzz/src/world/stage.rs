@@ -1,7 +1,7 @@
 //! The definitions that the worlds are made of.
 
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../../tests/snapshot_crowd/cast.rs"]
+#[path = "../../../tests/animation/persist/cast.rs"]
 mod cast;
 
 use std::sync::LazyLock;

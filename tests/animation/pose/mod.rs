@@ -1,0 +1,6 @@
+//! Skeletons and crowds, through the public API.
+
+mod crowd;
+pub mod fixtures;
+mod kernel;
+mod skeleton;

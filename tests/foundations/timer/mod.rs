@@ -1,0 +1,5 @@
+//! The timing wheel and its clock.
+
+mod clock;
+mod known;
+mod random;

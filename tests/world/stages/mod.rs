@@ -1,0 +1,9 @@
+//! The world: its step, and its snapshots.
+
+mod arena;
+mod attachments;
+mod drawing;
+mod snapshots;
+mod soak;
+mod step;
+mod wild;
