@@ -10,8 +10,9 @@
 //              except callbacks and their `user`.
 //
 // Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
-//              call on that world that spawns, despawns, adds a kind, runs a stage, draws, resets, reloads,
-//              restores, sets a team or a variable, or destroys. Do not use it during a call on that world.
+//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, draws, resets,
+//              reloads, restores, loads, sets a team or a variable, or destroys. Do not use it during a call
+//              on that world. Write a team's or a global variable's column only before your next call.
 //
 // Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
 //                  PhxWorldDef def;
@@ -29,6 +30,9 @@
 // Threads      Any thread may make any call. A world takes one call at a time, even of those that only
 //              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
 //              worlds run at the same time. Calls on models and trees may all run at the same time.
+//
+// Floats       Results do not depend on a thread's rounding or flush-to-zero mode. A call leaves the mode as it
+//              was, and runs your callbacks in the standard one.
 
 #ifndef PHALANX_H
 #define PHALANX_H
@@ -72,8 +76,8 @@ const char *phx_last_message(void);
 //============================================================================================================
 // Ids
 //
-// All are passed by value, and all zero bits are null. The ids of what is added to a model also
-// serve in each kind that is made of it afterwards.
+// All are passed by value, and all zero bits are null. The id of a variable, or of what is added to a
+// model, stands for its name: in any model or kind it means the one of that name, or is stale.
 //============================================================================================================
 
 // Kinds of character, with their timers and scenes, at a fixed step.
@@ -118,7 +122,7 @@ typedef struct PhxKind {
   uint32_t id;
 } PhxKind;
 
-// A clip or a blend space.
+// A clip or a blend space. You may also write 1 for a model's or kind's first, 2 for its second, and so on.
 typedef struct PhxClip {
   uint32_t id;
 } PhxClip;
@@ -148,6 +152,11 @@ typedef struct PhxSocket {
   uint32_t id;
 } PhxSocket;
 
+// Something rigid that moves with one joint, such as a helmet.
+typedef struct PhxPart {
+  uint32_t id;
+} PhxPart;
+
 // A sphere or capsule on a joint.
 typedef struct PhxHitBox {
   uint32_t id;
@@ -158,7 +167,8 @@ typedef struct PhxJointSet {
   uint32_t id;
 } PhxJointSet;
 
-// A variable of one kind's blackboard.
+// A variable of a blackboard. Calls on its column take that of `kind`, and calls on a character that of
+// the character's kind.
 typedef struct PhxVariable {
   PhxKind kind;
   uint32_t id;
@@ -286,7 +296,7 @@ PhxStatus phx_default_load_def(PhxLoadDef *def, size_t size);
 // stay yours, and must last until the next call of this function or the end of the load.
 typedef PhxBool (*PhxReadFn)(void *user, const char *path, const void **bytes, size_t *size);
 
-// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its skinned meshes.
+// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its meshes.
 PhxStatus phx_model_load(const char *path, PhxModel *model);
 
 // The same with options.
@@ -325,6 +335,16 @@ typedef struct PhxSkinDef {
 } PhxSkinDef;
 PhxStatus phx_default_skin_def(PhxSkinDef *def, size_t size);
 
+// Something rigid that moves with one joint, such as a helmet or a sword.
+typedef struct PhxPartDef {
+  size_t size;
+  const char *name;
+  uint32_t joint;
+  // A box that holds it, in the joint's space.
+  PhxAabb bounds;
+} PhxPartDef;
+PhxStatus phx_default_part_def(PhxPartDef *def, size_t size);
+
 typedef struct PhxSkeletonDef {
   size_t size;
   size_t joint_count;
@@ -337,6 +357,9 @@ typedef struct PhxSkeletonDef {
   // `skin_count` skins. With none, there is one over all joints, bound in the rest pose.
   const PhxSkinDef *skins;
   size_t skin_count;
+  // `part_count` rigid parts.
+  const PhxPartDef *parts;
+  size_t part_count;
 } PhxSkeletonDef;
 PhxStatus phx_default_skeleton_def(PhxSkeletonDef *def, size_t size);
 
@@ -361,6 +384,13 @@ typedef struct PhxSkinJoint {
   PhxAffine inverse_bind;
 } PhxSkinJoint;
 
+typedef struct PhxPartInfo {
+  // It lasts as long as the model.
+  PhxText name;
+  PhxPart part;
+  uint32_t joint;
+} PhxPartInfo;
+
 // Makes a model, with no clips yet, from your own arrays.
 PhxStatus phx_model_create(const PhxSkeletonDef *def, PhxModel *model);
 
@@ -375,6 +405,11 @@ PhxStatus phx_model_find_joint(PhxModel model, const char *name, uint32_t *joint
 
 // Lists a skin's joints, in the order of its palette.
 PhxStatus phx_model_skin_joints(PhxModel model, uint32_t skin, PhxSkinJoint *joints, size_t size, size_t capacity, size_t *count);
+
+// Lists the rigid parts, in the order of their matrices. A file has one for each mesh without a skin.
+PhxStatus phx_model_parts(PhxModel model, PhxPartInfo *parts, size_t size, size_t capacity, size_t *count);
+
+PhxStatus phx_model_find_part(PhxModel model, const char *name, PhxPart *part);
 
 //============================================================================================================
 // Clips and blend spaces
@@ -450,6 +485,10 @@ typedef struct PhxClipInfo {
   PhxText name;
   float start;
   float end;
+  // The id that stands for its name, which is the one in events.
+  PhxClip clip;
+  // From 1 up, in the model's order.
+  uint32_t number;
 } PhxClipInfo;
 
 // Bakes a clip from your own arrays.
@@ -482,7 +521,7 @@ PhxStatus phx_model_find_clip(PhxModel model, const char *name, PhxClip *clip);
 
 PhxStatus phx_model_find_parameter(PhxModel model, const char *name, PhxParameter *parameter);
 
-// A file's clips have the ids from 1 up, in its order. A blend space is refused.
+// A file's clips answer to the ids from 1 up, in its order. A blend space is refused.
 PhxStatus phx_model_clip_info(PhxModel model, PhxClip clip, PhxClipInfo *info, size_t size);
 
 //============================================================================================================
@@ -546,7 +585,7 @@ PhxStatus phx_model_add_hit_box(PhxModel model, const PhxHitBoxDef *def, PhxHitB
 // Names the joints whose weight is above 0, and their ancestors. There is a weight for each joint.
 PhxStatus phx_model_add_joint_set(PhxModel model, const float *weights, size_t weight_count, PhxJointSet *set);
 
-// Widens all bounds by a distance in model space, such as how far flesh reaches from the bones.
+// Widens all bounds by a distance in model space, such as how far the mesh reaches from the bones.
 PhxStatus phx_model_set_bounds_margin(PhxModel model, float margin);
 
 //============================================================================================================
@@ -567,7 +606,7 @@ typedef void (*PhxJobFn)(void *context, uint32_t index);
 
 // A parallel for: calls `job(context, i)` once for each `i` below `count`, on any threads and in any
 // order, and returns on the calling thread when all have returned. `count` is at most `thread_count`.
-// Jobs never wait for one another. Their threads must round to nearest and keep subnormal numbers.
+// Jobs never wait for one another.
 typedef void (*PhxRunJobsFn)(void *user, uint32_t count, PhxJobFn job, void *context);
 
 typedef struct PhxWorldDef {
@@ -596,11 +635,14 @@ typedef struct PhxWorldInfo {
   uint64_t step_count;
   // The memory that it holds, without skeletons and clips.
   size_t memory_bytes;
+  // With the places of those that were removed.
   uint32_t kind_count;
   // How far real time has come towards the next step, from 0 to below 1.
   float step_fraction;
   // Whether the inspector's page has held back the latest step. Hold back your own game too.
   PhxBool paused;
+  // The most steps that a ray can go back at present.
+  size_t history_len;
 } PhxWorldInfo;
 
 // The parts of a step, in order.
@@ -706,7 +748,7 @@ typedef struct PhxBlock {
   void *const *ports;
   // For each output or state, the agents whose values are stored afterwards. It starts as `mask`.
   uint64_t *written;
-  // The root of each agent of the mask, to read or write.
+  // `PHX_BLOCK` roots, to read or write; those outside the mask mean nothing.
   PhxAffine *roots;
   // Give it to the calls under "Steering", on this thread, to steer the agents of the mask.
   PhxWorld world;
@@ -718,6 +760,11 @@ typedef struct PhxBlock {
 } PhxBlock;
 
 typedef void (*PhxNodeFn)(PhxBlock *block);
+
+// What a world must prepare for a node.
+typedef uint32_t PhxUses;
+// It calls `phx_world_within` or `phx_world_nearest`.
+#define PHX_USES_QUERIES 1
 
 // A leaf for trees to name. It replaces an animation node of the same name.
 typedef struct PhxNodeDef {
@@ -736,6 +783,8 @@ typedef struct PhxNodeDef {
   uint32_t hooks;
   // Whether it is a condition, which answers at once and which conditional aborts may ask.
   PhxBool condition;
+  // Any of the `PHX_USES` flags.
+  PhxUses uses;
 } PhxNodeDef;
 PhxStatus phx_default_node_def(PhxNodeDef *def, size_t size);
 
@@ -753,6 +802,8 @@ PhxStatus phx_block_dt(const PhxBlock *block, float *seconds);
 
 // The next number of each agent's own stream, from 0 to below 1. Snapshots hold the streams.
 PhxStatus phx_block_random(const PhxBlock *block, float *numbers);
+
+PhxStatus phx_block_teams(const PhxBlock *block, uint16_t *teams);
 
 // Makes a `PhxTreeEvent` for each agent of the mask that is in `agents`. `event` is an index into the
 // node's `events`, and `value` may be null. It is how a node acts on others.
@@ -788,6 +839,8 @@ typedef uint32_t PhxMatrices;
 #define PHX_MATRICES_JOINTS 2
 // Nothing, as on a server.
 #define PHX_MATRICES_NONE 3
+// One skin after another, and then a matrix for each rigid part.
+#define PHX_MATRICES_SKINS_AND_PARTS 4
 
 typedef uint32_t PhxLayout;
 // 12 floats, as in `PhxAffine`.
@@ -823,7 +876,7 @@ typedef struct PhxKindDef {
   PhxBool packed;
   // Whether they are nobody's enemies, as mounts and bystanders are.
   PhxBool unnoticed;
-  // If it is not 0, the nearest character of another team within it is written to the variables
+  // If it is not 0, the nearest noticeable character of a hostile team within it is written to the variables
   // `sees_enemy`, `enemy`, `enemy_distance` and `enemy_position`.
   float sight_range;
   // From edge to edge, about the root's +Z. By default all around.
@@ -846,6 +899,20 @@ typedef struct PhxKindInfo {
 
 // Adds one of up to 256 kinds, and compiles its tree. The message of a failure has all the tree's errors.
 PhxStatus phx_world_add_kind(PhxWorld world, const PhxKindDef *def, PhxKind *kind);
+
+// Despawns its characters, and frees all that it holds. The other kinds keep their ids, and it keeps
+// its place among the buffers of `phx_world_draw`, where its own may be empty.
+PhxStatus phx_world_remove_kind(PhxWorld world, PhxKind kind);
+
+// As `phx_model_copy_clip`, for a kind that may be running. A tree that is reloaded can name the clip.
+PhxStatus phx_kind_copy_clip(PhxWorld world, PhxKind kind, const char *name, PhxModel from, PhxClip source, PhxClip *clip);
+
+// Puts a clip of a model of the same rig in the place of one of a kind's. Those who play it keep their
+// time, and its events their phase.
+PhxStatus phx_kind_replace_clip(PhxWorld world, PhxKind kind, PhxClip clip, PhxModel from, PhxClip source);
+
+// As `phx_model_add_event`, for a kind that may be running.
+PhxStatus phx_kind_add_event(PhxWorld world, PhxKind kind, PhxClip clip, float time, const char *name, PhxEventId *event);
 
 PhxStatus phx_kind_info(PhxWorld world, PhxKind kind, PhxKindInfo *info, size_t size);
 
@@ -934,6 +1001,16 @@ PhxStatus phx_character_root(PhxWorld world, PhxCharacter character, PhxAffine *
 
 PhxStatus phx_character_set_root(PhxWorld world, PhxCharacter character, const PhxAffine *root);
 
+// Hides it from perception and queries, as a corpse or a spy, or shows it again.
+PhxStatus phx_character_set_noticeable(PhxWorld world, PhxCharacter character, PhxBool noticeable);
+
+PhxStatus phx_character_is_noticeable(PhxWorld world, PhxCharacter character, PhxBool *noticeable);
+
+// Puts a rigid part on, or takes it off, which shrinks it to a point. A new character wears them all.
+PhxStatus phx_character_wear(PhxWorld world, PhxCharacter character, PhxPart part, PhxBool worn);
+
+PhxStatus phx_character_wears(PhxWorld world, PhxCharacter character, PhxPart part, PhxBool *worn);
+
 //============================================================================================================
 // Characters
 //============================================================================================================
@@ -987,14 +1064,14 @@ PhxStatus phx_character_override_joint(PhxWorld world, PhxCharacter character, u
 // Keeps a character's root on a socket of another.
 PhxStatus phx_character_mount(PhxWorld world, PhxCharacter rider, PhxCharacter mount, PhxSocket socket);
 
-// Leaves a character where it is, whether or not it was riding.
+// Leaves a rider where it is, and upright. One that is not riding is left alone.
 PhxStatus phx_character_dismount(PhxWorld world, PhxCharacter rider);
 
 //============================================================================================================
 // Blackboards
 //============================================================================================================
 
-// Finds a variable of yours or of the tree's. Find those of the tree again after a reload.
+// Finds a variable of yours or of the tree's.
 PhxStatus phx_kind_find_variable(PhxWorld world, PhxKind kind, const char *name, PhxVariable *variable);
 
 PhxStatus phx_variable_type(PhxWorld world, PhxVariable variable, PhxType *element);
@@ -1213,6 +1290,65 @@ PhxStatus phx_world_tree_events(PhxWorld world, PhxTreeEvent *events, size_t siz
 PhxStatus phx_world_error_events(PhxWorld world, PhxErrorEvent *events, size_t size, size_t capacity, size_t *count);
 
 //============================================================================================================
+// Teams, and who is near
+//
+// A query goes by where roots are, among all kinds. Obstacles hide nobody from it. A node with
+// `PHX_USES_QUERIES` may ask `PhxBlock.world`, which has everyone as they were when this step's trees began.
+//============================================================================================================
+
+// Whom a query finds, by how they stand to its `team`.
+typedef uint32_t PhxTeams;
+#define PHX_TEAMS_ALL 0
+// Only that team.
+#define PHX_TEAMS_SAME 1
+#define PHX_TEAMS_HOSTILE 2
+#define PHX_TEAMS_NEUTRAL 3
+// That team and its allies.
+#define PHX_TEAMS_ALLIED 4
+
+typedef struct PhxQueryDef {
+  size_t size;
+  PhxVec3 center;
+  // By default it has no end.
+  float radius;
+  PhxTeams teams;
+  // The only kind to find, or null.
+  PhxKind kind;
+  // A character to pass over, or null.
+  PhxCharacter except;
+  uint16_t team;
+  // Whether it also finds those who are not noticeable, or are of an unnoticed kind.
+  PhxBool unnoticeable;
+} PhxQueryDef;
+PhxStatus phx_default_query_def(PhxQueryDef *def, size_t size);
+
+// How two teams stand to each other.
+typedef uint32_t PhxRelation;
+// The default. Each perceives the other as enemies.
+#define PHX_RELATION_HOSTILE 0
+#define PHX_RELATION_NEUTRAL 1
+// As a team is to itself.
+#define PHX_RELATION_ALLIED 2
+
+typedef struct PhxNearby {
+  PhxCharacter character;
+  PhxVec3 position;
+  float distance;
+  uint16_t team;
+} PhxNearby;
+
+// It holds both ways, and is part of a snapshot.
+PhxStatus phx_world_set_relation(PhxWorld world, uint16_t team, uint16_t other, PhxRelation relation);
+
+PhxStatus phx_world_relation(PhxWorld world, uint16_t team, uint16_t other, PhxRelation *relation);
+
+// Lists all whom a query finds: the nearest first, then by kind and row.
+PhxStatus phx_world_within(PhxWorld world, const PhxQueryDef *def, PhxNearby *found, size_t size, size_t capacity, size_t *count);
+
+// The first of those. Its `character` is null if there is nobody.
+PhxStatus phx_world_nearest(PhxWorld world, const PhxQueryDef *def, PhxNearby *found, size_t size);
+
+//============================================================================================================
 // Rays and obstacles
 //============================================================================================================
 
@@ -1239,15 +1375,45 @@ typedef struct PhxCharacterHit {
   PhxVec3 point;
 } PhxCharacterHit;
 
-// Finds the first hit box of any kind that a ray meets. Only the characters near it are posed.
+// Finds the first hit box of any kind that a ray meets before any obstacle. Only the characters near it
+// are posed.
 PhxStatus phx_world_cast_ray(PhxWorld world, const PhxRayDef *def, PhxCharacterHit *hit, size_t size);
 
-// Replaces the boxes that block the characters' sight with `count` others. Snapshots leave them out.
+// The same for `count` rays, into as many hits of `size` bytes each. Rays of one step share its poses.
+PhxStatus phx_world_cast_rays(PhxWorld world, const PhxRayDef *defs, size_t count, PhxCharacterHit *hits, size_t size);
+
+// Replaces the boxes that block sight and rays with `count` others. Snapshots leave them out.
 PhxStatus phx_world_set_obstacles(PhxWorld world, const PhxAabb *boxes, size_t count);
 
 //============================================================================================================
 // Snapshots
 //============================================================================================================
+
+// What became of something in a saved game that the world does not have in the same form.
+typedef uint32_t PhxOutcome;
+// Its saved state is gone.
+#define PHX_OUTCOME_DROPPED 0
+// Those who were running it start their tree again.
+#define PHX_OUTCOME_RESTARTED 1
+// Its saved state goes on under the new definition.
+#define PHX_OUTCOME_KEPT 2
+// Its values were converted to the new type.
+#define PHX_OUTCOME_CONVERTED 3
+
+// Its texts and characters last until the world's next load, restore or `phx_world_load_report`.
+typedef struct PhxAdjustment {
+  // All of it in a sentence.
+  PhxText message;
+  // The name of its kind, or nothing if it is the world's.
+  PhxText kind;
+  // Such as `kind`, `clip`, `variable` or `node`.
+  PhxText what;
+  PhxText name;
+  // `character_count` characters that restart, or that are gone with their kind.
+  const PhxCharacter *characters;
+  size_t character_count;
+  PhxOutcome outcome;
+} PhxAdjustment;
 
 // Lists the bytes of all that changes in the world. Save between steps, and keep the buffer: asking
 // for the count costs as much as saving.
@@ -1256,6 +1422,18 @@ PhxStatus phx_world_save(PhxWorld world, void *bytes, size_t capacity, size_t *c
 // Goes back to `count` saved bytes, in a world with the same kinds. After a failure it is unchanged.
 // No node is told.
 PhxStatus phx_world_restore(PhxWorld world, const void *bytes, size_t count);
+
+// Opens a saved game of `count` bytes, which may be from before a patch. Kinds, clips and variables are
+// matched by name. Those who were in a changed branch are halted, which calls your nodes, and start
+// again. After a failure the world is unchanged.
+PhxStatus phx_world_load(PhxWorld world, const void *bytes, size_t count);
+
+// Lists what the latest load or restore dropped, restarted or converted.
+PhxStatus phx_world_load_report(PhxWorld world, PhxAdjustment *adjustments, size_t size, size_t capacity, size_t *count);
+
+// The id that a character of the latest loaded game has now, or null if its kind is gone. It differs only
+// where the kinds are in another order. Pass the ids that you saved yourself through it.
+PhxStatus phx_world_loaded_character(PhxWorld world, PhxCharacter saved, PhxCharacter *character);
 
 // A hash of the simulation that is the same on every machine, and leaves out what a camera decides.
 PhxStatus phx_world_state_hash(PhxWorld world, uint64_t *hash);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::simd::{Backend, BackendError, Kernel, Simd};
+use crate::simd::{Backend, BackendError, Kernel, Simd, StandardFloats};
 
 /// The instruction set and threads that a batched call may use. Results never depend on either.
 ///
@@ -69,8 +69,8 @@ pub trait JobSystem: Send + Sync {
     /// Calls `job` once with each index below `count`, and returns when all have returned.
     ///
     /// `count` is at most [`JobSystem::threads`]. The jobs share the work among themselves, never
-    /// wait for one another and never unwind, so any order and any threads will do. Like the caller's,
-    /// those threads must round to nearest and keep subnormal numbers, or results will differ.
+    /// wait for one another and never unwind, so any order and any threads will do. Their
+    /// floating-point mode does not matter, and is left as it was.
     fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync));
 }
 
@@ -96,7 +96,10 @@ impl Executor {
         Self { simd: Simd::best(), threads: Threads::Host(Arc::new(jobs)) }
     }
 
-    /// Forces a back end. It is an error if this CPU lacks it.
+    /// Forces a back end.
+    ///
+    /// # Errors
+    /// This CPU lacks it.
     pub fn with_backend(self, backend: Backend) -> Result<Self, BackendError> {
         Ok(Self { simd: Simd::new(backend)?, ..self })
     }
@@ -120,6 +123,13 @@ impl Executor {
     /// Runs a kernel on this thread, compiled for the back end.
     #[inline]
     pub(crate) fn run<K: Kernel>(&self, kernel: K) -> K::Output {
+        let _floats = StandardFloats::enter();
+        self.simd.run(kernel)
+    }
+
+    /// The same for a thread that is known to have [`StandardFloats`], which saves a few cycles.
+    #[inline]
+    pub(crate) fn run_nested<K: Kernel>(&self, kernel: K) -> K::Output {
         self.simd.run(kernel)
     }
 
@@ -154,6 +164,7 @@ impl Executor {
         tasks: impl Iterator<Item = T> + Send,
         work: impl Fn(&mut S, T) + Sync,
     ) {
+        let _floats = StandardFloats::enter();
         let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
         let workers = scratch.len().min(most_tasks).min(self.threads());
         if workers <= 1 {
@@ -163,6 +174,7 @@ impl Executor {
         let queue = Mutex::new(tasks);
         let next = || lock(&queue).next();
         let worker = |scratch: &mut S| {
+            let _floats = StandardFloats::enter();
             while let Some(task) = next() {
                 work(scratch, task);
             }

@@ -1,6 +1,6 @@
 //! Hashes that are equal on every machine.
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// Hashes simulation state or palettes, to compare runs between machines.
 ///
@@ -48,4 +48,9 @@ impl std::fmt::Debug for StateHasher {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "StateHasher({:016x})", self.finish())
     }
+}
+
+/// What an id or a key holds of the `nth` thing with a name. Its top bit is set, so it is no index.
+pub(crate) fn name_hash(name: &str, nth: u64) -> u32 {
+    xxh3_64(name.as_bytes()).wrapping_add(nth.wrapping_mul(0x9e37_79b9)) as u32 | 1 << 31
 }

@@ -22,6 +22,8 @@ pub mod world;
 mod error;
 mod executor;
 mod hash;
+mod heap;
+mod pool;
 mod rows;
 mod simd;
 mod suggest;

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::Corpus;
 use phalanx::StateHasher;
+use phalanx::world::WorldOptions;
 
 use crate::mutate::{self, pick};
 use crate::world::stage::{self, Arena};
@@ -56,7 +57,7 @@ static ORIGINAL: LazyLock<Original> = LazyLock::new(|| {
     Original { world, bytes, entries, earlier }
 });
 
-/// Edits the snapshot, mends its lengths and its checksum, and restores it.
+/// Edits the snapshot, mends its lengths and its checksum, and restores and loads it.
 pub fn check(edits: &[u8]) -> Corpus {
     let (mut entries, mut bytes) = (ORIGINAL.entries.clone(), Vec::new());
     for line in String::from_utf8_lossy(edits).lines().take(MOST_EDITS) {
@@ -83,15 +84,36 @@ pub fn check(edits: &[u8]) -> Corpus {
         return Corpus::Keep;
     }
     let mut world = ORIGINAL.world.clone();
-    if let Err(error) = world.restore(&edited) {
-        assert!(!error.to_string().is_empty());
+    if world.restore(&edited).is_ok() {
+        play_on(world, &ORIGINAL.world);
+    } else {
         assert_same_snapshot(&saved(&world), &ORIGINAL.bytes);
-        return Corpus::Keep;
     }
-    let mut twin = ORIGINAL.world.clone();
+    // Half of the inputs are loaded after a patch.
+    let before = if edits.len().is_multiple_of(2) { &ORIGINAL.world } else { &*PATCHED };
+    let mut world = before.clone();
+    match world.load(&edited) {
+        Ok(_) => play_on(world, before),
+        Err(error) => {
+            assert!(!error.to_string().is_empty());
+            assert_same_snapshot(&saved(&world), &saved(before));
+        }
+    }
+    Corpus::Keep
+}
+
+/// The original's kinds have other numbers in it, and other definitions.
+static PATCHED: LazyLock<Arena> = LazyLock::new(|| {
+    let mut world = Arena::new(WorldOptions::default().with_history(1), ()).unwrap();
+    [2, 0, 1].into_iter().for_each(|index| _ = world.add_kind(stage::kind(index)).unwrap());
+    world
+});
+
+/// `alike` has the same definitions.
+fn play_on(world: Arena, alike: &Arena) {
+    let mut twin = alike.clone();
     twin.restore(&saved(&world)).expect("what was saved can be restored");
     Twins::new([world, twin], &stage::TREES).play(AFTERWARDS);
-    Corpus::Keep
 }
 
 /// Adds an edit, often near the entry of the one before, or changes the text.

@@ -11,58 +11,28 @@
 
 pub mod skinning;
 
-mod bake;
-mod blend;
-mod blend_space;
-mod bounds;
-mod clip;
-mod clip_def;
-#[cfg(models)]
-mod conversion;
+mod assets;
 mod crowd;
-mod derive;
-mod dust;
-mod fingerprint;
-mod heap;
-mod hit_box;
-mod ids;
-mod ik;
-mod kernel;
-mod layer;
-mod library;
-mod mask;
-mod motion;
-mod names;
-mod palette;
+mod offline;
 mod playback;
-mod player;
-mod ramp;
-mod reel;
-mod skeleton;
-mod skeleton_def;
-mod states;
-mod strided;
-mod sweep;
-mod timeline;
+mod pose;
+mod query;
+mod view;
 
-pub use blend::blend;
-pub use blend_space::BlendSpaceDef;
-pub use clip::Clip;
-pub use clip_def::*;
-#[cfg(models)]
-pub(crate) use conversion::Conversion;
-pub use crowd::{
-    Character, Characters, ClipEvent, Crowd, CrowdError, CrowdNames, Detail, Pose, RootMotion,
+#[cfg(feature = "capi")]
+pub(crate) use assets::ids::Id;
+pub use assets::{
+    BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipError, ClipId, CrowdError, DeriveError,
+    Deviation, EventId, Goal, HitBox, HitBoxId, IkDef, IkId, Interpolation, JointDef, JointMask,
+    JointSetId, LayerDef, LayerId, Motion, ParameterId, Part, PartId, Skeleton, SkeletonDef,
+    SkeletonError, Skin, SkinDef, SocketId, Track, Wrap, blend,
 };
-pub use derive::{DeriveError, Retarget, RootMotionOptions};
-pub use hit_box::{CharacterHit, HitBox};
-pub use ids::{ClipId, EventId, HitBoxId, IkId, JointSetId, LayerId, ParameterId, SocketId};
-pub use ik::{Goal, IkDef};
-pub use layer::LayerDef;
-pub use mask::JointMask;
-pub use motion::Motion;
-pub use palette::{Layout, Matrices, PaletteOptions, Placement, Space};
-pub use playback::Playback;
-pub use player::{Player, Wrap};
-pub use skeleton::{Skeleton, Skin};
-pub use skeleton_def::{JointDef, SkeletonDef, SkeletonError, SkinDef};
+pub(crate) use crowd::SavedCrowd;
+pub use crowd::{Crowd, CrowdNames, Pose};
+#[cfg(models)]
+pub(crate) use offline::Conversion;
+pub use offline::{Retarget, RootMotionOptions};
+pub use playback::{Character, Characters, ClipEvent, Playback, Player, RootMotion};
+pub use pose::{Layout, Matrices, PaletteOptions, Placement, Space};
+pub use query::CharacterHit;
+pub use view::Detail;

@@ -39,6 +39,11 @@ pub(crate) fn origins(old: &[Sketch], new: &[Sketch]) -> Vec<Option<usize>> {
     new.partners
 }
 
+pub(super) fn children(nodes: &[Sketch], parent: usize) -> impl Iterator<Item = usize> + use<'_> {
+    let within = move |child: usize| Some(child).filter(|&child| child < nodes[parent].end);
+    std::iter::successors(within(parent + 1), move |&child| within(nodes[child].end))
+}
+
 fn join(a: u64, b: u64) -> u64 {
     StateHasher::new().integer(a).integer(b).finish()
 }
@@ -73,9 +78,7 @@ impl<'a> Side<'a> {
     }
 
     fn children(&self, parent: usize) -> impl Iterator<Item = usize> + use<'a> {
-        let nodes = self.nodes;
-        let within = move |child: usize| Some(child).filter(|&child| child < nodes[parent].end);
-        std::iter::successors(within(parent + 1), move |&child| within(nodes[child].end))
+        children(self.nodes, parent)
     }
 
     fn has_children(&self, node: usize) -> bool {

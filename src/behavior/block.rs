@@ -95,10 +95,21 @@ impl<'a, X> Block<'a, X> {
         self.frame.rows.handle(self.row(agent)).unwrap_or(Handle::NONE)
     }
 
+    /// An agent's team.
+    #[inline]
+    pub fn team(&self, agent: usize) -> u16 {
+        self.view.team(self.row(agent))
+    }
+
     /// What the host passed for all agents to read.
     #[inline(always)]
     pub fn context(&self) -> &'a X {
         self.context
+    }
+
+    /// What a world lends to the nodes during its tick.
+    pub(crate) fn lent(&self) -> Option<&'a dyn std::any::Any> {
+        Some(self.frame.lent?)
     }
 
     /// In a tick, the simulated time since the agent last thought. In the hook of a phase, that
@@ -265,7 +276,9 @@ impl<X> Block<'_, X> {
         limit: f32,
     ) -> u64 {
         let executor = self.frame.executor;
-        self.mask_of(column, |values| executor.run(Compare::<OR_EQUAL, FLIPPED> { values, limit }))
+        self.mask_of(column, |values| {
+            executor.run_nested(Compare::<OR_EQUAL, FLIPPED> { values, limit })
+        })
     }
 
     #[inline(always)]

@@ -77,8 +77,12 @@ impl<X> Block<'_, X> {
     #[inline(never)]
     fn run_script<T: Data + Copy>(&mut self, script: ScriptId, values: &mut Values<T>) {
         let (frame, mut misfits) = (self.frame, 0);
-        let done =
-            frame.executor.run(RunBlock { block: self, script, values, misfits: &mut misfits });
+        let done = frame.executor.run_nested(RunBlock {
+            block: self,
+            script,
+            values,
+            misfits: &mut misfits,
+        });
         values.mask = done & !misfits;
         self.worker.report_faults(frame, script);
         Bits(misfits).for_each(|agent| self.fault(agent, FaultKind::DoesNotFit));

@@ -3,7 +3,7 @@
 use super::Status;
 use super::group::{CELL_PLANES, STATUS_PLANES};
 use super::op::sequence_planes::{ACTED, MARKS, STOPPED};
-use super::op::{COUNT_BITS, Op, RAN, WAITING, claim_state};
+use super::op::{COUNT_BITS, Number, Op, Pace, RAN, WAITING, claim_state};
 use super::tree::{Code, Step};
 use crate::blackboard::{Locals, Text, Variable};
 
@@ -42,6 +42,8 @@ pub(super) struct Item {
     pub form: Form,
     /// It means something only for the agents in one of these planes; with none, for all.
     pub live: Vec<usize>,
+    /// Whether it is what the node's parent keeps about it.
+    pub is_parents: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,15 +71,18 @@ impl Layout {
                 plane: step.planes.start as usize,
                 form: Form::Status(status),
                 live: ALWAYS,
+                is_parents: false,
             });
             SavedNode { label: format!("{} {}", step.index, info.kind), items: items.collect() }
         };
         let nodes = code.steps.iter().zip(&code.info).map(node).collect();
         let mut layout = Self { nodes, locals: Locals::default() };
         for step in &code.steps {
-            layout.nodes[step.index as usize].items.extend(own_items(step));
-            for (position, child) in code.children(step).enumerate() {
-                layout.nodes[child.index as usize].items.extend(child_items(step, position));
+            let state = NodeState::of(&step.op, step.children.len(), step.planes.start as usize);
+            layout.nodes[step.index as usize].items.extend(state.items);
+            for (position, item) in state.of_children {
+                let child = code.child(step, position).expect("it is one of them").index;
+                layout.nodes[child as usize].items.push(Item { is_parents: true, ..item });
             }
         }
         layout.locals.converted.extend(&code.typed_ports);
@@ -97,14 +102,163 @@ impl Layout {
     }
 }
 
-impl Step {
+/// All that an op keeps for each agent, besides its status. The code that ticks it says what that means.
+#[derive(Default)]
+pub(super) struct NodeState {
+    /// The first of its status planes, among a group's.
+    first: usize,
+    /// Of one bit for each agent.
+    pub planes: usize,
+    /// Of 64 bits.
+    pub cells: usize,
+    pub survives_halt: bool,
+    /// Whether its first cell is a deadline, in simulated nanoseconds.
+    pub is_timed: bool,
+    /// What is saved. What a node reads again on every tick, such as its thresholds, is not.
+    items: Vec<Item>,
+    /// What is saved with a child, by its position.
+    of_children: Vec<(usize, Item)>,
+}
+
+impl NodeState {
+    /// There is no arm for "all others", so an op that is not described does not compile.
+    pub fn of(op: &Op, children: usize, first: usize) -> Self {
+        let room = |planes, cells| Self { first, planes, cells, ..Self::default() };
+        let varies = |number: &Number| usize::from(matches!(number, Number::Script(_)));
+        let count = |it: &Self, name, shift| {
+            it.while_running(it.cell(name, 0, Form::Whole { shift, most: children as u64 }))
+        };
+        let finished = |it: &Self, at| vec![it.while_running(it.flag("finished", at))];
+        match op {
+            Op::Sequence(sequence) => Self {
+                survives_halt: sequence.pace == Pace::Persistent,
+                ..room(MARKS + children, 0)
+            }
+            .saving(|it| {
+                vec![it.while_running(it.flag("acted", ACTED)), it.flag("stopped", STOPPED)]
+            })
+            .of_each(0..children, |it, at| vec![it.flag(CURRENT, MARKS + at)]),
+            Op::TryCatch { .. } => room(MARKS + children, 0)
+                .saving(|it| {
+                    vec![it.while_running(it.flag("acted", ACTED)), it.flag("catching", STOPPED)]
+                })
+                .of_each(0..children.saturating_sub(1), |it, at| {
+                    vec![it.flag(CURRENT, MARKS + at)]
+                }),
+            Op::Parallel { successes, failures, .. } => {
+                room(children, 1 + 2 * varies(successes).max(varies(failures)))
+                    .saving(|it| vec![count(it, "successes", 0), count(it, "failures", COUNT_BITS)])
+                    .of_each(0..children, finished)
+            }
+            Op::ParallelAll { failures } => room(children, 1 + varies(failures))
+                .saving(|it| vec![count(it, "failures", 0)])
+                .of_each(0..children, finished),
+            Op::IfThenElse => {
+                room(2, 0).of_each(1..children, |it, at| vec![it.flag(CURRENT, at - 1)])
+            }
+            Op::Switch { .. } => room(children, 0),
+            Op::RoundRobin => room(children, 0)
+                .lasting()
+                .of_each(0..children, |it, at| vec![it.flag(CURRENT, at)]),
+            Op::Ranked(ranking) if ranking.reactive => room(children + 1, children),
+            Op::Ranked(_) => room(children + 1, children)
+                .saving(|it| vec![it.while_running(it.flag("acted", children))])
+                .of_each(0..children, |it, at| {
+                    let items = [it.flag(CURRENT, at), it.cell("rank", at, Form::Real)];
+                    items.map(|item| it.while_running(item)).into()
+                }),
+            Op::RunOnce { .. } => room(2, 0)
+                .lasting()
+                .saving(|it| vec![it.flag("has succeeded", 0), it.flag("has failed", 1)]),
+            Op::Repeat { limit: Number::Constant(-1.0), .. } => room(0, 0),
+            Op::Repeat { limit, .. } => {
+                room(0, 1 + varies(limit)).saving(|it| vec![it.whole("count", 0, i64::MAX as u64)])
+            }
+            Op::User { .. } => room(1, 0).lasting().saving(|it| vec![it.flag("ticked", RAN)]),
+            Op::Updated { .. } => {
+                room(0, 1).lasting().saving(|it| vec![it.whole("seen", 0, u32::MAX.into())])
+            }
+            Op::Wait { .. } | Op::Timeout(_) => Self { is_timed: true, ..room(0, 1) }
+                .saving(|it| vec![it.while_running(it.whole("deadline", 0, u64::MAX))]),
+            Op::Delay(_) | Op::Cooldown(_) => {
+                Self { is_timed: true, survives_halt: matches!(op, Op::Cooldown(_)), ..room(1, 1) }
+                    .saving(|it| {
+                        let waiting = it.flag("waiting", WAITING);
+                        let live = vec![waiting.plane];
+                        vec![waiting, Item { live, ..it.whole("deadline", 0, u64::MAX) }]
+                    })
+            }
+            Op::Loop { queue, .. } => room(0, 1).saving(|it| {
+                let copy = queue.copy.map(|copy| it.cell("queue", 0, Form::Text(copy)));
+                [it.whole("offset", 0, Text::MAX_BYTES as u64 + 1)]
+                    .into_iter()
+                    .chain(copy)
+                    .collect()
+            }),
+            Op::Claim { .. } => room(4, 5).saving(Self::claim_items),
+            Op::Always(_)
+            | Op::Script(_)
+            | Op::Condition(_)
+            | Op::Unset(_)
+            | Op::Copy { .. }
+            | Op::Store { .. }
+            | Op::Emit { .. }
+            | Op::Log { .. }
+            | Op::Reactive { .. }
+            | Op::WhileDoElse
+            | Op::Map { .. }
+            | Op::Precondition { .. }
+            | Op::Check { .. }
+            | Op::Chance(_) => room(0, 0),
+        }
+    }
+
+    /// Nobody is asking between ticks.
+    fn claim_items(&self) -> Vec<Item> {
+        use claim_state::*;
+        let (refused, queued) = (self.flag("refused", REFUSED), self.flag("queued", QUEUED));
+        // One that has missed its refusal is still running, and asks again with what it read.
+        let (known, in_line) = ([self.first, refused.plane, queued.plane], [queued.plane]);
+        let cell = |name, cell, live: &[usize]| Item {
+            live: live.into(),
+            ..self.whole(name, cell, u64::MAX)
+        };
+        vec![
+            self.while_running(self.flag("holding", HOLDING)),
+            refused,
+            queued,
+            cell("key", KEY_CELL, &known),
+            cell("limit", LIMIT_CELL, &known),
+            cell("since", SINCE_CELL, &in_line),
+            cell("last", LAST_CELL, &in_line),
+            cell("until", UNTIL_CELL, &in_line),
+        ]
+    }
+
+    fn lasting(self) -> Self {
+        Self { survives_halt: true, ..self }
+    }
+
+    fn saving(self, items: impl FnOnce(&Self) -> Vec<Item>) -> Self {
+        Self { items: items(&self), ..self }
+    }
+
+    fn of_each(
+        self,
+        children: std::ops::Range<usize>,
+        items: impl Fn(&Self, usize) -> Vec<Item>,
+    ) -> Self {
+        let each = children.flat_map(|at| items(&self, at).into_iter().map(move |item| (at, item)));
+        Self { of_children: each.collect(), ..self }
+    }
+
     fn flag(&self, name: &'static str, plane: usize) -> Item {
-        let plane = self.planes.start as usize + STATUS_PLANES + plane;
-        Item { name, plane, form: Form::Flag, live: ALWAYS }
+        let plane = self.first + STATUS_PLANES + plane;
+        Item { name, plane, form: Form::Flag, live: ALWAYS, is_parents: false }
     }
 
     fn cell(&self, name: &'static str, cell: usize, form: Form) -> Item {
-        Item { name, plane: self.planes.end as usize + cell * CELL_PLANES, form, live: ALWAYS }
+        Item { form, ..self.flag(name, self.planes + cell * CELL_PLANES) }
     }
 
     fn whole(&self, name: &'static str, cell: usize, most: u64) -> Item {
@@ -112,71 +266,6 @@ impl Step {
     }
 
     fn while_running(&self, item: Item) -> Item {
-        Item { live: vec![self.planes.start as usize], ..item }
-    }
-}
-
-/// What a node reads again on every tick, such as its thresholds or a switch's choice, is no state.
-fn own_items(step: &Step) -> Vec<Item> {
-    let (children, deadline) = (step.children.len(), step.whole("deadline", 0, u64::MAX));
-    let acted = |plane| step.while_running(step.flag("acted", plane));
-    let count = |name, shift| {
-        step.while_running(step.cell(name, 0, Form::Whole { shift, most: children as u64 }))
-    };
-    match &step.op {
-        Op::Sequence(_) => vec![acted(ACTED), step.flag("stopped", STOPPED)],
-        Op::TryCatch { .. } => vec![acted(ACTED), step.flag("catching", STOPPED)],
-        Op::Ranked(ranking) if !ranking.reactive => vec![acted(children)],
-        Op::Parallel { .. } => vec![count("successes", 0), count("failures", COUNT_BITS)],
-        Op::ParallelAll { .. } => vec![count("failures", 0)],
-        Op::RunOnce { .. } => vec![step.flag("has succeeded", 0), step.flag("has failed", 1)],
-        Op::Repeat { .. } if step.cells > 0 => vec![step.whole("count", 0, i64::MAX as u64)],
-        Op::User { .. } => vec![step.flag("ticked", RAN)],
-        Op::Updated { .. } => vec![step.whole("seen", 0, u32::MAX.into())],
-        Op::Wait { .. } | Op::Timeout(_) => vec![step.while_running(deadline)],
-        Op::Delay(_) | Op::Cooldown(_) => {
-            let waiting = step.flag("waiting", WAITING);
-            let live = vec![waiting.plane];
-            vec![waiting, Item { live, ..deadline }]
-        }
-        Op::Loop { queue, .. } => {
-            let copy = queue.copy.map(|copy| step.cell("queue", 0, Form::Text(copy)));
-            [step.whole("offset", 0, Text::MAX_BYTES as u64 + 1)].into_iter().chain(copy).collect()
-        }
-        Op::Claim { .. } => {
-            // Nobody is asking between ticks.
-            use claim_state::{HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
-            let refused = step.flag("refused", REFUSED);
-            // One that has missed its refusal is still running, and asks again with what it read.
-            let live = vec![step.planes.start as usize, refused.plane];
-            vec![
-                step.while_running(step.flag("holding", HOLDING)),
-                refused,
-                Item { live: live.clone(), ..step.whole("key", KEY_CELL, u64::MAX) },
-                Item { live, ..step.whole("limit", LIMIT_CELL, u64::MAX) },
-            ]
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// What a node keeps about one of its children.
-fn child_items(step: &Step, position: usize) -> Vec<Item> {
-    let current = |plane| step.flag(CURRENT, plane);
-    match &step.op {
-        Op::Sequence(_) => vec![current(MARKS + position)],
-        Op::TryCatch { .. } if position + 1 < step.children.len() => {
-            vec![current(MARKS + position)]
-        }
-        Op::IfThenElse if position > 0 => vec![current(position - 1)],
-        Op::RoundRobin => vec![current(position)],
-        Op::Parallel { .. } | Op::ParallelAll { .. } => {
-            vec![step.while_running(step.flag("finished", position))]
-        }
-        Op::Ranked(ranking) if !ranking.reactive => {
-            let items = [current(position), step.cell("rank", position, Form::Real)];
-            items.map(|item| step.while_running(item)).into()
-        }
-        _ => Vec::new(),
+        Item { live: vec![self.first], ..item }
     }
 }

@@ -25,6 +25,7 @@ mod user;
 mod walk;
 
 pub use agents::{Agents, AgentsError, Phase, Reset, Who};
+pub(crate) use agents::{Claims, LooseEnds, SavedAgents, Surroundings};
 pub use block::{BLOCK, Block};
 pub use columns::Columns;
 pub use describe::{

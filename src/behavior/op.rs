@@ -233,8 +233,16 @@ pub(super) mod claim_state {
     pub const ASKING: usize = 0;
     pub const HOLDING: usize = 1;
     pub const REFUSED: usize = 2;
+    /// It has asked and not had its turn, and has a place in the line.
+    pub const QUEUED: usize = 3;
     pub const KEY_CELL: usize = 0;
     pub const LIMIT_CELL: usize = 1;
+    /// In simulated nanoseconds: when it first asked, when it last came, and until when its turn waits.
+    pub const SINCE_CELL: usize = 2;
+    pub const LAST_CELL: usize = 3;
+    pub const UNTIL_CELL: usize = 4;
+    /// One that stays away for longer loses its place in the line.
+    pub const LONGEST_ABSENCE: u64 = 5_000_000_000;
 }
 
 /// A `Parallel`'s cell 0 holds three counts, each this wide: of successes, of failures, and of
@@ -246,50 +254,3 @@ pub(super) const WAITING: usize = 0;
 
 /// A user node's plane of the agents that it was ticked for in their latest tick.
 pub(super) const RAN: usize = 0;
-
-impl Op {
-    /// How many bit planes, besides those of its status, and how many 64-bit cells it keeps for
-    /// each agent. The code that ticks it says what they hold.
-    pub fn state_size(&self, children: usize) -> (usize, usize) {
-        let varies = |number: &Number| usize::from(matches!(number, Number::Script(_)));
-        match self {
-            Self::Sequence(_) | Self::TryCatch { .. } => (sequence_planes::MARKS + children, 0),
-            Self::Parallel { successes, failures, .. } => {
-                (children, 1 + 2 * varies(successes).max(varies(failures)))
-            }
-            Self::ParallelAll { failures } => (children, 1 + varies(failures)),
-            Self::IfThenElse | Self::RunOnce { .. } => (2, 0),
-            Self::Switch { .. } | Self::RoundRobin => (children, 0),
-            Self::Ranked(_) => (children + 1, children),
-            Self::Repeat { limit: Number::Constant(-1.0), .. } => (0, 0),
-            Self::Repeat { limit, .. } => (0, 1 + varies(limit)),
-            Self::User { .. } => (1, 0),
-            Self::Wait { .. } | Self::Timeout(_) | Self::Loop { .. } | Self::Updated { .. } => {
-                (0, 1)
-            }
-            Self::Delay(_) | Self::Cooldown(_) => (1, 1),
-            Self::Claim { .. } => (3, 2),
-            _ => (0, 0),
-        }
-    }
-
-    /// Whether its planes and cells outlast a halt.
-    pub fn survives_halt(&self) -> bool {
-        match self {
-            Self::Sequence(sequence) => sequence.pace == Pace::Persistent,
-            _ => matches!(
-                self,
-                Self::User { .. }
-                    | Self::RunOnce { .. }
-                    | Self::Cooldown(_)
-                    | Self::RoundRobin
-                    | Self::Updated { .. }
-            ),
-        }
-    }
-
-    /// Whether its first cell is a deadline, in simulated nanoseconds.
-    pub fn is_timed(&self) -> bool {
-        matches!(self, Self::Wait { .. } | Self::Timeout(_) | Self::Delay(_) | Self::Cooldown(_))
-    }
-}

@@ -105,6 +105,10 @@ impl<'b> Ports<'_, 'b> {
         self.lowering.linger();
     }
 
+    pub(crate) fn want_index(&mut self) {
+        self.lowering.want_index();
+    }
+
     /// An attribute's text, for a setting that is no value of a variable.
     pub fn text(&mut self, name: &str) -> Option<&'b str> {
         self.note(name, Direction::Input, Some(&Text::default()));

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Either, NodeKind, Ports};
 use crate::blackboard::{Data, Type, Value, to_bytes};
 use crate::expr::Constants;
 
-pub(super) type Build<N> = Box<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
+pub(super) type Build<N> = Arc<dyn Fn(&mut Ports<'_, '_>) -> N + Send + Sync>;
 
 /// Each makes a value's bytes from text, and is filed under the name of the value's type.
-pub(super) type Parsers = BTreeMap<&'static str, Box<Parse>>;
+pub(super) type Parsers = BTreeMap<&'static str, Arc<Parse>>;
 type Parse = dyn Fn(&str) -> Option<Box<[u8]>> + Send + Sync;
 
 /// The names of your nodes and constants.
@@ -42,6 +43,16 @@ pub struct Registry<N> {
     pub(super) parsers: Parsers,
 }
 
+impl<N> Clone for Registry<N> {
+    fn clone(&self) -> Self {
+        Self {
+            nodes: self.nodes.clone(),
+            constants: self.constants.clone(),
+            parsers: self.parsers.clone(),
+        }
+    }
+}
+
 impl<N> Default for Registry<N> {
     fn default() -> Self {
         Self { nodes: BTreeMap::new(), constants: Constants::new(), parsers: Parsers::new() }
@@ -60,7 +71,7 @@ impl<N: 'static> Registry<N> {
         id: &str,
         build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
     ) -> &mut Self {
-        self.add(id, NodeKind::Action, Box::new(build))
+        self.add(id, NodeKind::Action, Arc::new(build))
     }
 
     /// Names a leaf that answers at once. Conditional aborts may ask it again at any time.
@@ -69,7 +80,7 @@ impl<N: 'static> Registry<N> {
         id: &str,
         build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
     ) -> &mut Self {
-        self.add(id, NodeKind::Condition, Box::new(build))
+        self.add(id, NodeKind::Condition, Arc::new(build))
     }
 
     /// Names a node with one child.
@@ -78,7 +89,7 @@ impl<N: 'static> Registry<N> {
         id: &str,
         build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
     ) -> &mut Self {
-        self.add(id, NodeKind::Decorator, Box::new(build))
+        self.add(id, NodeKind::Decorator, Arc::new(build))
     }
 
     /// Names a node with one child or more.
@@ -87,7 +98,7 @@ impl<N: 'static> Registry<N> {
         id: &str,
         build: impl Fn(&mut Ports<'_, '_>) -> N + Send + Sync + 'static,
     ) -> &mut Self {
-        self.add(id, NodeKind::Composite, Box::new(build))
+        self.add(id, NodeKind::Composite, Arc::new(build))
     }
 
     fn add(&mut self, id: &str, kind: NodeKind, build: Build<N>) -> &mut Self {
@@ -108,7 +119,7 @@ impl<N: 'static> Registry<N> {
         parse: impl Fn(&str) -> Option<T> + Send + Sync + 'static,
     ) -> &mut Self {
         let parse = move |text: &str| parse(text).as_ref().map(to_bytes);
-        self.parsers.insert(Type::of::<T>().name(), Box::new(parse));
+        self.parsers.insert(Type::of::<T>().name(), Arc::new(parse));
         self
     }
 
@@ -122,7 +133,7 @@ impl<N: 'static> Registry<N> {
 
     fn adopt<M: 'static>(&mut self, other: Registry<M>, wrap: fn(M) -> N) {
         for (id, (kind, build)) in other.nodes {
-            self.add(&id, kind, Box::new(move |ports| wrap(build(ports))));
+            self.add(&id, kind, Arc::new(move |ports| wrap(build(ports))));
         }
         self.parsers.extend(other.parsers);
         for name in other.constants.names() {

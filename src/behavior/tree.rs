@@ -7,7 +7,7 @@ use super::alignment::Sketch;
 use super::layout::Layout;
 use super::op::{Guards, Op};
 use super::{Diagnostic, Event, EventKind, Location};
-use crate::blackboard::{Schema, Value, Variable};
+use crate::blackboard::{Field, Schema, Value, Variable};
 use crate::expr::{CompileError, Constants, Program, RegisterCounts};
 
 /// Names a node of a compiled tree, on every machine and from one version of the tree to the next.
@@ -71,8 +71,14 @@ pub(super) struct Code {
     /// Those of them that hear [`Hook::Abandon`](super::Hook::Abandon).
     pub lingering: Vec<u32>,
     pub constants: Constants,
-    /// The `Claim` nodes of each resource.
-    pub claims: Vec<Vec<u32>>,
+    /// The `Claim` nodes, each with the hash of its resource's name if it has one.
+    pub claims: Vec<(u32, Option<u64>)>,
+    /// The variables that are written before each tick.
+    pub sensed: Vec<(Variable, Sense)>,
+    /// What scripts read of other agents.
+    pub fields: Vec<Field>,
+    /// Whether any node asks who is near.
+    pub wants_index: bool,
     /// The variables that are nodes' own state, each with its node.
     pub state_variables: Vec<(Variable, u32)>,
     /// Those, and the variables of subtrees, by their node and the last part of their name. The
@@ -91,9 +97,18 @@ pub(super) struct Code {
     pub planes: usize,
     /// For each node, a hash of what its description means.
     pub fingerprints: Vec<u64>,
+    /// The same without the number of its children.
+    pub meanings: Vec<u64>,
     pub sketch: Vec<Sketch>,
     pub layout: Layout,
     pub warnings: Vec<Diagnostic>,
+}
+
+/// What an agent knows of itself.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sense {
+    Handle,
+    Root(Field),
 }
 
 /// What an attribute's text stands for.
@@ -125,6 +140,10 @@ pub(super) struct Step {
     pub planes: Range<u32>,
     /// How many cells follow those.
     pub cells: u32,
+    /// Whether those outlast a halt.
+    pub survives_halt: bool,
+    /// Whether its first cell is a deadline.
+    pub is_timed: bool,
     /// Whether a `lower` abort is at or below it, that reaches the nodes above.
     pub aborts_lower: bool,
     /// A hash of what the node itself means.
@@ -181,6 +200,16 @@ impl<N> Tree<N> {
     #[cfg(feature = "inspector")]
     pub(crate) fn sketch(&self) -> &[Sketch] {
         &self.code.sketch
+    }
+
+    /// What its scripts read of other agents.
+    pub(crate) fn fields(&self) -> &[Field] {
+        &self.code.fields
+    }
+
+    /// Whether any of its nodes asks who is near.
+    pub(crate) fn wants_index(&self) -> bool {
+        self.code.wants_index
     }
 
     /// What its compilation warned of.

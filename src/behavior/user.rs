@@ -125,3 +125,25 @@ impl<A: UserNode<C, X>, B: UserNode<C, X>, C, X> UserNode<C, X> for Either<A, B>
         }
     }
 }
+
+/// The type of the nodes of several sets, in the order in which their registries are
+/// [joined](super::Registry::join).
+///
+/// ```
+/// use phalanx::behavior::Registry;
+/// use phalanx::joined;
+///
+/// struct Combat;
+/// struct Movement;
+/// struct Speech;
+///
+/// let (combat, movement) = (Registry::<Combat>::new(), Registry::<Movement>::new());
+/// let all: Registry<joined![Combat, Movement, Speech]> = combat.join(movement).join(Registry::new());
+/// ```
+#[macro_export]
+macro_rules! joined {
+    ($only:ty $(,)?) => { $only };
+    ($first:ty, $second:ty $(, $others:ty)* $(,)?) => {
+        $crate::joined![$crate::behavior::Either<$first, $second> $(, $others)*]
+    };
+}

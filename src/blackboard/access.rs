@@ -1,8 +1,8 @@
 //! The host's reading and writing of a blackboard.
 
-use super::{Blackboard, BlackboardError, Data, Key, Refusal, Slot, Stamp, Value, Variable};
+use super::{Blackboard, BlackboardError, Data, Key, Refusal, Scope, Slot, Stamp, Value, Variable};
 use crate::Handle;
-use crate::simd::{BLOCK, Table};
+use crate::simd::{BLOCK, StandardFloats, Table};
 
 /// A tuple of two to six [`Key`]s, for [`Blackboard::columns_mut`]. It is sealed.
 pub trait Keys: sealed::Sealed {
@@ -48,7 +48,7 @@ impl Blackboard {
     /// A variable's values: one for each row of agents, free or not, or for each team, or just one.
     /// Rows that are unset hold no meaningful value.
     pub fn column<T: Data>(&self, key: Key<T>) -> &[T] {
-        let slot = &self.slots[Variable::from(key).index()];
+        let slot = &self.slots[self.index_of(key)];
         &self.table(slot.scope).column(slot.values)[..self.row_count(slot.scope)]
     }
 
@@ -67,7 +67,8 @@ impl Blackboard {
     /// Returns the variable's slot, and how many rows it has.
     #[inline(always)]
     fn mark_all_written(&mut self, variable: Variable) -> (Slot, usize) {
-        let slot = self.slots[variable.index()];
+        let slot = self.slots[self.index_of(variable)];
+        self.changes.values |= slot.scope != Scope::Agent;
         let rows = self.row_count(slot.scope);
         if slot.present.or(slot.stamps).is_some() {
             for first in (0..rows).step_by(BLOCK) {
@@ -123,6 +124,7 @@ impl Blackboard {
     ) -> Result<(), BlackboardError> {
         let (variable, value) = (variable.into(), value.into());
         let (slot, row) = self.locate(variable, agent)?;
+        let _floats = StandardFloats::enter();
         let written = slot.write_value(&mut self.table_mut(slot.scope).stripe(), row, &value);
         written.map_err(|_| BlackboardError::DoesNotFit {
             name: self.name(variable).to_owned(),
@@ -147,9 +149,10 @@ impl Blackboard {
         variable: impl Into<Variable>,
         agent: Handle,
     ) -> Result<(), BlackboardError> {
-        let variable = variable.into();
+        let variable = self.own(variable.into())?;
         let (slot, row) = self.locate(variable, agent)?;
         self.allow_unset(variable);
+        self.changes.values |= slot.scope != Scope::Agent;
         self.slots[variable.index()].unset(&mut self.tables[slot.scope as usize].stripe(), row);
         Ok(())
     }
@@ -171,7 +174,7 @@ impl Blackboard {
     }
 
     fn locate(&self, variable: Variable, agent: Handle) -> Result<(Slot, usize), BlackboardError> {
-        let slot = *self.slots.get(variable.index()).ok_or(BlackboardError::ForeignKey)?;
+        let slot = self.slots[self.own(variable)?.index()];
         Ok((slot, self.row_in(slot.scope, self.rows.row(agent)?)))
     }
 

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::schema::UserType;
-use super::{Queue, Refusal, Scope, Slot, Text, Type, Variable, View};
+use super::shared::Changes;
+use super::{Others, Queue, Refusal, Scope, Slot, Text, Type, Variable, View};
+use crate::heap::flat;
 use crate::math::Random;
-use crate::rows::heap_bytes;
+use crate::rows::SharedRows;
 use crate::simd::Table;
 use crate::{Handle, Rows, StaleHandle};
 
@@ -16,8 +18,8 @@ pub(super) const RANDOM_COLUMN: usize = 1;
 
 /// Agents, and named variables for each of them, for their teams and for all.
 ///
-/// A [`Key`](super::Key) or [`Variable`] belongs to the blackboard that gave it, and to clones of that. The
-/// calls that return no `Result` panic on one that does not fit.
+/// A [`Key`](super::Key) or [`Variable`] serves every blackboard that has a variable of its name, and
+/// for a key of its type. On any other it is an error, or a panic in the calls that return no `Result`.
 ///
 /// ```
 /// use phalanx::blackboard::Blackboard;
@@ -31,7 +33,7 @@ pub(super) const RANDOM_COLUMN: usize = 1;
 /// ```
 #[derive(Clone)]
 pub struct Blackboard {
-    pub(super) rows: Rows,
+    pub(crate) rows: SharedRows,
     pub(super) seed: u64,
     pub(super) team_count: usize,
     /// One for each [`Scope`].
@@ -47,6 +49,7 @@ pub struct Blackboard {
     pub(super) released: BTreeMap<String, Variable>,
     /// Those that reloads have left behind, which snapshots leave out.
     pub(super) retired: BTreeSet<Variable>,
+    pub(super) changes: Changes,
 }
 
 impl Default for Blackboard {
@@ -63,7 +66,7 @@ impl Blackboard {
         teams.grow(1);
         global.grow(1);
         Self {
-            rows: Rows::new(),
+            rows: SharedRows::default(),
             seed: 0,
             team_count: 1,
             tables: [agents, teams, global],
@@ -74,21 +77,27 @@ impl Blackboard {
             user_types: BTreeMap::new(),
             released: BTreeMap::new(),
             retired: BTreeSet::new(),
+            changes: Changes::default(),
         }
     }
 
     /// Adds an agent of team 0 in the lowest free row, with every variable at its default.
     pub fn spawn(&mut self) -> Handle {
-        let agent = self.rows.spawn();
+        let agent = self.rows.make_mut().spawn();
+        self.admit(agent);
+        agent
+    }
+
+    /// Fills in the row of one who has just been spawned in its rows.
+    pub(crate) fn admit(&mut self, agent: Handle) {
         self.table_mut(Scope::Agent).grow(agent.row() + 1);
         self.clear_row(Scope::Agent, agent.row());
         self.restart_random(agent);
-        agent
     }
 
     /// Removes an agent, and lets go of its strings.
     pub fn despawn(&mut self, agent: Handle) -> Result<(), StaleHandle> {
-        let row = self.rows.despawn(agent)?;
+        let row = self.rows.make_mut().despawn(agent)?;
         self.clear_row(Scope::Agent, row);
         Ok(())
     }
@@ -100,7 +109,7 @@ impl Blackboard {
         Ok(())
     }
 
-    fn clear_row(&mut self, scope: Scope, row: usize) {
+    pub(crate) fn clear_row(&mut self, scope: Scope, row: usize) {
         let mut table = self.table_mut(scope).stripe();
         (0..table.column_count()).for_each(|column| table.reset(column, row));
     }
@@ -111,11 +120,11 @@ impl Blackboard {
         let texts = self.slots.iter().filter(|slot| slot.ty == Type::Text);
         let texts = texts.flat_map(|slot| self.table(slot.scope).column::<Text>(slot.values));
         let names = self.names.iter().chain(self.by_name.keys());
-        self.rows.heap_bytes()
+        self.rows.heap_share()
             + self.tables.iter().map(Table::heap_bytes).sum::<usize>()
             + texts.map(Text::heap_share).sum::<f64>().round() as usize
             + names.map(String::capacity).sum::<usize>()
-            + (heap_bytes(&self.slots) + heap_bytes(&self.names) + heap_bytes(&self.fingerprints))
+            + (flat(&self.slots) + flat(&self.names) + flat(&self.fingerprints))
             + self.by_name.len() * size_of::<(String, Variable)>()
             + self.retired.len() * size_of::<Variable>()
             + self.user_types.values().map(UserType::bytes).sum::<usize>()
@@ -128,7 +137,7 @@ impl Blackboard {
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
-        self.rows.join_family(family)
+        self.rows.make_mut().join_family(family)
     }
 
     /// Every row's team.
@@ -145,11 +154,24 @@ impl Blackboard {
     pub fn set_team(&mut self, agent: Handle, team: u16) -> Result<(), StaleHandle> {
         let row = self.rows.row(agent)?;
         self.table_mut(Scope::Agent).column_mut(TEAM_COLUMN)[row] = team;
-        let new_teams = self.team_count..usize::from(team) + 1;
-        self.team_count = self.team_count.max(new_teams.end);
+        self.add_teams(usize::from(team) + 1);
+        Ok(())
+    }
+
+    /// Makes it have at least `count`.
+    pub(super) fn add_teams(&mut self, count: usize) {
+        let new_teams = self.team_count..count;
+        self.team_count = self.team_count.max(count);
         self.tables[Scope::Team as usize].grow(self.team_count);
         new_teams.for_each(|team| self.clear_row(Scope::Team, team));
-        Ok(())
+    }
+
+    /// Replaces each handle that a variable holds.
+    pub(crate) fn map_handles(&mut self, map: impl Fn(Handle) -> Handle) {
+        for slot in self.slots.iter().filter(|slot| slot.ty == Type::Handle) {
+            let handles = self.tables[slot.scope as usize].column_mut::<Handle>(slot.values);
+            handles.iter_mut().for_each(|handle| *handle = map(*handle));
+        }
     }
 
     /// Starts every agent's random numbers again, as a function of `seed` and its handle.
@@ -172,6 +194,7 @@ impl Blackboard {
     }
 
     pub(super) fn table_mut(&mut self, scope: Scope) -> &mut Table {
+        self.changes.values |= scope != Scope::Agent;
         &mut self.tables[scope as usize]
     }
 
@@ -204,6 +227,7 @@ impl Blackboard {
                 by_name: &self.by_name,
                 teams,
                 global,
+                others: Others::Own(&self.rows),
             },
         )
     }
@@ -215,6 +239,7 @@ impl Blackboard {
         queue: &mut Queue,
         mut refused: impl FnMut(&Rows, usize, u64, Refusal),
     ) {
+        self.changes.values |= !queue.writes.is_empty();
         queue.writes.sort_unstable_by_key(|write| (write.row, write.sequence));
         for write in queue.writes.drain(..) {
             let slot = &self.slots[write.variable.index()];

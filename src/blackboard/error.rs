@@ -34,6 +34,6 @@ pub enum BlackboardError {
     #[error("`{name}` holds a {ty} that is no `Value`; read it by its key")]
     #[non_exhaustive]
     NoValue { name: String, ty: Type },
-    #[error("the key is of another blackboard")]
+    #[error("the key is of another blackboard, and this one has no variable of its name and type")]
     ForeignKey,
 }

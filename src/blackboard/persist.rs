@@ -1,13 +1,15 @@
 //! A blackboard in a snapshot.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::board::{RANDOM_COLUMN, TEAM_COLUMN};
+use super::shared::Changes;
 use super::stored::Owners;
 use super::{Blackboard, Scope, Variable};
 use crate::Rows;
 use crate::math::Random;
-use crate::snapshot::{Persist, Section, SnapshotError, Writer};
+use crate::snapshot::{Fit, Outcome, Persist, Section, SnapshotError, Writer};
 
 const SCOPES: [Scope; 3] = [Scope::Agent, Scope::Team, Scope::Global];
 const VARIABLES: &str = "variables";
@@ -30,10 +32,13 @@ impl Locals {
     }
 }
 
-/// Who has variables in a snapshot that has been checked.
-pub(crate) struct Census {
+/// A blackboard in a snapshot that has been checked.
+pub(crate) struct SavedBoard<'a> {
+    from: Section<'a>,
     pub rows: Rows,
     team_count: usize,
+    /// Each variable that is saved by name, with its section if it has one.
+    variables: Vec<(Variable, Option<Section<'a>>)>,
 }
 
 fn owners(rows: &Rows, team_count: usize, scope: Scope) -> Owners<'_> {
@@ -44,39 +49,27 @@ fn owners(rows: &Rows, team_count: usize, scope: Scope) -> Owners<'_> {
     }
 }
 
-/// Calls `visit` with each variable, and its section if it has one. Both are in the order of their
-/// names.
-fn pair_off<'a, 'n>(
-    list: Option<Section<'a>>,
-    variables: impl Iterator<Item = (&'n str, Variable)>,
-    mut visit: impl FnMut(Variable, Option<Section<'a>>) -> Result<(), SnapshotError>,
-) -> Result<(), SnapshotError> {
-    let mut saved = list.iter().flat_map(Section::sections).peekable();
-    for (name, variable) in variables {
-        visit(variable, saved.next_if(|section| section.name() == name))?;
-    }
-    saved.next().map_or(Ok(()), |section| {
-        Err(section.other_assets(format!("there is no variable `{}`", section.name())))
-    })
-}
-
 impl Persist for Blackboard {
     fn save(&self, out: &mut Writer<'_>) {
-        self.save_with(&self.rows, &Locals::default(), out);
+        self.save_with(&Locals::default(), out);
     }
 
     fn check(&self, from: Section<'_>) -> Result<(), SnapshotError> {
-        self.check_with(&Locals::default(), from).map(drop)
+        self.read(from, (&Locals::default(), &mut same_name), &mut Fit::exact()).map(drop)
     }
 
     fn restore(&mut self, from: Section<'_>) -> Result<(), SnapshotError> {
-        let census = self.check_with(&Locals::default(), from)?;
-        self.restore_with(census, &Locals::default(), from)
+        self.apply_saved(self.read(
+            from,
+            (&Locals::default(), &mut same_name),
+            &mut Fit::exact(),
+        )?)
     }
 
     /// It keeps its seed.
     fn restore_blank(&mut self) {
-        self.rows.restore_blank();
+        self.rows.make_mut().restore_blank();
+        self.unlink();
         self.team_count = 1;
         for table in &mut self.tables {
             (0..table.column_count()).for_each(|column| table.reset_column(column));
@@ -84,19 +77,24 @@ impl Persist for Blackboard {
     }
 }
 
+fn same_name(saved: &str) -> Option<Cow<'_, str>> {
+    Some(saved.into())
+}
+
+/// The name that a saved local has now, unless its node is gone.
+type Rename<'r> = &'r mut dyn FnMut(&str) -> Option<Cow<'_, str>>;
+
 impl Blackboard {
     /// The variables that are saved by their own names.
-    fn listed<'a>(
-        by_name: &'a BTreeMap<String, Variable>,
-        retired: &'a BTreeSet<Variable>,
-        locals: &'a Locals,
-    ) -> impl Iterator<Item = (&'a str, Variable)> {
-        let all = by_name.iter().map(|(name, &variable)| (name.as_str(), variable));
-        all.filter(|(_, variable)| !locals.all.contains(variable) && !retired.contains(variable))
+    fn listed<'a>(&'a self, locals: &'a Locals) -> impl Iterator<Item = (&'a str, Variable)> {
+        let all = self.by_name.iter().map(|(name, &variable)| (name.as_str(), variable));
+        all.filter(|(_, variable)| {
+            !locals.all.contains(variable) && !self.retired.contains(variable)
+        })
     }
 
-    /// `rows` are no more than its own.
-    pub(crate) fn save_with(&self, rows: &Rows, locals: &Locals, out: &mut Writer<'_>) {
+    pub(crate) fn save_with(&self, locals: &Locals, out: &mut Writer<'_>) {
+        let rows = self.rows();
         rows.save(out);
         out.value("seed", self.seed);
         out.value("teams", self.team_count as u32);
@@ -110,19 +108,20 @@ impl Blackboard {
             let owners = owners(rows, self.team_count, slot.scope);
             out.section(name, |out| slot.save(self.table(slot.scope), owners, out));
         };
-        let listed = Self::listed(&self.by_name, &self.retired, locals);
-        out.section(VARIABLES, |out| listed.for_each(|variable| save(out, variable)));
+        out.section(VARIABLES, |out| self.listed(locals).for_each(|variable| save(out, variable)));
         if !locals.named.is_empty() {
             out.section(LOCALS, |out| locals.listed().for_each(|variable| save(out, variable)));
         }
     }
 
-    pub(crate) fn check_with(
+    pub(crate) fn read<'a>(
         &self,
-        locals: &Locals,
-        from: Section<'_>,
-    ) -> Result<Census, SnapshotError> {
-        let (rows, team_count) = (self.rows.restored(from)?, from.value::<u32>("teams")? as usize);
+        from: Section<'a>,
+        (locals, rename): (&Locals, Rename<'_>),
+        fit: &mut Fit,
+    ) -> Result<SavedBoard<'a>, SnapshotError> {
+        let rows = self.rows.restored(from, fit.saved_family)?;
+        let team_count = from.value::<u32>("teams")? as usize;
         from.value::<u64>("seed")?;
         from.column::<u64, 1>("random", rows.alive_count())?;
         let teams = from.column::<u16, 1>("team", rows.alive_count())?;
@@ -130,29 +129,49 @@ impl Blackboard {
         if !(usize::from(last_team) + 1..=1 << u16::BITS).contains(&team_count) {
             return Err(from.malformed(format!("it cannot have {team_count} teams")));
         }
-        let check = |variable: Variable, saved: Option<Section<'_>>| {
+        let mut sections = vec![None; self.slots.len()];
+        let mut take = |saved: Section<'a>, variable: Option<Variable>, fit: &mut Fit| {
+            let what = ("variable", saved.name());
+            let Some(variable) = variable.filter(|it| sections[it.index()].is_none()) else {
+                let refusal =
+                    || saved.other_assets(format!("there is no variable `{}`", saved.name()));
+                return fit.allow(what, Outcome::Dropped, refusal);
+            };
             let slot = &self.slots[variable.index()];
             let count = owners(&rows, team_count, slot.scope).count;
-            saved.map_or(Ok(()), |saved| {
-                slot.check(saved, count, locals.converted.contains(&variable))
-            })
+            match slot.check(saved, count, locals.converted.contains(&variable)) {
+                Err(refusal @ SnapshotError::OtherAssets { .. }) => {
+                    if !(slot.ty.is_number() && slot.check(saved, count, true).is_ok()) {
+                        return fit.allow(what, Outcome::Dropped, || refusal);
+                    }
+                    fit.allow(what, Outcome::Converted, || refusal)?;
+                }
+                checked => checked?,
+            }
+            sections[variable.index()] = Some(saved);
+            Ok(())
         };
-        let listed = Self::listed(&self.by_name, &self.retired, locals);
-        pair_off(Some(from.section(VARIABLES)?), listed, check)?;
-        pair_off(from.find_section(LOCALS), locals.listed(), check)?;
-        Ok(Census { rows, team_count })
+        for saved in from.section(VARIABLES)?.sections() {
+            take(saved, self.lookup(saved.name()).filter(|it| !locals.all.contains(it)), fit)?;
+        }
+        for saved in from.find_section(LOCALS).iter().flat_map(Section::sections) {
+            if let Some(name) = rename(saved.name()) {
+                take(saved, locals.named.get(&*name).copied(), fit)?;
+            }
+        }
+        let named = self.listed(locals).chain(locals.listed()).map(|(_, variable)| variable);
+        let all = named.chain(self.retired.iter().copied());
+        let variables = all.map(|variable| (variable, sections[variable.index()])).collect();
+        Ok(SavedBoard { from, rows, team_count, variables })
     }
 
-    /// Takes on what [`Blackboard::check_with`] has accepted, so it does not fail. The locals that
-    /// have no name are left to the caller.
-    pub(crate) fn restore_with(
-        &mut self,
-        Census { rows, team_count }: Census,
-        locals: &Locals,
-        from: Section<'_>,
-    ) -> Result<(), SnapshotError> {
+    /// Takes on what [`Blackboard::read`] has accepted, so it does not fail. The locals that have
+    /// no name are left to the caller.
+    pub(crate) fn apply_saved(&mut self, saved: SavedBoard<'_>) -> Result<(), SnapshotError> {
+        let SavedBoard { from, rows, team_count, variables } = saved;
+        self.changes = Changes::default();
         let before = SCOPES.map(|scope| self.row_count(scope));
-        (self.rows, self.team_count, self.seed) = (rows, team_count, from.value("seed")?);
+        (self.rows, self.team_count, self.seed) = (rows.into(), team_count, from.value("seed")?);
         for (scope, before) in SCOPES.into_iter().zip(before) {
             let end = self.row_count(scope).max(before);
             let table = &mut self.tables[scope as usize];
@@ -163,25 +182,22 @@ impl Blackboard {
             }
         }
 
-        let Self { rows, tables, slots, by_name, retired, .. } = self;
+        let Self { rows, tables, slots, .. } = self;
         let (agents, living) = (&mut tables[Scope::Agent as usize], owners(rows, 0, Scope::Agent));
         let teams = from.column::<u16, 1>("team", living.count)?;
         living.fill(agents.column_mut(TEAM_COLUMN), teams.iter().map(|[team]| team));
         let randoms = from.column("random", living.count)?.iter();
         living.fill(agents.column_mut(RANDOM_COLUMN), randoms.map(|[at]| Random::from_state(at)));
 
-        let mut restore = |variable: Variable, saved: Option<Section<'_>>| {
+        for (variable, saved) in variables {
             let slot = &mut slots[variable.index()];
             let table = &mut tables[slot.scope as usize];
+            slot.is_linked = saved.is_some();
             match saved {
                 Some(saved) => slot.restore(table, owners(rows, team_count, slot.scope), saved)?,
                 None => slot.restore_blank(table),
             }
-            Ok(())
-        };
-        let listed = Self::listed(by_name, retired, locals);
-        pair_off(from.find_section(VARIABLES), listed, &mut restore)?;
-        pair_off(from.find_section(LOCALS), locals.listed(), &mut restore)?;
-        retired.iter().try_for_each(|&variable| restore(variable, None))
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Refusal, Slot, Value, Variable};
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 use crate::simd::Stripe;
 
 /// How `+=` and its kin join the stored value and the new one.
@@ -71,8 +71,17 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.writes.clear();
+        self.bytes.clear();
+    }
+
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.writes) + heap_bytes(&self.bytes)
+        flat(&self.writes) + flat(&self.bytes)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The variables that trees added are released: they lose their names until the new tree adds them
 //! again. One that comes back with its type and scope is the same variable, so keys stay valid.
 
-use super::{Blackboard, Data, Scope, Type, Variable, VariableOptions};
+use super::{Blackboard, Data, Scope, Variable, VariableOptions};
 
 impl Blackboard {
     /// Notes that a tree added all variables from the `first`th on.
@@ -13,7 +13,8 @@ impl Blackboard {
 
     /// Makes a variable the host's, even if a tree added it, so that no reload replaces it.
     pub(crate) fn attribute_to_host(&mut self, variable: impl Into<Variable>) {
-        self.slots[variable.into().index()].of_tree = false;
+        let index = self.index_of(variable);
+        self.slots[index].of_tree = false;
     }
 
     /// All variables but those that reloads have left behind.
@@ -41,11 +42,6 @@ impl Blackboard {
         board
     }
 
-    /// The type of a released variable.
-    pub(crate) fn released_type(&self, name: &str) -> Option<Type> {
-        self.released.get(name).map(|&variable| self.ty(variable))
-    }
-
     /// Gives a released variable its name back, with a new default, if it is of this kind.
     pub(super) fn revive<T: Data>(
         &mut self,
@@ -59,7 +55,6 @@ impl Blackboard {
             return None;
         }
         self.by_name.insert(name.to_owned(), variable);
-        self.retired.remove(&variable);
         self.table_mut(slot.scope).set_default(slot.values, default.clone());
         if options.unset {
             self.allow_unset(variable);
@@ -67,7 +62,11 @@ impl Blackboard {
         if let Some(present) = self.slots[variable.index()].present {
             self.table_mut(slot.scope).set_default(present, !options.unset);
         }
-        if slot.starts_unset && !options.unset {
+        if self.retired.remove(&variable) {
+            self.slots[variable.index()].is_linked = false;
+            let slot = self.slots[variable.index()];
+            slot.restore_blank(self.table_mut(slot.scope));
+        } else if slot.starts_unset && !options.unset {
             let rows = self.row_count(slot.scope);
             let mut table = self.table_mut(slot.scope).stripe();
             for row in 0..rows {
@@ -81,10 +80,14 @@ impl Blackboard {
     }
 
     /// Gives the variables that are still released their names back. Returns those whose name has
-    /// gone to a new variable, each with that one.
-    pub(crate) fn end_revision(&mut self) -> Vec<(Variable, Variable)> {
-        let mut replaced = Vec::new();
+    /// gone to a new variable, each with that one, and then the others.
+    pub(crate) fn end_revision(&mut self) -> (Vec<(Variable, Variable)>, Vec<Variable>) {
+        let (mut replaced, mut unused) = (Vec::new(), Vec::new());
+        self.changes.schema = true;
         for (name, old) in std::mem::take(&mut self.released) {
+            if !self.by_name.contains_key(&name) {
+                unused.push(old);
+            }
             let new = *self.by_name.entry(name).or_insert(old);
             if new != old {
                 self.names[old.index()] += "/#replaced";
@@ -92,7 +95,7 @@ impl Blackboard {
                 replaced.push((old, new));
             }
         }
-        replaced
+        (replaced, unused)
     }
 
     /// Empties a variable that a tree no longer has a use for, and leaves it out of snapshots.
@@ -102,8 +105,9 @@ impl Blackboard {
         self.retired.insert(variable);
     }
 
-    /// Copies the first variable of each pair to the second, all at once. Where a value does not
-    /// fit, or an agent's own would become shared, the second keeps what it has.
+    /// Copies the first variable of each pair to the second, all at once. Reals are rounded for an
+    /// integer. Where a value does not fit, or an agent's own would become shared, the second keeps
+    /// what it has.
     pub(crate) fn copy_variables(&mut self, pairs: &[(Variable, Variable)]) {
         if pairs.is_empty() {
             return;
@@ -135,7 +139,7 @@ impl Blackboard {
                     let bytes = (source.bytes)(&source, values, at);
                     (target.write_bytes)(&target, &mut table, row, bytes);
                 } else if let Ok(value) = source.read_value(values, at) {
-                    let _ = target.write_value(&mut table, row, &value);
+                    let _ = target.write_value(&mut table, row, &value.rounded_for(target.ty));
                 }
                 if let (Some(stamp), Some(stamps)) = (source.stamp(values, at), target.stamps) {
                     *table.cell_mut(stamps, row) = stamp;

@@ -37,11 +37,17 @@ impl Blackboard {
     pub const MAX_VARIABLES: usize = 65_536;
 
     /// Adds a variable of each agent's. Living agents get the default.
+    ///
+    /// # Errors
+    /// Another has its name, or there are too many.
     pub fn add<T: Data>(&mut self, name: &str, default: T) -> Result<Key<T>, BlackboardError> {
         self.add_with(name, default, VariableOptions::default())
     }
 
     /// Adds a variable of any kind.
+    ///
+    /// # Errors
+    /// Another has its name, or there are too many.
     pub fn add_with<T: Data>(
         &mut self,
         name: &str,
@@ -54,6 +60,7 @@ impl Blackboard {
         if let Type::Other(ty) = Type::of::<T>() {
             self.user_types.entry(ty).or_insert_with(|| UserType::new(&default));
         }
+        self.changes.schema = true;
         if let Some(variable) = self.revive(name, &default, options) {
             return Ok(Key::new(variable));
         }
@@ -61,7 +68,7 @@ impl Blackboard {
             return Err(BlackboardError::TooMany { limit: Self::MAX_VARIABLES });
         }
         let table = self.table_mut(options.scope);
-        let mut slot = Slot::new::<T>(options.scope, table.add(default));
+        let mut slot = Slot::new::<T>(name, options.scope, table.add(default));
         slot.starts_unset = options.unset;
         slot.present = options.unset.then(|| table.add(false));
         slot.stamps = options.tracked.then(|| table.add(Stamp::default()));
@@ -71,7 +78,7 @@ impl Blackboard {
         fingerprint.integer(options.scope as u64).integer(name.len() as u64);
         self.fingerprints
             .push(fingerprint.bytes(name.as_bytes()).bytes(slot.ty.name().as_bytes()).finish());
-        let variable = Variable(self.slots.len() as u32);
+        let variable = Variable { index: self.slots.len() as u32, name_hash: slot.name_hash };
         self.slots.push(slot);
         self.names.push(name.to_owned());
         self.by_name.insert(name.to_owned(), variable);
@@ -135,27 +142,58 @@ impl Blackboard {
 
     /// All variables, in the order that they were added.
     pub fn variables(&self) -> impl ExactSizeIterator<Item = Variable> + use<> {
-        (0..self.slots.len() as u32).map(Variable)
+        Vec::from_iter((0..self.slots.len()).map(|index| self.variable_at(index))).into_iter()
+    }
+
+    pub(crate) fn variable_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    fn variable_at(&self, index: usize) -> Variable {
+        Variable { index: index as u32, name_hash: self.slots[index].name_hash }
+    }
+
+    /// The latest variable whose name has this hash.
+    pub(crate) fn find_hash(&self, name_hash: u32) -> Option<Variable> {
+        Some(self.variable_at(self.slots.iter().rposition(|slot| slot.name_hash == name_hash)?))
+    }
+
+    /// What a variable of any blackboard means on this one.
+    #[inline(always)]
+    pub(super) fn own(&self, variable: Variable) -> Result<Variable, BlackboardError> {
+        match self.slots.get(variable.index()) {
+            Some(slot) if slot.name_hash == variable.name_hash => Ok(variable),
+            _ => self.find_hash(variable.name_hash).ok_or(BlackboardError::ForeignKey),
+        }
+    }
+
+    /// The same as an index, for the calls that panic on one that means nothing here.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn index_of(&self, variable: impl Into<Variable>) -> usize {
+        self.own(variable.into()).expect("the key is of another blackboard").index()
     }
 
     /// A variable's name.
     pub fn name(&self, variable: impl Into<Variable>) -> &str {
-        &self.names[variable.into().index()]
+        &self.names[self.index_of(variable)]
     }
 
     /// A variable's type.
     pub fn ty(&self, variable: impl Into<Variable>) -> Type {
-        self.slots[variable.into().index()].ty
+        self.slots[self.index_of(variable)].ty
     }
 
     /// A variable's scope.
     pub fn scope(&self, variable: impl Into<Variable>) -> Scope {
-        self.slots[variable.into().index()].scope
+        self.slots[self.index_of(variable)].scope
     }
 
     /// Makes a variable track writes from now on.
     pub fn track(&mut self, variable: impl Into<Variable>) {
-        let slot = &mut self.slots[variable.into().index()];
+        let index = self.index_of(variable);
+        let slot = &mut self.slots[index];
+        self.changes.schema |= slot.stamps.is_none();
         slot.stamps.get_or_insert_with(|| self.tables[slot.scope as usize].add(Stamp::default()));
     }
 
@@ -168,6 +206,7 @@ impl Blackboard {
     /// Changes what new and reset agents get. `value` fits the variable.
     pub(crate) fn set_default(&mut self, variable: Variable, value: &Value) {
         let slot = self.slots[variable.index()];
+        self.changes.schema = true;
         let table = self.table_mut(slot.scope);
         with_builtin!(slot.ty, T => T::from_value(value).map(|value| table.set_default(slot.values, value)), _ => None);
         if let Some(present) = slot.present {

@@ -26,15 +26,19 @@ pub(crate) struct Slot {
     pub(super) starts_unset: bool,
     /// A tree added it, and not the host.
     pub(super) of_tree: bool,
+    /// Whether its values are those that a world's kinds [share](super::shared). A new one's are not.
+    pub(super) is_linked: bool,
+    pub(super) name_hash: u32,
     /// A value as bytes, for code that cannot name a type of the user's.
     pub(super) bytes: for<'a> fn(&Self, Reader<'a>, usize) -> &'a [u8],
     pub(super) write_bytes: fn(&Self, &mut Stripe<'_>, usize, &[u8]),
     pub(super) set_default_bytes: fn(&Self, &mut Table, &[u8]),
+    pub(super) default_bytes: for<'a> fn(&Self, &'a Table) -> &'a [u8],
     pub(super) codec: &'static Codec,
 }
 
 impl Slot {
-    pub(super) fn new<T: Data>(scope: Scope, values: usize) -> Self {
+    pub(super) fn new<T: Data>(name: &str, scope: Scope, values: usize) -> Self {
         Self {
             ty: Type::of::<T>(),
             scope,
@@ -43,6 +47,9 @@ impl Slot {
             stamps: None,
             starts_unset: false,
             of_tree: false,
+            is_linked: false,
+            name_hash: crate::hash::name_hash(name, 0),
+            default_bytes: |slot, table| table.default_of::<T>(slot.values).to_bytes(),
             codec: Codec::of::<T>(),
             set_default_bytes: |slot, table, bytes| {
                 table.set_default(

@@ -259,7 +259,7 @@ impl Slot {
     fn restore_converted(&self, table: &mut Table, owners: Owners<'_>, values: &[Option<Value>]) {
         table.reset_column(self.values);
         for (row, value) in owners.rows().zip(values) {
-            with_builtin!(self.ty, B => if let Some(value) = value.as_ref().and_then(B::from_value) {
+            with_builtin!(self.ty, B => if let Some(value) = value.clone().and_then(|it| B::from_value(&it.rounded_for(self.ty))) {
                 table.column_mut::<B>(self.values)[row] = value;
             }, _ => {});
         }

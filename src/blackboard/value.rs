@@ -67,6 +67,14 @@ impl Value {
         }
     }
 
+    /// The same, but a real is the nearest whole number if it is meant for an integer.
+    pub(super) fn rounded_for(self, ty: Type) -> Self {
+        match self {
+            Self::Real(real) if ty.is_integer() => Self::Real(libm::round(real)),
+            value => value,
+        }
+    }
+
     /// A vector or rotation of type `ty`, from as many of the components as it has.
     pub(crate) fn from_components(ty: Type, all @ [x, y, z, _]: [f32; 4]) -> Self {
         match ty {

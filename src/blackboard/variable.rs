@@ -45,19 +45,22 @@ impl VariableOptions {
     }
 }
 
-/// A variable of one blackboard, whatever its type.
+/// A variable, whatever its type. On another blackboard it means the one of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Variable(pub(super) u32);
+pub struct Variable {
+    pub(super) index: u32,
+    pub(crate) name_hash: u32,
+}
 
 impl Variable {
     /// How many variables were added to its blackboard before it.
     #[inline]
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.index as usize
     }
 }
 
-/// A variable of one blackboard that is known to hold a `T`.
+/// A [`Variable`] that is known to hold a `T`.
 pub struct Key<T>(Variable, PhantomData<fn() -> T>);
 
 impl<T> Key<T> {
@@ -91,7 +94,7 @@ impl<T> Eq for Key<T> {}
 
 impl<T> fmt::Debug for Key<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Key({})", self.0.0)
+        write!(f, "Key({})", self.0.index)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::board::{RANDOM_COLUMN, TEAM_COLUMN};
 use super::queue::Write;
-use super::{Change, Data, Queue, Refusal, Scope, Slot, Value, Variable};
+use super::{Change, Data, Others, Queue, Refusal, Scope, Slot, Value, Variable};
 use crate::math::Random;
 use crate::rows::Bits;
 use crate::simd::{BLOCK, Reader, Stripe};
@@ -17,6 +17,7 @@ pub(crate) struct View<'a> {
     pub(super) by_name: &'a BTreeMap<String, Variable>,
     pub(super) teams: Reader<'a>,
     pub(super) global: Reader<'a>,
+    pub others: Others<'a>,
 }
 
 impl<'a> View<'a> {

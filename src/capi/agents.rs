@@ -78,10 +78,10 @@ pub unsafe extern "C" fn phx_kind_reload_tree(
 ) -> PhxStatus {
     call(|| {
         let (Record { world, kinds, .. }, kind) = (&mut *world.lock()?, kind.get()?);
-        let (agents, columns, context) = world.tree_mut(kind)?;
-        let (tree, kind) = (TREES.get(tree.id)?, &mut kinds[kind.index()]);
-        agents.reload(&tree.trees, &kind.registry, columns, context)?;
-        kind.tree = Some(tree);
+        let (crowd, tree) = (world.kind(kind)?.crowd(), TREES.get(tree.id)?);
+        let record = kinds[kind.index()].as_mut().expect("each kind has a record");
+        world.reload(kind, &tree.trees, &record.registry(crowd))?;
+        record.tree = Some(tree);
         Ok(())
     })
 }

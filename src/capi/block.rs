@@ -9,7 +9,8 @@ use std::ptr;
 use super::*;
 use crate::animation::{Character, Characters};
 use crate::behavior::Block;
-use crate::blackboard::Text;
+use crate::math::Affine;
+use crate::world::Proximity;
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_block_characters(
@@ -31,6 +32,11 @@ pub unsafe extern "C" fn phx_block_random(block: *const PhxBlock, numbers: *mut 
     call(|| fill(block, numbers, |native, agent| native.random(agent).real(0.0, 1.0)))
 }
 
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_block_teams(block: *const PhxBlock, teams: *mut u16) -> PhxStatus {
+    call(|| fill(block, teams, |native, agent| native.team(agent)))
+}
+
 /// Makes a `PhxTreeEvent` for each agent of the mask that is in `agents`. `event` is an index into the
 /// node's `events`, and `value` may be null. It is how a node acts on others.
 #[unsafe(no_mangle)]
@@ -41,9 +47,9 @@ pub unsafe extern "C" fn phx_block_emit(
     value: *const PhxValue,
 ) -> PhxStatus {
     call(|| {
-        let Lent { native, events, .. } = lent(Some(block))?;
+        let Lent { native, node, .. } = lent(Some(block))?;
         let missing = || Error::argument(format_args!("the node has no event {event}"));
-        let name = events.get(event as usize).ok_or_else(missing)?;
+        let name = node.events.get(event as usize).ok_or_else(missing)?;
         let value = if value.is_null() { None } else { read(value, "value")?.get()? };
         native.only(agents).agents().for_each(|agent| native.emit(agent, name, value.clone()));
         Ok(())
@@ -57,7 +63,9 @@ struct Lent<'a, 'b, 'c> {
     block: *const PhxBlock,
     native: &'a mut Block<'b>,
     characters: &'a mut Characters<'c>,
-    events: &'a [Text],
+    node: &'a EngineNode,
+    /// What the callback has for `roots`, if the kind has too few rows for a whole block.
+    staged_roots: Option<*mut Affine>,
 }
 
 thread_local! {
@@ -68,9 +76,9 @@ thread_local! {
 /// Lets the calls that `callback` makes reach the block.
 pub(super) fn lend_block(
     block: *const PhxBlock,
-    native: &mut Block,
-    characters: &mut Characters,
-    events: &[Text],
+    (native, characters): (&mut Block, &mut Characters),
+    node: &EngineNode,
+    staged_roots: Option<*mut Affine>,
     callback: impl FnOnce(),
 ) {
     struct Restore(*mut c_void);
@@ -79,7 +87,7 @@ pub(super) fn lend_block(
             RUNNING.set(self.0);
         }
     }
-    let mut lent = Lent { block, native, characters, events };
+    let mut lent = Lent { block, native, characters, node, staged_roots };
     let _outer = Restore(RUNNING.replace((&raw mut lent).cast()));
     callback();
 }
@@ -113,10 +121,22 @@ pub(super) unsafe fn steer<T>(
     if world != BLOCK_WORLD {
         return work(world.lock()?.world.character(character.get())?);
     }
-    let (Lent { native, characters, .. }, agent) =
+    let (Lent { native, characters, staged_roots, .. }, agent) =
         (lent(None)?, character.row as usize % PHX_BLOCK);
     if native.mask() >> agent & 1 == 0 || native.handle(agent) != character.get() {
         return Err(Error::new(PHX_STALE_ID, "that character is not in the block's mask"));
     }
-    work(characters.at(agent))
+    let Some(staged) = staged_roots.map(|roots| roots.add(agent)) else {
+        return work(characters.at(agent));
+    };
+    characters.roots_mut()[agent] = staged.read();
+    let result = work(characters.at(agent));
+    staged.write(characters.roots()[agent]);
+    result
+}
+
+pub(super) unsafe fn ask_in_block<T>(ask: impl FnOnce(&Proximity, &Block) -> T) -> Result<T> {
+    let Lent { native, node, .. } = lent(None)?;
+    let undeclared = || Error::argument("the node's definition lacks PHX_USES_QUERIES");
+    Ok(ask(node.proximity.as_ref().ok_or_else(undeclared)?, native))
 }

@@ -101,10 +101,7 @@ pub unsafe extern "C" fn phx_character_set_team(
     character: PhxCharacter,
     team: u16,
 ) -> PhxStatus {
-    let character = character.get();
-    call(|| {
-        Ok(world.lock()?.world.kind_mut(character)?.blackboard_mut().set_team(character, team)?)
-    })
+    call(|| Ok(world.lock()?.world.set_team(character.get(), team)?))
 }
 
 /// A socket's world transform in the current pose. It needs no palette.
@@ -115,9 +112,7 @@ pub unsafe extern "C" fn phx_character_socket(
     socket: PhxSocket,
     transform: *mut PhxAffine,
 ) -> PhxStatus {
-    answer(transform, || {
-        world.with_crowd(character, |crowd| Ok(cast(crowd.socket(socket.get()?, character.get())?)))
-    })
+    answer(transform, || Ok(cast(world.lock()?.world.socket(socket.get()?, character.get())?)))
 }
 
 /// The same for a whole kind, by row. `capacity` is at least its row count. Free rows are left alone.
@@ -168,7 +163,7 @@ pub unsafe extern "C" fn phx_character_mount(
     call(|| Ok(world.lock()?.world.mount(rider.get(), mount.get(), socket.get()?)?))
 }
 
-/// Leaves a character where it is, whether or not it was riding.
+/// Leaves a rider where it is, and upright. One that is not riding is left alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_dismount(world: PhxWorld, rider: PhxCharacter) -> PhxStatus {
     call(|| {

@@ -117,6 +117,10 @@ pub struct PhxClipInfo {
     pub name: PhxText,
     pub start: f32,
     pub end: f32,
+    /// The id that stands for its name, which is the one in events.
+    pub clip: PhxClip,
+    /// From 1 up, in the model's order.
+    pub number: u32,
 }
 
 /// Bakes a clip from your own arrays.
@@ -268,7 +272,7 @@ pub unsafe extern "C" fn phx_model_find_parameter(
     })
 }
 
-/// A file's clips have the ids from 1 up, in its order. A blend space is refused.
+/// A file's clips answer to the ids from 1 up, in its order. A blend space is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_clip_info(
     model: PhxModel,
@@ -277,13 +281,14 @@ pub unsafe extern "C" fn phx_model_clip_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let clip = model.clip(clip)?;
-        Ok(PhxClipInfo { name: clip.name().into(), start: clip.start(), end: clip.end() })
+        let (id, clip) = (model.with(|crowd| Ok(crowd.own_clip(clip.get()?)?))?, model.clip(clip)?);
+        let (name, number) = (clip.name().into(), id.index() as u32 + 1);
+        Ok(PhxClipInfo { name, start: clip.start(), end: clip.end(), clip: id.into(), number })
     })
 }
 
 impl PhxModel {
-    fn clip(self, clip: PhxClip) -> Result<Arc<Clip>> {
+    pub(super) fn clip(self, clip: PhxClip) -> Result<Arc<Clip>> {
         self.with(|crowd| {
             crowd.clip(clip.get()?).cloned().ok_or_else(|| stale("clip", clip.id.into()))
         })

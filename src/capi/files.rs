@@ -39,7 +39,7 @@ pub unsafe extern "C" fn phx_default_load_def(def: *mut PhxLoadDef, size: usize)
     write_defaults(def, size)
 }
 
-/// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its skinned meshes.
+/// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its meshes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_load(path: *const c_char, model: *mut PhxModel) -> PhxStatus {
     answer(model, || keep(&Model::load(string(path, "path")?)?))

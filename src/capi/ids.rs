@@ -1,16 +1,18 @@
 //! Ids
 //!
-//! All are passed by value, and all zero bits are null. The ids of what is added to a model also
-//! serve in each kind that is made of it afterwards.
+//! All are passed by value, and all zero bits are null. The id of a variable, or of what is added to a
+//! model, stands for its name: in any model or kind it means the one of that name, or is stale.
 
 use super::*;
 use crate::Handle;
-use crate::animation::{ClipId, EventId, IkId, JointSetId, LayerId, ParameterId, SocketId};
+use crate::animation::{
+    ClipId, EventId, HitBoxId, Id, IkId, JointSetId, LayerId, ParameterId, PartId, SocketId,
+};
 use crate::world::KindId;
 
 /// Kinds of character, with their timers and scenes, at a fixed step.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 pub struct PhxWorld {
     pub id: u64,
 }
@@ -66,7 +68,7 @@ pub struct PhxKind {
     pub id: u32,
 }
 
-/// A clip or a blend space.
+/// A clip or a blend space. You may also write 1 for a model's or kind's first, 2 for its second, and so on.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PhxClip {
@@ -108,6 +110,13 @@ pub struct PhxSocket {
     pub id: u32,
 }
 
+/// Something rigid that moves with one joint, such as a helmet.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PhxPart {
+    pub id: u32,
+}
+
 /// A sphere or capsule on a joint.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -122,7 +131,8 @@ pub struct PhxJointSet {
     pub id: u32,
 }
 
-/// A variable of one kind's blackboard.
+/// A variable of a blackboard. Calls on its column take that of `kind`, and calls on a character that of
+/// the character's kind.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PhxVariable {
@@ -130,38 +140,41 @@ pub struct PhxVariable {
     pub id: u32,
 }
 
-/// Converts ids whose number is an index plus `$first`.
-macro_rules! indexed {
-    ($($c:ident $rust:ident $name:literal $first:literal,)+) => {$(
+/// Set in the hash of every name.
+const IS_NAME: u32 = 1 << 31;
+
+/// Converts ids whose number is the hash of a name. `$index` is what any other number means.
+macro_rules! named {
+    ($($c:ident $rust:ident $(, $name:literal, $index:expr)?;)+) => {$(
         impl From<$rust> for $c {
             fn from(id: $rust) -> Self {
-                Self { id: id.index() as u32 + $first }
+                Self { id: id.name_hash() }
             }
         }
 
-        impl $c {
+        $(impl $c {
             #[inline]
             pub(super) fn get(self) -> Result<$rust> {
-                let index = self.id.checked_sub($first).ok_or_else(|| stale($name, 0))?;
-                Ok($rust::from_index(index as usize))
+                if self.id & IS_NAME != 0 {
+                    return Ok($rust::new(usize::MAX, self.id));
+                }
+                let index: fn(usize) -> Option<usize> = $index;
+                index(self.id as usize).map($rust::from_index).ok_or_else(|| stale($name, self.id.into()))
             }
-        }
+        })?
     )+};
 }
 
-indexed! {
-    PhxClip ClipId "clip" 1,
-    PhxLayer LayerId "layer" 0,
-    PhxParameter ParameterId "parameter" 1,
-    PhxIk IkId "chain" 1,
-    PhxSocket SocketId "socket" 1,
-    PhxJointSet JointSetId "joint set" 0,
-}
-
-impl From<EventId> for PhxEventId {
-    fn from(id: EventId) -> Self {
-        Self { id: id.index() as u32 + 1 }
-    }
+named! {
+    PhxClip ClipId, "clip", |number| number.checked_sub(1);
+    PhxLayer LayerId, "layer", |number| (number == 0).then_some(0);
+    PhxJointSet JointSetId, "joint set", |number| (number == 0).then_some(0);
+    PhxParameter ParameterId, "parameter", |_| None;
+    PhxIk IkId, "chain", |_| None;
+    PhxSocket SocketId, "socket", |_| None;
+    PhxPart PartId, "part", |_| None;
+    PhxEventId EventId;
+    PhxHitBox HitBoxId;
 }
 
 impl From<KindId> for PhxKind {

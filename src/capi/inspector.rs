@@ -67,13 +67,14 @@ impl Record {
             .with_browser(def.no_browser == 0)
             .with_printed_url(def.quiet == 0);
         let kinds = (0..=u8::MAX).zip(&self.kinds).filter_map(|(index, kind)| {
+            let (kind, id) = (kind.as_ref()?, crate::world::KindId::from_index(index));
             let LoadedTree { trees, origin } = &**kind.tree.as_ref()?;
             let source = match origin.clone() {
                 Origin::File(path) => TreeSource::File(path),
                 Origin::Text(text) => TreeSource::Text(text),
                 Origin::Several => TreeSource::Trees(trees.clone()),
             };
-            Some((crate::world::KindId::from_index(index), source, kind.registry.clone()))
+            Some((id, source, kind.registry(self.world.kind(id).ok()?.crowd())))
         });
         let inspector = Inspector::open(&self.world, kinds, &options).map_err(|error| {
             let is_data = matches!(error, InspectorError::Tree(_));

@@ -1,10 +1,10 @@
 //! Kinds of character
 
 use super::*;
-use crate::animation::{Layout, Matrices, PaletteOptions, Placement, Space};
+use crate::animation::{Clip, Layout, Matrices, PaletteOptions, Placement, Space};
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::{Blackboard, Scope, VariableOptions};
-use crate::world::{AnimationNode, KindDef, Perception};
+use crate::world::{KindDef, Perception};
 
 pub type PhxScope = u32;
 pub const PHX_SCOPE_AGENT: PhxScope = 0;
@@ -21,6 +21,8 @@ pub const PHX_MATRICES_ALL_SKINS: PhxMatrices = 1;
 pub const PHX_MATRICES_JOINTS: PhxMatrices = 2;
 /// Nothing, as on a server.
 pub const PHX_MATRICES_NONE: PhxMatrices = 3;
+/// One skin after another, and then a matrix for each rigid part.
+pub const PHX_MATRICES_SKINS_AND_PARTS: PhxMatrices = 4;
 
 pub type PhxLayout = u32;
 /// 12 floats, as in `PhxAffine`.
@@ -79,7 +81,7 @@ pub struct PhxKindDef {
     pub packed: PhxBool,
     /// Whether they are nobody's enemies, as mounts and bystanders are.
     pub unnoticed: PhxBool,
-    /// If it is not 0, the nearest character of another team within it is written to the variables
+    /// If it is not 0, the nearest noticeable character of a hostile team within it is written to the variables
     /// `sees_enemy`, `enemy`, `enemy_distance` and `enemy_position`.
     pub sight_range: f32,
     /// From edge to edge, about the root's +Z. By default all around.
@@ -121,10 +123,10 @@ pub unsafe extern "C" fn phx_world_add_kind(
         for node in read_defs(def.nodes, def.node_count, "nodes")? {
             register(&node, &mut nodes)?;
         }
-        let registry = nodes.join(AnimationNode::registry(&crowd));
         let tree = (def.tree.id != 0).then(|| TREES.get(def.tree.id)).transpose()?;
-        let idle = Node::new("AlwaysSuccess").into();
-        let trees = tree.as_ref().map_or(&idle, |tree| &tree.trees);
+        let (own, idle) = (KindRecord { nodes, tree }, Node::new("AlwaysSuccess").into());
+        let trees = own.tree.as_ref().map_or(&idle, |tree| &tree.trees);
+        let registry = own.registry(&crowd);
         let mut kind = KindDef::new(string(def.name, "name")?, crowd)
             .with_agents(Agents::compile(trees, &registry, board_of(&def)?)?)
             .with_palettes(palettes_of(&def)?);
@@ -135,8 +137,68 @@ pub unsafe extern "C" fn phx_world_add_kind(
             );
         }
         let id = record.world.add_kind(if def.unnoticed == 0 { kind } else { kind.unnoticed() })?;
-        record.kinds.push(KindRecord { registry: registry.into(), tree });
+        crate::rows::put(&mut record.kinds, id.index(), Some(own));
         Ok(id.into())
+    })
+}
+
+/// Despawns its characters, and frees all that it holds. The other kinds keep their ids, and it keeps
+/// its place among the buffers of `phx_world_draw`, where its own may be empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_remove_kind(world: PhxWorld, kind: PhxKind) -> PhxStatus {
+    call(|| {
+        let (mut record, kind) = (world.lock()?, kind.get()?);
+        record.world.remove_kind(kind)?;
+        record.kinds[kind.index()] = None;
+        Ok(())
+    })
+}
+
+/// As `phx_model_copy_clip`, for a kind that may be running. A tree that is reloaded can name the clip.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_copy_clip(
+    world: PhxWorld,
+    kind: PhxKind,
+    name: *const c_char,
+    from: PhxModel,
+    source: PhxClip,
+    clip: *mut PhxClip,
+) -> PhxStatus {
+    answer(clip, || {
+        let copy = Clip::clone(&*from.clip(source)?).with_name(string(name, "name")?);
+        Ok(world.lock()?.world.kind_mut(kind.get()?)?.crowd_mut().add_clip(copy)?.into())
+    })
+}
+
+/// Puts a clip of a model of the same rig in the place of one of a kind's. Those who play it keep their
+/// time, and its events their phase.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_replace_clip(
+    world: PhxWorld,
+    kind: PhxKind,
+    clip: PhxClip,
+    from: PhxModel,
+    source: PhxClip,
+) -> PhxStatus {
+    call(|| {
+        let (clip, new) = (clip.get()?, from.clip(source)?);
+        Ok(world.lock()?.world.kind_mut(kind.get()?)?.crowd_mut().replace_clip(clip, new)?)
+    })
+}
+
+/// As `phx_model_add_event`, for a kind that may be running.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_add_event(
+    world: PhxWorld,
+    kind: PhxKind,
+    clip: PhxClip,
+    time: f32,
+    name: *const c_char,
+    event: *mut PhxEventId,
+) -> PhxStatus {
+    answer(event, || {
+        let (clip, name, mut record) = (clip.get()?, string(name, "name")?, world.lock()?);
+        Ok(record.world.kind_mut(kind.get()?)?.crowd_mut().add_event(clip, time, name)?.into())
     })
 }
 
@@ -220,7 +282,13 @@ unsafe fn board_of(def: &PhxKindDef) -> Result<Blackboard> {
 
 fn palettes_of(def: &PhxKindDef) -> Result<Option<PaletteOptions>> {
     let skin = Matrices::Skin(def.skin as usize);
-    let matrices = [Some(skin), Some(Matrices::AllSkins), Some(Matrices::Joints), None];
+    let matrices = [
+        Some(skin),
+        Some(Matrices::AllSkins),
+        Some(Matrices::Joints),
+        None,
+        Some(Matrices::SkinsAndParts),
+    ];
     let layouts = [Layout::RowMajor3x4, Layout::ColumnMajor3x4, Layout::ColumnMajor4x4];
     let options = PaletteOptions::default()
         .with_layout(choose(def.layout, "PhxLayout", &layouts)?)

@@ -19,6 +19,7 @@ mod models;
 mod nodes;
 mod palettes;
 mod pointers;
+mod queries;
 mod rays;
 mod rig;
 mod scene;
@@ -36,7 +37,7 @@ use bytemuck::{Pod, Zeroable, cast};
 
 pub use self::{
     agents::*, block::*, characters::*, clips::*, events::*, files::*, ids::*, inspector::*,
-    kinds::*, math::*, models::*, nodes::*, palettes::*, rays::*, rig::*, scene::*, snapshots::*,
-    status::*, steering::*, values::*, variables::*, world::*,
+    kinds::*, math::*, models::*, nodes::*, palettes::*, queries::*, rays::*, rig::*, scene::*,
+    snapshots::*, status::*, steering::*, values::*, variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytemuck::cast_slice;
 
 use super::*;
-use crate::animation::{Crowd, JointDef, Skeleton, SkeletonDef, SkinDef};
+use crate::animation::{Crowd, JointDef, Part, Skeleton, SkeletonDef, SkinDef};
 use crate::math::Affine;
 
 /// The joints behind the matrices of a palette.
@@ -28,6 +28,23 @@ pub unsafe extern "C" fn phx_default_skin_def(def: *mut PhxSkinDef, size: usize)
     write_defaults(def, size)
 }
 
+/// Something rigid that moves with one joint, such as a helmet or a sword.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxPartDef {
+    pub size: usize,
+    pub name: *const c_char,
+    pub joint: u32,
+    /// A box that holds it, in the joint's space.
+    pub bounds: PhxAabb,
+}
+def!(PhxPartDef);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_part_def(def: *mut PhxPartDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhxSkeletonDef {
@@ -42,6 +59,9 @@ pub struct PhxSkeletonDef {
     /// `skin_count` skins. With none, there is one over all joints, bound in the rest pose.
     pub skins: *const PhxSkinDef,
     pub skin_count: usize,
+    /// `part_count` rigid parts.
+    pub parts: *const PhxPartDef,
+    pub part_count: usize,
 }
 def!(PhxSkeletonDef);
 
@@ -71,6 +91,15 @@ pub struct PhxJointInfo {
 pub struct PhxSkinJoint {
     pub joint: u32,
     pub inverse_bind: PhxAffine,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxPartInfo {
+    /// It lasts as long as the model.
+    pub name: PhxText,
+    pub part: PhxPart,
+    pub joint: u32,
 }
 
 #[repr(C)]
@@ -106,6 +135,13 @@ pub unsafe extern "C" fn phx_model_create(
         }
         if def.skin_count == 0 {
             skeleton.skin_all_joints();
+        }
+        for def in read_defs(def.parts, def.part_count, "parts")? {
+            skeleton.add_part(Part::new(
+                string(def.name, "a part's name")?,
+                def.joint as usize,
+                cast(def.bounds),
+            ));
         }
         let crowd = Crowd::new(Skeleton::new(skeleton)?);
         Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
@@ -181,6 +217,37 @@ pub unsafe extern "C" fn phx_model_skin_joints(
         });
         write_list(items, (joints, size, capacity), count)
     })
+}
+
+/// Lists the rigid parts, in the order of their matrices. A file has one for each mesh without a skin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_parts(
+    model: PhxModel,
+    parts: *mut PhxPartInfo,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        model.with(|crowd| {
+            let skeleton = crowd.skeleton();
+            let items = skeleton.parts().iter().zip(crowd.parts()).map(|(part, id)| PhxPartInfo {
+                name: part.name().into(),
+                part: id.into(),
+                joint: joint_at(skeleton, part.joint()),
+            });
+            write_list(items, (parts, size, capacity), count)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_find_part(
+    model: PhxModel,
+    name: *const c_char,
+    part: *mut PhxPart,
+) -> PhxStatus {
+    answer(part, || model.with(|crowd| Ok(crowd.find_part(string(name, "name")?)?.into())))
 }
 
 impl PhxModel {

@@ -15,6 +15,8 @@ use crate::behavior::{
     Block, Hook, Input, Outcome, Output, Ports, Registry, Signal, Status, UserNode,
 };
 use crate::blackboard::{Blackboard, Data, Text, Value, VariableOptions};
+use crate::math::Affine;
+use crate::world::Proximity;
 
 /// The rows of a block, and the length of each of its arrays.
 pub const PHX_BLOCK: usize = 64;
@@ -63,7 +65,7 @@ pub struct PhxBlock {
     pub ports: *const *mut c_void,
     /// For each output or state, the agents whose values are stored afterwards. It starts as `mask`.
     pub written: *mut u64,
-    /// The root of each agent of the mask, to read or write.
+    /// `PHX_BLOCK` roots, to read or write; those outside the mask mean nothing.
     pub roots: *mut PhxAffine,
     /// Give it to the calls under "Steering", on this thread, to steer the agents of the mask.
     pub world: PhxWorld,
@@ -94,6 +96,11 @@ pub unsafe extern "C" fn phx_default_port_def(def: *mut PhxPortDef, size: usize)
     write_defaults(def, size)
 }
 
+/// What a world must prepare for a node.
+pub type PhxUses = u32;
+/// It calls `phx_world_within` or `phx_world_nearest`.
+pub const PHX_USES_QUERIES: PhxUses = 1;
+
 /// A leaf for trees to name. It replaces an animation node of the same name.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,6 +120,8 @@ pub struct PhxNodeDef {
     pub hooks: u32,
     /// Whether it is a condition, which answers at once and which conditional aborts may ask.
     pub condition: PhxBool,
+    /// Any of the `PHX_USES` flags.
+    pub uses: PhxUses,
 }
 def!(PhxNodeDef);
 
@@ -126,7 +135,8 @@ pub(super) struct EngineNode {
     callback: unsafe extern "C-unwind" fn(*mut PhxBlock),
     user: User,
     hooks: u32,
-    events: Arc<[Text]>,
+    pub events: Arc<[Text]>,
+    pub proximity: Option<Proximity>,
     ports: Vec<Box<dyn Port>>,
 }
 
@@ -192,10 +202,23 @@ impl EngineNode {
         (block.mask, block.first_row) = (native.mask(), native.row(0) as u32);
         (block.user, block.world) = (self.user.0, BLOCK_WORLD);
         (block.ports, block.written) = (ports.as_ptr(), written.as_mut_ptr());
-        block.roots = characters.roots_mut().as_mut_ptr().cast();
+        let (rows, mut spare) =
+            (characters.row_count(), MaybeUninit::<[Affine; PHX_BLOCK]>::uninit());
+        let staged = (rows < PHX_BLOCK).then(|| {
+            let roots = spare.write([Affine::IDENTITY; PHX_BLOCK]);
+            roots[..rows].copy_from_slice(characters.roots());
+            roots.as_mut_ptr()
+        });
+        block.roots = staged.unwrap_or_else(|| characters.roots_mut().as_mut_ptr()).cast();
         let lent = &raw mut block;
         // SAFETY: all that the block points to outlives the call.
-        lend_block(lent, native, characters, &self.events, || unsafe { (self.callback)(lent) });
+        lend_block(lent, (native, characters), self, staged, || unsafe { (self.callback)(lent) });
+        if let Some(staged) = staged {
+            // SAFETY: it has a root for each agent of a block.
+            native
+                .agents()
+                .for_each(|agent| characters.roots_mut()[agent] = unsafe { *staged.add(agent) });
+        }
         for ((port, cells), written) in self.ports.iter().zip(&cells).zip(written) {
             // SAFETY: this port loaded these cells.
             unsafe { port.store(native, cells, written) };
@@ -244,6 +267,10 @@ pub(super) unsafe fn register(def: &PhxNodeDef, registry: &mut Registry<EngineNo
     if hooks >> PHX_HOOK_SIGNAL > 1 {
         return Err(Error::argument(format_args!("`{name}` asks for an unknown PhxHook")));
     }
+    if def.uses & !PHX_USES_QUERIES != 0 {
+        return Err(Error::argument(format_args!("`{name}` has unknown PhxUses")));
+    }
+    let makes_queries = def.uses & PHX_USES_QUERIES != 0;
     let events = array(def.events, def.event_count, "events")?.iter();
     let events = events.map(|&event| Ok(Text::new(string(event, "an event's name")?)?));
     let events = events.collect::<Result<Arc<[Text]>>>()?;
@@ -251,8 +278,9 @@ pub(super) unsafe fn register(def: &PhxNodeDef, registry: &mut Registry<EngineNo
     let binders = binders.map(|port| with_element!(port.element, T => binder::<T>(&port)));
     let binders = binders.collect::<Result<Vec<_>>>()?;
     let build = move |ports: &mut Ports| {
+        let proximity = makes_queries.then(|| Proximity::new(ports));
         let ports = binders.iter().map(|bind| bind(ports)).collect();
-        EngineNode { callback, user, hooks, events: events.clone(), ports }
+        EngineNode { callback, user, hooks, events: events.clone(), proximity, ports }
     };
     _ = if def.condition == 0 {
         registry.action(name, build)

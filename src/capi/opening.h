@@ -10,8 +10,9 @@
 //              except callbacks and their `user`.
 //
 // Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
-//              call on that world that spawns, despawns, adds a kind, runs a stage, draws, resets, reloads,
-//              restores, sets a team or a variable, or destroys. Do not use it during a call on that world.
+//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, draws, resets,
+//              reloads, restores, loads, sets a team or a variable, or destroys. Do not use it during a call
+//              on that world. Write a team's or a global variable's column only before your next call.
 //
 // Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
 //                  PhxWorldDef def;
@@ -29,6 +30,9 @@
 // Threads      Any thread may make any call. A world takes one call at a time, even of those that only
 //              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
 //              worlds run at the same time. Calls on models and trees may all run at the same time.
+//
+// Floats       Results do not depend on a thread's rounding or flush-to-zero mode. A call leaves the mode as it
+//              was, and runs your callbacks in the standard one.
 
 #ifndef PHALANX_H
 #define PHALANX_H

@@ -96,7 +96,7 @@ pub unsafe extern "C" fn phx_character_set_detail(
 ) -> PhxStatus {
     call(|| {
         let detail = Detail::every(interval).with_joints(joints.get()?);
-        world.with_crowd(character, |crowd| Ok(crowd.set_detail(character.get(), detail)?))
+        Ok(world.lock()?.world.set_detail(character.get(), detail)?)
     })
 }
 

@@ -3,7 +3,9 @@
 use bytemuck::cast_slice;
 
 use super::*;
+use crate::animation::CharacterHit;
 use crate::spatial::{Bvh, Ray};
+use crate::world::{KindId, Shot, World};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +39,8 @@ pub struct PhxCharacterHit {
     pub point: PhxVec3,
 }
 
-/// Finds the first hit box of any kind that a ray meets. Only the characters near it are posed.
+/// Finds the first hit box of any kind that a ray meets before any obstacle. Only the characters near it
+/// are posed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_cast_ray(
     world: PhxWorld,
@@ -46,22 +49,40 @@ pub unsafe extern "C" fn phx_world_cast_ray(
     size: usize,
 ) -> PhxStatus {
     answer_sized(hit, size, || {
-        let (def, world) = (read_def(def, "def")?, &mut world.lock()?.world);
-        let ray = Ray::new(cast(def.origin), cast(def.direction)).with_length(def.length);
-        let Some(hit) = world.cast_ray(&ray, def.steps_ago as usize, def.shooter.get())? else {
-            return Ok(PhxCharacterHit::default());
-        };
-        Ok(PhxCharacterHit {
-            character: cast(hit.character),
-            hit_box: PhxHitBox { id: hit.hit_box.index() as u32 + 1 },
-            joint: joint_at(world.kind(hit.character)?.crowd().skeleton(), hit.joint),
-            distance: hit.distance,
-            point: cast(ray.at(hit.distance)),
-        })
+        let (def, world) = (read_def(def, "def")?, &world.lock()?.world);
+        let hit = world.cast_ray(&def.ray(), def.steps_ago as usize, def.shooter.get())?;
+        Ok(def.describe(hit, world))
     })
 }
 
-/// Replaces the boxes that block the characters' sight with `count` others. Snapshots leave them out.
+/// The same for `count` rays, into as many hits of `size` bytes each. Rays of one step share its poses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_cast_rays(
+    world: PhxWorld,
+    defs: *const PhxRayDef,
+    count: usize,
+    hits: *mut PhxCharacterHit,
+    size: usize,
+) -> PhxStatus {
+    call(|| {
+        let (Record { world, executor, .. }, defs) =
+            (&*world.lock()?, read_defs(defs, count, "defs")?);
+        let shot = |def: &PhxRayDef| {
+            Shot::new(def.ray())
+                .with_steps_ago(def.steps_ago as usize)
+                .with_shooter(def.shooter.get())
+        };
+        let mut found = vec![None; count];
+        world.cast_rays(&Vec::from_iter(defs.iter().map(shot)), &mut found, executor)?;
+        write_list(
+            defs.iter().zip(found).map(|(def, hit)| def.describe(hit, world)),
+            (hits, size, count),
+            &mut 0,
+        )
+    })
+}
+
+/// Replaces the boxes that block sight and rays with `count` others. Snapshots leave them out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_set_obstacles(
     world: PhxWorld,
@@ -74,4 +95,23 @@ pub unsafe extern "C" fn phx_world_set_obstacles(
         world.set_obstacles((count > 0).then_some(obstacles));
         Ok(())
     })
+}
+
+impl PhxRayDef {
+    fn ray(&self) -> Ray {
+        Ray::new(cast(self.origin), cast(self.direction)).with_length(self.length)
+    }
+
+    fn describe(&self, hit: Option<CharacterHit>, world: &World<AnyNode>) -> PhxCharacterHit {
+        hit.map_or_else(PhxCharacterHit::default, |hit| PhxCharacterHit {
+            character: cast(hit.character),
+            hit_box: hit.hit_box.into(),
+            joint: joint_at(
+                world.kinds()[KindId::from(hit.character).index()].crowd().skeleton(),
+                hit.joint,
+            ),
+            distance: hit.distance,
+            point: cast(self.ray().at(hit.distance)),
+        })
+    }
 }

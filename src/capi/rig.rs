@@ -140,7 +140,7 @@ pub unsafe extern "C" fn phx_model_add_hit_box(
         let def = read_def(def, "def")?;
         let joint = place_of(&*model.skeleton()?, def.joint)?;
         let shape = HitBox::capsule(joint, cast(def.from), cast(def.to), def.radius);
-        model.with(|crowd| Ok(PhxHitBox { id: crowd.add_hit_box(shape)?.index() as u32 + 1 }))
+        model.with(|crowd| Ok(crowd.add_hit_box(shape)?.into()))
     })
 }
 
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn phx_model_add_joint_set(
     })
 }
 
-/// Widens all bounds by a distance in model space, such as how far flesh reaches from the bones.
+/// Widens all bounds by a distance in model space, such as how far the mesh reaches from the bones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_set_bounds_margin(model: PhxModel, margin: f32) -> PhxStatus {
     call(|| model.with(|crowd| Ok(crowd.set_bounds_margin(margin)?)))

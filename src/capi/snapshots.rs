@@ -1,7 +1,35 @@
 //! Snapshots
 
 use super::*;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Outcome, Snapshot};
+
+/// What became of something in a saved game that the world does not have in the same form.
+pub type PhxOutcome = u32;
+/// Its saved state is gone.
+pub const PHX_OUTCOME_DROPPED: PhxOutcome = 0;
+/// Those who were running it start their tree again.
+pub const PHX_OUTCOME_RESTARTED: PhxOutcome = 1;
+/// Its saved state goes on under the new definition.
+pub const PHX_OUTCOME_KEPT: PhxOutcome = 2;
+/// Its values were converted to the new type.
+pub const PHX_OUTCOME_CONVERTED: PhxOutcome = 3;
+
+/// Its texts and characters last until the world's next load, restore or `phx_world_load_report`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxAdjustment {
+    /// All of it in a sentence.
+    pub message: PhxText,
+    /// The name of its kind, or nothing if it is the world's.
+    pub kind: PhxText,
+    /// Such as `kind`, `clip`, `variable` or `node`.
+    pub what: PhxText,
+    pub name: PhxText,
+    /// `character_count` characters that restart, or that are gone with their kind.
+    pub characters: *const PhxCharacter,
+    pub character_count: usize,
+    pub outcome: PhxOutcome,
+}
 
 /// Lists the bytes of all that changes in the world. Save between steps, and keep the buffer: asking
 /// for the count costs as much as saving.
@@ -28,6 +56,60 @@ pub unsafe extern "C" fn phx_world_restore(
     count: usize,
 ) -> PhxStatus {
     call(|| Ok(world.lock()?.world.restore(array(bytes.cast(), count, "bytes")?)?))
+}
+
+/// Opens a saved game of `count` bytes, which may be from before a patch. Kinds, clips and variables are
+/// matched by name. Those who were in a changed branch are halted, which calls your nodes, and start
+/// again. After a failure the world is unchanged.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_load(
+    world: PhxWorld,
+    bytes: *const c_void,
+    count: usize,
+) -> PhxStatus {
+    call(|| Ok(world.lock()?.world.load(array(bytes.cast(), count, "bytes")?).map(drop)?))
+}
+
+/// Lists what the latest load or restore dropped, restarted or converted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_load_report(
+    world: PhxWorld,
+    adjustments: *mut PhxAdjustment,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> PhxStatus {
+    call(|| {
+        let Record { world, lent_report, .. } = &mut *world.lock()?;
+        let all = world.load_report().adjustments();
+        *lent_report = all.iter().map(ToString::to_string).collect();
+        let items = all.iter().zip(&*lent_report).map(|(it, message)| PhxAdjustment {
+            message: message.as_str().into(),
+            kind: it.kind.as_str().into(),
+            what: it.what.into(),
+            name: it.name.as_str().into(),
+            characters: it.characters.as_ptr().cast(),
+            character_count: it.characters.len(),
+            outcome: match it.outcome {
+                Outcome::Dropped => PHX_OUTCOME_DROPPED,
+                Outcome::Restarted => PHX_OUTCOME_RESTARTED,
+                Outcome::Kept => PHX_OUTCOME_KEPT,
+                Outcome::Converted => PHX_OUTCOME_CONVERTED,
+            },
+        });
+        write_list(items, (adjustments, size, capacity), count)
+    })
+}
+
+/// The id that a character of the latest loaded game has now, or null if its kind is gone. It differs only
+/// where the kinds are in another order. Pass the ids that you saved yourself through it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_loaded_character(
+    world: PhxWorld,
+    saved: PhxCharacter,
+    character: *mut PhxCharacter,
+) -> PhxStatus {
+    answer(character, || Ok(cast(world.lock()?.world.load_report().handle(saved.get()))))
 }
 
 /// A hash of the simulation that is the same on every machine, and leaves out what a camera decides.

@@ -11,6 +11,7 @@ use crate::behavior::{AgentsError, TreeError};
 use crate::blackboard::{BlackboardError, TextTooLong};
 use crate::formats::LoadError;
 use crate::scene::SceneError;
+use crate::simd::StandardFloats;
 use crate::snapshot::SnapshotError;
 use crate::spatial::SpatialError;
 use crate::world::WorldError;
@@ -63,6 +64,7 @@ impl Error {
 /// Runs the body of an exported function. No panic gets past it.
 #[inline]
 pub(super) fn call(body: impl FnOnce() -> Result) -> PhxStatus {
+    let _floats = StandardFloats::enter();
     let Error(status, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return PHX_OK,
         Ok(Err(error)) => error,
@@ -117,7 +119,7 @@ statuses! {
     SnapshotError { _ => PHX_BAD_DATA }
     SceneError { SceneError::Stale { .. } => PHX_STALE_ID, _ => PHX_BAD_ARGUMENT }
     CrowdError {
-        CrowdError::Stale(_) | CrowdError::UnknownIndex { .. } => PHX_STALE_ID,
+        CrowdError::Stale(_) | CrowdError::UnknownIndex { .. } | CrowdError::ForeignId { .. } => PHX_STALE_ID,
         CrowdError::Length(_) => PHX_SHORT_BUFFER,
         CrowdError::UnknownName { .. } => PHX_NOT_FOUND,
         _ => PHX_BAD_ARGUMENT
@@ -133,7 +135,7 @@ statuses! {
         _ => PHX_BAD_ARGUMENT
     }
     WorldError {
-        WorldError::Stale(_) | WorldError::UnknownKind { .. } => PHX_STALE_ID,
+        WorldError::Stale(_) | WorldError::UnknownKind { .. } | WorldError::RemovedKind { .. } => PHX_STALE_ID,
         WorldError::Length(_) => PHX_SHORT_BUFFER,
         WorldError::Crowd(inner) => Error::from(inner).0,
         WorldError::Agents(inner) => Error::from(inner).0,

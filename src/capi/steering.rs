@@ -223,6 +223,51 @@ pub unsafe extern "C" fn phx_character_set_root(
     })
 }
 
+/// Hides it from perception and queries, as a corpse or a spy, or shows it again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_set_noticeable(
+    world: PhxWorld,
+    character: PhxCharacter,
+    noticeable: PhxBool,
+) -> PhxStatus {
+    call(|| {
+        steer(world, character, |mut it| {
+            it.set_noticeable(noticeable != 0);
+            Ok(())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_is_noticeable(
+    world: PhxWorld,
+    character: PhxCharacter,
+    noticeable: *mut PhxBool,
+) -> PhxStatus {
+    answer(noticeable, || steer(world, character, |it| Ok(it.is_noticeable().into())))
+}
+
+/// Puts a rigid part on, or takes it off, which shrinks it to a point. A new character wears them all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_wear(
+    world: PhxWorld,
+    character: PhxCharacter,
+    part: PhxPart,
+    worn: PhxBool,
+) -> PhxStatus {
+    call(|| steer(world, character, |mut it| Ok(it.wear(part.get()?, worn != 0)?)))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_character_wears(
+    world: PhxWorld,
+    character: PhxCharacter,
+    part: PhxPart,
+    worn: *mut PhxBool,
+) -> PhxStatus {
+    answer(worn, || steer(world, character, |it| Ok(it.wears(part.get()?)?.into())))
+}
+
 impl PhxPlayDef {
     fn player(&self) -> Result<Player> {
         let wrap = choose(self.wrap, "PhxWrap", &[Wrap::Loop, Wrap::Clamp, Wrap::PingPong])?;

@@ -17,7 +17,8 @@ pub(super) type AnyNode = Either<EngineNode, AnimationNode>;
 pub(super) struct Record {
     pub world: World<AnyNode>,
     pub executor: Executor,
-    pub kinds: Vec<KindRecord>,
+    /// By their numbers. One that was removed has none.
+    pub kinds: Vec<Option<KindRecord>>,
     /// With its URL.
     #[cfg(feature = "inspector")]
     pub inspector: Option<(crate::inspector::Inspector<AnyNode>, std::ffi::CString)>,
@@ -27,12 +28,20 @@ pub(super) struct Record {
     /// These own the texts that were lent to the caller.
     pub lent_value: Option<Value>,
     pub lent_errors: Vec<String>,
+    pub lent_report: Vec<String>,
 }
 
 /// What reloading or inspecting a kind's tree needs.
 pub(super) struct KindRecord {
-    pub registry: Arc<Registry<AnyNode>>,
+    pub nodes: Registry<EngineNode>,
     pub tree: Option<Arc<LoadedTree>>,
+}
+
+impl KindRecord {
+    /// The engine's nodes, and the animation nodes with the names that the crowd has now.
+    pub fn registry(&self, crowd: &Crowd) -> Registry<AnyNode> {
+        self.nodes.clone().join(AnimationNode::registry(crowd))
+    }
 }
 
 #[cfg_attr(not(feature = "inspector"), allow(dead_code))]
@@ -178,7 +187,10 @@ impl PhxWorld {
 
     fn enter(self) -> Result<(&'static Slot, Locked)> {
         if self == BLOCK_WORLD {
-            return Err(Error::new(PHX_BUSY, "a block's world serves only for steering"));
+            return Err(Error::new(
+                PHX_BUSY,
+                "a block's world serves only for steering and queries",
+            ));
         }
         let is_ours = |slot: &&Slot| self.id != 0 && slot.id.load(Ordering::Acquire) == self.id;
         let slot = SLOTS.get(Handle::from_bits(self.id).row());

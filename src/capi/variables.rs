@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::blackboard::{Blackboard, BlackboardError, Variable};
+use crate::world::KindId;
 
-/// Finds a variable of yours or of the tree's. Find those of the tree again after a reload.
+/// Finds a variable of yours or of the tree's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_kind_find_variable(
     world: PhxWorld,
@@ -14,7 +15,7 @@ pub unsafe extern "C" fn phx_kind_find_variable(
     answer(variable, || {
         let found =
             world.lock()?.world.kind(kind.get()?)?.blackboard().find(string(name, "name")?)?;
-        Ok(PhxVariable { kind, id: found.index() as u32 + 1 })
+        Ok(PhxVariable { kind, id: found.name_hash })
     })
 }
 
@@ -75,7 +76,7 @@ pub unsafe extern "C" fn phx_variable_get(
 ) -> PhxStatus {
     answer(value, || {
         let Record { world, lent_value, .. } = &mut *world.lock()?;
-        let board = world.kind(variable.kind.get()?)?.blackboard();
+        let board = world.kind(character.get())?.blackboard();
         *lent_value = match board.value(variable.find(board)?, character.get()) {
             Err(BlackboardError::Unset { .. }) => None,
             value => Some(value?),
@@ -93,7 +94,8 @@ pub unsafe extern "C" fn phx_variable_set(
     value: *const PhxValue,
 ) -> PhxStatus {
     call(|| {
-        variable.with(world, |board, variable| match read(value, "value")?.get()? {
+        let of_its_kind = PhxVariable { kind: KindId::from(character.get()).into(), ..variable };
+        of_its_kind.with(world, |board, variable| match read(value, "value")?.get()? {
             Some(value) => Ok(board.set_value(variable, character.get(), value)?),
             None => Ok(board.unset(variable, character.get())?),
         })
@@ -102,8 +104,7 @@ pub unsafe extern "C" fn phx_variable_set(
 
 impl PhxVariable {
     fn find(self, board: &Blackboard) -> Result<Variable> {
-        let found = self.id.checked_sub(1).and_then(|index| board.variables().nth(index as usize));
-        found.ok_or_else(|| stale("variable", self.id.into()))
+        board.find_hash(self.id).ok_or_else(|| stale("variable", self.id.into()))
     }
 
     fn with<T>(

@@ -35,7 +35,7 @@ pub type PhxJobFn = Option<unsafe extern "C" fn(context: *mut c_void, index: u32
 
 /// A parallel for: calls `job(context, i)` once for each `i` below `count`, on any threads and in any
 /// order, and returns on the calling thread when all have returned. `count` is at most `thread_count`.
-/// Jobs never wait for one another. Their threads must round to nearest and keep subnormal numbers.
+/// Jobs never wait for one another.
 pub type PhxRunJobsFn = Option<
     unsafe extern "C-unwind" fn(user: *mut c_void, count: u32, job: PhxJobFn, context: *mut c_void),
 >;
@@ -75,11 +75,14 @@ pub struct PhxWorldInfo {
     pub step_count: u64,
     /// The memory that it holds, without skeletons and clips.
     pub memory_bytes: usize,
+    /// With the places of those that were removed.
     pub kind_count: u32,
     /// How far real time has come towards the next step, from 0 to below 1.
     pub step_fraction: f32,
     /// Whether the inspector's page has held back the latest step. Hold back your own game too.
     pub paused: PhxBool,
+    /// The most steps that a ray can go back at present.
+    pub history_len: usize,
 }
 
 #[unsafe(no_mangle)]
@@ -103,6 +106,7 @@ pub unsafe extern "C" fn phx_world_create(
             snapshot: Vec::new(),
             lent_value: None,
             lent_errors: Vec::new(),
+            lent_report: Vec::new(),
         })
     })
 }
@@ -127,6 +131,7 @@ pub unsafe extern "C" fn phx_world_info(
             kind_count: world.kinds().len() as u32,
             step_fraction: world.step_fraction(),
             paused: (*paused).into(),
+            history_len: world.history_len(),
         })
     })
 }

@@ -5,7 +5,7 @@
 //! arithmetic runs on all lanes regardless. A vector is a real register for each component.
 
 use super::Span;
-use crate::blackboard::{Combine, Type, Value, Variable};
+use crate::blackboard::{Combine, Field, Type, Value, Variable};
 
 /// An index among the registers of one [`Bank`].
 pub(super) type Register = u16;
@@ -212,6 +212,13 @@ pub(super) enum Op {
         from: Place,
         into: Place,
         constants: super::Constants,
+        span: Span,
+    },
+    /// Reads a field of whoever a handle names.
+    Field {
+        handle: Register,
+        field: Field,
+        into: Place,
         span: Span,
     },
     Random {

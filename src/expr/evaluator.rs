@@ -2,8 +2,8 @@
 
 use super::machine::{Workspace, split_origin};
 use super::{Fault, Program};
-use crate::blackboard::{Blackboard, Type, Value, View};
-use crate::simd::{BLOCK, Kernel, Lanes, Portable};
+use crate::blackboard::{Blackboard, Field, Frozen, Others, Type, Value, View};
+use crate::simd::{BLOCK, Kernel, Lanes, Portable, StandardFloats};
 use crate::{Executor, Handle, LengthError, StaleHandle};
 
 /// A program was not run, or one agent's run of it stopped.
@@ -36,6 +36,8 @@ pub struct Evaluator {
     /// One for each task.
     workspaces: Vec<Workspace>,
     faults: Vec<Fault>,
+    fields: Vec<Field>,
+    frozen: Frozen,
 }
 
 impl Evaluator {
@@ -51,6 +53,7 @@ impl Evaluator {
         board: &mut Blackboard,
         agent: Handle,
     ) -> Result<Value, EvalError> {
+        let _floats = StandardFloats::enter();
         self.begin(program, board, 1)?;
         let row = board.rows().row(agent)?;
         let (_, mut view) = board.view();
@@ -124,7 +127,14 @@ impl Evaluator {
         let task_blocks = executor.task_size(blocks, WORTH_A_THREAD.div_ceil(program.ops.len()));
         let count = blocks.div_ceil(task_blocks);
         self.begin(program, board, count)?;
+        let _floats = StandardFloats::enter();
+        self.fields.clear();
+        self.fields.extend(program.fields());
+        if !self.fields.is_empty() {
+            self.frozen.update(board, &self.fields, None);
+        }
         let (rows, mut view) = board.view();
+        view.others = Others::Frozen(std::slice::from_ref(&self.frozen));
         let chosen = agents.unwrap_or(rows.alive_mask()).chunks(task_blocks);
         let parts = rows.alive_mask().chunks(task_blocks).zip(chosen).zip(&mut self.workspaces);
         let tasks = parts.enumerate().map(|(index, ((alive, chosen), workspace))| Task {
@@ -137,6 +147,7 @@ impl Evaluator {
             output: output.take(task_blocks),
         });
         executor.for_each(tasks, |task| executor.run(task));
+        self.frozen.release();
         self.finish(board, count);
         Ok(())
     }
@@ -153,6 +164,7 @@ impl Evaluator {
         if self.workspaces.len() < tasks {
             self.workspaces.resize_with(tasks, Workspace::default);
         }
+        self.workspaces.iter_mut().for_each(Workspace::clear);
         self.faults.clear();
         Ok(())
     }

@@ -18,6 +18,10 @@ pub enum FaultKind {
     NotANumber,
     #[error("the string would be longer than {} bytes", Text::MAX_BYTES)]
     TextTooLong,
+    #[error("the handle names nobody who is alive; test it with `alive`")]
+    NotAlive,
+    #[error("the other's variable is of another type")]
+    OtherType,
 }
 
 impl From<Refusal> for FaultKind {

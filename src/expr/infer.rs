@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::compile::wrong_call;
+use super::compile::{field_type, wrong_call};
 use super::program::Names;
 use super::syntax::{AssignOp, BinaryOp, Expr, ExprKind, Script, UnaryOp};
 use super::{CompileError, Span};
@@ -14,6 +14,8 @@ enum Flow {
     Copy,
     /// `+=`, `-=` or `*=`, which leave an integer one.
     Accumulate,
+    /// It is another agent's, whose numbers are read as reals.
+    Field,
     Arithmetic,
 }
 
@@ -21,7 +23,7 @@ impl Flow {
     fn apply(self, ty: Type) -> Type {
         match self {
             Self::Copy | Self::Accumulate if ty.is_integer() => Type::I64,
-            Self::Copy if ty == Type::Bool => ty,
+            Self::Copy | Self::Field if ty == Type::Bool => ty,
             _ if ty.is_number() => Type::F64,
             _ => ty,
         }
@@ -37,6 +39,8 @@ pub(crate) struct Inferred {
     pub defined: bool,
     /// Whether its type comes from a weak one.
     pub guessed: bool,
+    /// Whether it is named as anything but another agent's field.
+    is_own: bool,
     /// The variables that it is stored in.
     feeds: Vec<(usize, Flow)>,
 }
@@ -48,6 +52,8 @@ pub(crate) struct Inference {
     by_name: BTreeMap<String, usize>,
     /// Types for the variables that get no other.
     last_resorts: Vec<(usize, Type)>,
+    /// The variables that are read as other agents' fields, and then stored.
+    fields: Vec<usize>,
     /// The first call that no types would make right.
     wrong_call: Option<(Span, String)>,
 }
@@ -83,6 +89,15 @@ impl Inference {
     /// The variables, in the order that they were first named.
     pub fn solve(mut self) -> impl Iterator<Item = Inferred> {
         self.spread();
+        for field in std::mem::take(&mut self.fields) {
+            let Inferred { ty, feeds, .. } = &mut self.variables[field];
+            if ty.is_none() {
+                for (target, _) in Vec::from_iter(feeds.extract_if(.., |it| it.1 >= Flow::Field)) {
+                    self.raise(target, Type::F64);
+                }
+            }
+        }
+        self.spread();
         let certain: Vec<_> = self.variables.iter().map(|variable| variable.ty).collect();
         for &(variable, ty) in &self.last_resorts {
             self.variables[variable].ty.get_or_insert(ty);
@@ -91,6 +106,7 @@ impl Inference {
         self.variables
             .into_iter()
             .zip(certain)
+            .filter(|(variable, _)| variable.is_own)
             .map(|(variable, certain)| Inferred { guessed: variable.ty != certain, ..variable })
     }
 
@@ -132,6 +148,27 @@ impl Inference {
     }
 
     fn undeclared(&mut self, name: String) -> usize {
+        let variable = self.entry(name);
+        self.variables[variable].is_own = true;
+        variable
+    }
+
+    /// Another agent's field has the type of the reader's own variable of that name, if there is one.
+    fn store_field(&mut self, name: &str, target: Target, names: Names<'_>) {
+        let own = names.board.lookup(name).map(|variable| names.board.ty(variable));
+        let is_known = own.is_some() || ["x", "y", "z", "w", "position", "facing"].contains(&name);
+        match target {
+            Some((variable, flow)) if !is_known => {
+                let source = self.entry(name.to_owned());
+                self.variables[source].feeds.push((variable, flow.max(Flow::Field)));
+                self.fields.push(source);
+            }
+            _ if name.len() == 1 && "xyzw".contains(name) => self.store(Type::F64, target),
+            _ => self.store(field_type(name, own), target),
+        }
+    }
+
+    fn entry(&mut self, name: String) -> usize {
         *self.by_name.entry(name).or_insert_with_key(|name| {
             let name = name.clone();
             self.variables.push(Inferred {
@@ -139,6 +176,7 @@ impl Inference {
                 ty: None,
                 defined: false,
                 guessed: false,
+                is_own: false,
                 feeds: Vec::new(),
             });
             self.variables.len() - 1
@@ -167,12 +205,16 @@ impl Inference {
                 Ok(ty) => self.store(ty, target),
                 Err(variable) => self.variables[variable].feeds.extend(target),
             },
-            ExprKind::Field { base, .. } => operands(Type::F64, None, &mut [&**base].into_iter()),
+            ExprKind::Field { base, name } => {
+                self.store_field(name, target, names);
+                self.visit(base, None, names);
+            }
             ExprKind::Call { function, arguments } => {
                 let (ty, passing) = match function.as_str() {
                     "vec2" => (Type::Vec2, None),
                     "vec3" => (Type::Vec3, None),
-                    "lerp" => (Type::F64, computed),
+                    "lerp" | "normalize" => (Type::F64, computed),
+                    "alive" => (Type::Bool, None),
                     _ => (Type::F64, None),
                 };
                 operands(ty, passing, &mut arguments.iter());

@@ -8,7 +8,7 @@ use super::compile::Compiler;
 use super::infer::Inference;
 use super::syntax::Script;
 use super::{CompileError, Fault, Span};
-use crate::blackboard::{Blackboard, Schema, Type, Value, VariableOptions};
+use crate::blackboard::{Blackboard, Field, Schema, Type, Value, VariableOptions};
 
 /// Names that stand for values in scripts, such as the members of an enum.
 #[derive(Clone, Debug, Default)]
@@ -121,6 +121,7 @@ impl Program {
         names: Names<'_>,
         usage: Usage,
     ) -> Result<Self, CompileError> {
+        let _floats = crate::simd::StandardFloats::enter();
         Compiler::compile(script, names, usage)
     }
 
@@ -142,6 +143,13 @@ impl Program {
     /// The cause of one of its faults, with the line, the column and a caret under the place.
     pub fn explain(&self, fault: &Fault) -> String {
         CompileError::new(&self.source, fault.span, fault.kind).to_string()
+    }
+
+    /// What it reads of other agents.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = Field> {
+        self.ops
+            .iter()
+            .filter_map(|op| if let Op::Field { field, .. } = op { Some(*field) } else { None })
     }
 
     /// The program, if it is nothing but one test of columns.

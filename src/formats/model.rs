@@ -8,9 +8,11 @@ use encoding_rs::UTF_8;
 
 use super::budget::Budget;
 use super::build::Builder;
+use super::primitive::rigid_parts;
 use super::{LoadError, LoadOptions, Primitive, file};
 use crate::animation::{Clip, Skeleton};
 use crate::scene::{Local, Prefab};
+use crate::simd::StandardFloats;
 
 /// A glTF 2.0, VRM, FBX or BVH file, ready to play. The format is told from the content, not the suffix.
 ///
@@ -120,11 +122,28 @@ impl Model {
 
 fn read(
     bytes: &[u8],
-    #[cfg_attr(not(feature = "gltf"), allow(unused_variables))] external: External<'_>,
+    external: External<'_>,
     options: &LoadOptions,
     budget: &Budget,
 ) -> Result<Model, LoadError> {
-    let builder = Builder::new(options, budget)?;
+    let _floats = StandardFloats::enter();
+    let mut model = read_format(bytes, external, Builder::new(options, budget)?)?;
+    let mut parts = rigid_parts(&model.skeleton, &mut model.primitives);
+    // A level with more objects than that is no character, and needs none.
+    if parts.len() > Skeleton::MAX_PARTS {
+        parts.clear();
+        model.primitives.iter_mut().for_each(|primitive| primitive.part = None);
+    }
+    let skeleton = Arc::get_mut(&mut model.skeleton).expect("clips hold a copy of their own");
+    skeleton.set_parts(parts).map_err(LoadError::malformed)?;
+    Ok(model)
+}
+
+fn read_format(
+    bytes: &[u8],
+    #[cfg_attr(not(feature = "gltf"), allow(unused_variables))] external: External<'_>,
+    builder: Builder<'_>,
+) -> Result<Model, LoadError> {
     #[cfg(feature = "gltf")]
     if bytes.starts_with(b"glTF") || opens_with(bytes, "{") {
         return super::gltf::read(bytes, external, builder);

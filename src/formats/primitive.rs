@@ -1,8 +1,11 @@
 //! The geometry of a model.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::animation::skinning::Mesh;
+use crate::animation::{Part, Skeleton};
+use crate::math::Aabb;
 
 /// One set: a pair for each vertex, or none.
 pub(super) type TextureCoordinates = Arc<[[f32; 2]]>;
@@ -13,6 +16,7 @@ pub struct Primitive {
     pub(super) joint: usize,
     pub(super) index: usize,
     pub(super) skin: Option<usize>,
+    pub(super) part: Option<usize>,
     pub(super) mesh: Result<Arc<Mesh>, NoVertices>,
     pub(super) triangles: Arc<[[u32; 3]]>,
     pub(super) texture_coordinates: Vec<TextureCoordinates>,
@@ -47,7 +51,16 @@ impl Primitive {
         self.skin
     }
 
+    /// For a rigid one with vertices, its index among the skeleton's
+    /// [parts](crate::animation::Skeleton::parts).
+    pub fn part(&self) -> Option<usize> {
+        self.part
+    }
+
     /// Its vertices.
+    ///
+    /// # Errors
+    /// It has none that can be read.
     pub fn mesh(&self) -> Result<&Arc<Mesh>, NoVertices> {
         self.mesh.as_ref().map_err(|reason| *reason)
     }
@@ -71,4 +84,24 @@ impl Primitive {
     pub fn material(&self) -> Option<usize> {
         self.material
     }
+}
+
+/// A part for each node with rigid primitives, which are told its index. A node's are neighbours.
+pub(super) fn rigid_parts(skeleton: &Skeleton, primitives: &mut [Primitive]) -> Vec<Part> {
+    let (mut parts, mut measured) = (Vec::<Part>::new(), BTreeMap::new());
+    for primitive in primitives.iter_mut().filter(|primitive| primitive.skin.is_none()) {
+        let Ok(mesh) = &primitive.mesh else { continue };
+        let measure = || mesh.vertex_bounds().fold(Aabb::EMPTY, Aabb::union);
+        let bounds = *measured.entry(Arc::as_ptr(mesh)).or_insert_with(measure);
+        if !bounds.is_finite() {
+            continue;
+        }
+        let source = skeleton.source_indices()[primitive.joint];
+        match parts.last_mut().filter(|part| part.joint == source) {
+            Some(part) => part.bounds = part.bounds.union(bounds),
+            None => parts.push(Part::new(&skeleton.names()[primitive.joint], source, bounds)),
+        }
+        primitive.part = Some(parts.len() - 1);
+    }
+    parts
 }

@@ -1,10 +1,15 @@
 //! Generational handles to the rows of plain-data columns.
 
 mod persist;
+mod shared;
 
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
+
+pub(crate) use self::shared::SharedRows;
+use crate::Executor;
+use crate::heap::flat;
 
 /// Where a family's number lies in a generation.
 const FAMILY_SHIFT: u32 = 24;
@@ -34,6 +39,12 @@ impl Handle {
     #[inline]
     pub fn family(self) -> u8 {
         (self.generation >> FAMILY_SHIFT) as u8
+    }
+
+    /// The same row and occupant in another family.
+    pub(crate) fn in_family(self, family: u8) -> Self {
+        let occupant = self.generation % (1 << FAMILY_SHIFT);
+        Self { generation: u32::from(family) << FAMILY_SHIFT | occupant, ..self }
     }
 
     /// The handle as one number, for storing outside Rust. [`Handle::NONE`] is 0.
@@ -87,6 +98,14 @@ pub struct Rows {
 }
 
 impl Rows {
+    const EMPTY: Self = Self {
+        generations: Vec::new(),
+        alive: Vec::new(),
+        alive_count: 0,
+        reusable: Vec::new(),
+        family: None,
+    };
+
     /// No rows.
     pub fn new() -> Self {
         Self::default()
@@ -94,6 +113,9 @@ impl Rows {
 
     /// Makes its handles differ from those of every other family. A row's handles then repeat after
     /// 2^24 - 1 occupants, and not after 2^32 - 1.
+    ///
+    /// # Errors
+    /// Something has been spawned in it.
     pub fn join_family(&mut self, family: u8) -> Result<(), HasSpawned> {
         if self.row_count() > 0 {
             return Err(HasSpawned);
@@ -144,6 +166,9 @@ impl Rows {
     }
 
     /// Frees the handle's row, and returns that row.
+    ///
+    /// # Errors
+    /// The handle is not alive.
     pub fn despawn(&mut self, handle: Handle) -> Result<usize, StaleHandle> {
         let row = self.row(handle)?;
         let word = row / 64;
@@ -153,7 +178,10 @@ impl Rows {
         Ok(row)
     }
 
-    /// The handle's row, if the handle is alive.
+    /// The handle's row.
+    ///
+    /// # Errors
+    /// The handle is not alive.
     #[inline]
     pub fn row(&self, handle: Handle) -> Result<usize, StaleHandle> {
         if self.contains(handle) { Ok(handle.row()) } else { Err(StaleHandle { handle }) }
@@ -190,9 +218,18 @@ impl Rows {
         self.generations.len()
     }
 
+    /// How many rows each task should take: a multiple of `least`, the number of the living that is
+    /// worth waking a thread for.
+    pub(crate) fn task_size(&self, executor: &Executor, least: usize) -> usize {
+        if self.alive_count / 2 < least {
+            return self.row_count().max(1).next_multiple_of(least);
+        }
+        executor.task_size(self.row_count(), least)
+    }
+
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.generations) + heap_bytes(&self.alive) + heap_bytes(&self.reusable)
+        flat(&self.generations) + flat(&self.alive) + flat(&self.reusable)
     }
 
     /// Bit `row % 64` of word `row / 64` is set while the row is in use.
@@ -245,9 +282,21 @@ pub(crate) fn has_bit(words: &[u64], bit: usize) -> bool {
     words[bit / 64] >> (bit % 64) & 1 == 1
 }
 
-/// The bytes that a column has taken from the heap, not counting what its elements own.
-pub(crate) fn heap_bytes<T>(column: &Vec<T>) -> usize {
-    column.capacity() * size_of::<T>()
+/// The same for a bit set that may end before the bit.
+#[inline(always)]
+pub(crate) fn has_bit_within(words: &[u64], bit: usize) -> bool {
+    words.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
+}
+
+/// Sets or clears a bit. The bit set grows to hold one that is set.
+#[inline]
+pub(crate) fn set_bit(words: &mut Vec<u64>, bit: usize, on: bool) {
+    if on && bit / 64 >= words.len() {
+        words.resize(bit / 64 + 1, 0);
+    }
+    if let Some(word) = words.get_mut(bit / 64) {
+        *word = *word & !(1 << (bit % 64)) | u64::from(on) << (bit % 64);
+    }
 }
 
 /// Stores the value of a row that [`Rows::spawn`] just gave out.

@@ -1,21 +1,25 @@
 //! Rows in a snapshot.
 
-use super::{Handle, Rows};
+use super::{Bits, Handle, Rows};
 use crate::snapshot::{Persist, Section, SnapshotError, Writer};
 
 impl Persist for Rows {
     fn save(&self, out: &mut Writer<'_>) {
         out.handles(self.handles());
-        let free = (0..self.row_count()).filter(|&row| self.handle(row).is_none());
+        let free = (0..)
+            .step_by(64)
+            .zip(&self.alive)
+            .flat_map(|(first, alive)| Bits(!alive).map(move |bit| first + bit));
+        let free = free.take_while(|&row| row < self.row_count());
         out.column("free", free.map(|row| [self.generations[row]]));
     }
 
     fn check(&self, from: Section<'_>) -> Result<(), SnapshotError> {
-        self.restored(from).map(drop)
+        self.restored(from, None).map(drop)
     }
 
     fn restore(&mut self, from: Section<'_>) -> Result<(), SnapshotError> {
-        self.clone_from(&self.restored(from)?);
+        self.clone_from(&self.restored(from, None)?);
         Ok(())
     }
 
@@ -25,8 +29,18 @@ impl Persist for Rows {
 }
 
 impl Rows {
-    /// The rows that a section holds, which must be of the same family as these.
-    pub(crate) fn restored(&self, from: Section<'_>) -> Result<Self, SnapshotError> {
+    /// A saved handle of these rows, as it is now.
+    pub(crate) fn adopt(&self, saved: Handle) -> Handle {
+        self.family.map_or(saved, |own| saved.in_family(own))
+    }
+
+    /// The rows that a section holds, in the family of these. They must have been saved in that, or
+    /// else in `saved_family`.
+    pub(crate) fn restored(
+        &self,
+        from: Section<'_>,
+        saved_family: Option<u8>,
+    ) -> Result<Self, SnapshotError> {
         let (mut living, free) =
             (from.handles()?.peekable(), from.field("free")?.column::<u32, 1>()?);
         let (alive_count, mut free) = (living.len(), free.iter());
@@ -47,9 +61,11 @@ impl Rows {
                 free.next().ok_or_else(|| from.malformed("its handles are out of order"))?[0]
             };
             let family = Handle { row: 0, generation }.family();
-            if let Some(own) = self.family.filter(|&own| own != family) {
+            if let Some(own) = saved_family.or(self.family).filter(|&own| own != family) {
                 return Err(from.other_assets(format!("it was number {family}, and is now {own}")));
             }
+            let handle = Handle { row: 0, generation };
+            let generation = self.family.map_or(handle, |own| handle.in_family(own)).generation;
             if generation == 0 {
                 return Err(from.malformed(format!("row {row} has no generation")));
             }

@@ -44,7 +44,7 @@ pub(super) struct Links {
 
 impl Links {
     pub fn heap_bytes(&self) -> usize {
-        crate::rows::heap_bytes(&self.families)
+        crate::heap::flat(&self.families)
     }
 
     /// Starts again with that many indices, all detached.

@@ -20,7 +20,7 @@ pub use query::Traversal;
 
 use std::fmt;
 
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 use crate::{Handle, LengthError, Rows};
 use links::Links;
 use slots::Slots;
@@ -150,11 +150,11 @@ impl Scene {
         };
         self.rows.heap_bytes()
             + self.links.heap_bytes()
-            + heap_bytes(&self.names)
+            + flat(&self.names)
             + self.names.iter().flatten().map(|name| name_bytes(name)).sum::<usize>()
-            + heap_bytes(&self.hidden)
+            + flat(&self.hidden)
             + self.slots.heap_bytes()
-            + heap_bytes(&self.misplaced)
+            + flat(&self.misplaced)
             + self.pass.heap_bytes()
     }
 

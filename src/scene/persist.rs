@@ -96,7 +96,7 @@ pub(crate) struct Saved<'a> {
 
 impl<'a> Saved<'a> {
     fn read(from: Section<'a>, like: &Rows) -> Result<Self, SnapshotError> {
-        let rows = like.restored(from)?;
+        let rows = like.restored(from, None)?;
         let (alive, count) = (rows.alive_mask(), rows.alive_count());
         let mut parents = vec![NO_PARENT; rows.row_count()];
         for (index, [parent]) in set_bits(alive).zip(from.column("parent", count)?.iter()) {

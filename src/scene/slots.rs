@@ -4,8 +4,9 @@
 //! leaves no more than holes behind. They are sorted again only after edits in proportion to them.
 
 use super::{Local, SceneNode};
+use crate::heap::flat;
 use crate::math::{Affine, Transform, Vec3};
-use crate::rows::{heap_bytes, put};
+use crate::rows::put;
 use crate::simd::{Quad, prefetch};
 
 /// The parent of a root, or of a hole.
@@ -210,13 +211,13 @@ impl Slots {
 
     pub fn heap_bytes(&self) -> usize {
         let Locals { rotations, translations, scales, forms } = &self.locals;
-        [rotations, translations, scales].map(heap_bytes).iter().sum::<usize>()
-            + heap_bytes(forms)
-            + heap_bytes(&self.slot_of)
-            + heap_bytes(&self.nodes)
-            + heap_bytes(&self.parents)
-            + heap_bytes(&self.worlds)
-            + heap_bytes(&self.dirty)
+        [rotations, translations, scales].map(flat).iter().sum::<usize>()
+            + flat(forms)
+            + flat(&self.slot_of)
+            + flat(&self.nodes)
+            + flat(&self.parents)
+            + flat(&self.worlds)
+            + flat(&self.dirty)
     }
 
     #[inline]

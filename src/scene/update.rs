@@ -7,8 +7,9 @@ use super::kernel::{Listed, Run, Scanned};
 use super::slots::{NO_PARENT, Slots};
 use super::{Scene, SceneNode};
 use crate::Executor;
+use crate::heap::flat;
 use crate::math::Affine;
-use crate::rows::{Bits, heap_bytes, set_bits};
+use crate::rows::{Bits, set_bits};
 use crate::simd::prefetch;
 
 /// Once this part of the slots has changed, scanning them all is cheaper than following links.
@@ -60,8 +61,8 @@ impl Pass {
             shared: Shared { slots, positions, worlds, .. },
             ..
         } = self;
-        let numbers: usize = [list, tops, slots, positions].map(heap_bytes).iter().sum();
-        numbers + heap_bytes(changed) + spare.heap_bytes() + heap_bytes(worlds)
+        let numbers: usize = [list, tops, slots, positions].map(flat).iter().sum();
+        numbers + flat(changed) + spare.heap_bytes() + flat(worlds)
     }
 }
 

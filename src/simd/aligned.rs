@@ -15,7 +15,7 @@ pub(crate) struct AlignedVec(Vec<Line>);
 
 impl AlignedVec {
     pub fn heap_bytes(&self) -> usize {
-        crate::rows::heap_bytes(&self.0)
+        crate::heap::flat(&self.0)
     }
 
     /// The first `len` values of type `T`, which it has room for.

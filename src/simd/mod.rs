@@ -10,6 +10,7 @@ mod aligned;
 mod backend;
 #[cfg(emulate_avx512)]
 mod emulated;
+mod float_mode;
 mod lanes;
 pub(crate) mod masks;
 mod portable;
@@ -25,6 +26,7 @@ mod x86;
 pub(crate) use aligned::{AlignedVec, LINE_BYTES};
 pub(crate) use backend::Simd;
 pub use backend::{Backend, BackendError};
+pub(crate) use float_mode::StandardFloats;
 pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
 pub(crate) use portable::Portable;
 pub(crate) use prefetch::{prefetch, prefetch_ahead};

@@ -29,6 +29,8 @@ trait Storage: Any + Send + Sync {
     fn heap_bytes(&self) -> usize;
     fn start(&mut self) -> NonNull<()>;
     fn boxed_clone(&self) -> Box<dyn Storage>;
+    /// `source` has the same type.
+    fn copy_from(&mut self, source: &dyn Storage);
 }
 
 impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
@@ -46,7 +48,7 @@ impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
     }
 
     fn heap_bytes(&self) -> usize {
-        size_of::<Self>() + crate::rows::heap_bytes(&self.blocks)
+        size_of::<Self>() + crate::heap::flat(&self.blocks)
     }
 
     fn start(&mut self) -> NonNull<()> {
@@ -55,6 +57,11 @@ impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
 
     fn boxed_clone(&self) -> Box<dyn Storage> {
         Box::new(self.clone())
+    }
+
+    fn copy_from(&mut self, source: &dyn Storage) {
+        let source: &Self = (source as &dyn Any).downcast_ref().expect("it has the same type");
+        self.blocks.clone_from(&source.blocks);
     }
 }
 
@@ -133,6 +140,23 @@ impl Table {
         self.columns.truncate(count);
     }
 
+    /// Becomes a copy of some columns of another table, in the memory that it has.
+    pub fn copy_from(&mut self, source: &Self, columns: &[usize]) {
+        // If a clone panics, no block is lent out.
+        self.blocks = 0;
+        self.columns.truncate(columns.len());
+        for (at, source) in columns.iter().map(|&column| &source.columns[column]).enumerate() {
+            match self.columns.get_mut(at) {
+                Some(own) if own.type_id == source.type_id => {
+                    own.change(|cells| cells.copy_from(&*source.storage));
+                }
+                Some(own) => *own = source.clone(),
+                None => self.columns.push(source.clone()),
+            }
+        }
+        self.blocks = source.blocks;
+    }
+
     /// Makes room for at least this many rows.
     pub fn grow(&mut self, rows: usize) {
         let blocks = rows.div_ceil(BLOCK);
@@ -150,7 +174,7 @@ impl Table {
     /// Without what its cells own.
     pub fn heap_bytes(&self) -> usize {
         let cells = self.columns.iter().map(|column| column.storage.heap_bytes());
-        crate::rows::heap_bytes(&self.columns) + cells.sum::<usize>()
+        crate::heap::flat(&self.columns) + cells.sum::<usize>()
     }
 
     /// What new and reset cells get.

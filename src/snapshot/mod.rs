@@ -6,6 +6,7 @@ mod compare;
 mod element;
 mod error;
 mod field;
+mod fit;
 mod reader;
 mod writer;
 
@@ -13,6 +14,8 @@ pub use compare::Difference;
 pub use element::Element;
 pub use error::SnapshotError;
 pub use field::{Column, Field};
+pub(crate) use fit::Fit;
+pub use fit::{Adjustment, Outcome};
 pub use reader::{Section, Snapshot};
 pub use writer::Writer;
 

@@ -25,12 +25,20 @@ impl<'a> Snapshot<'a> {
         bytes.extend_from_slice(&MAGIC);
         bytes.extend_from_slice(&VERSION.to_le_bytes());
         bytes.resize(HEADER_BYTES, 0);
-        write(&mut Writer { bytes, depth: 0, flags: 0 });
+        write(&mut Writer { bytes, depth: 0, flags: 0, only_hashed: false });
         let end = bytes.len();
         let length = (end + CHECKSUM_BYTES) as u64;
         bytes[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
         bytes.extend_from_slice(&xxh3_64(bytes).to_le_bytes());
         Self { body: &bytes[..end] }
+    }
+
+    /// The [state hash](Snapshot::state_hash) of what `write` would make. `scratch` is overwritten.
+    pub(crate) fn hash_of(scratch: &mut Vec<u8>, write: impl FnOnce(&mut Writer<'_>)) -> u64 {
+        scratch.clear();
+        scratch.resize(HEADER_BYTES, 0);
+        write(&mut Writer { bytes: scratch, depth: 0, flags: 0, only_hashed: true });
+        Snapshot { body: scratch }.state_hash()
     }
 
     /// Checks the header, the checksum and the structure, in time proportional to the bytes.

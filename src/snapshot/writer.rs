@@ -12,19 +12,21 @@ pub struct Writer<'a> {
     pub(super) bytes: &'a mut Vec<u8>,
     pub(super) depth: usize,
     pub(super) flags: u8,
+    /// Whether what is unhashed is left out.
+    pub(super) only_hashed: bool,
 }
 
 impl Writer<'_> {
     /// The same writer, for what hashes and comparisons leave out: whatever a camera decides, and
     /// the fingerprints of definitions.
     pub fn unhashed(&mut self) -> Writer<'_> {
-        Writer { bytes: self.bytes, depth: self.depth, flags: self.flags | flag::UNHASHED }
+        Writer { bytes: self.bytes, flags: self.flags | flag::UNHASHED, ..*self }
     }
 
     /// The same writer, for fields with a record for each of the [`Writer::handles`] of this section
     /// or else of the nearest around it. A comparison can then say whose record differs.
     pub fn owned(&mut self) -> Writer<'_> {
-        Writer { bytes: self.bytes, depth: self.depth, flags: self.flags | flag::OWNED }
+        Writer { bytes: self.bytes, flags: self.flags | flag::OWNED, ..*self }
     }
 
     /// Adds a section, and lets `write` fill it.
@@ -32,9 +34,11 @@ impl Writer<'_> {
     /// # Panics
     /// If it would lie more than 32 deep.
     pub fn section(&mut self, name: &str, write: impl FnOnce(&mut Writer<'_>)) {
-        let depth = self.depth + 1;
+        let (depth, only_hashed) = (self.depth + 1, self.only_hashed);
         assert!(depth <= MAX_DEPTH, "sections lie more than {MAX_DEPTH} deep");
-        self.entry(tag::SECTION, name, 0, |bytes| write(&mut Writer { bytes, depth, flags: 0 }));
+        self.entry(tag::SECTION, name, 0, |bytes| {
+            write(&mut Writer { bytes, depth, flags: 0, only_hashed })
+        });
     }
 
     /// Says whose the records of [owned](Writer::owned) fields are. It comes before those.
@@ -111,6 +115,9 @@ impl Writer<'_> {
 
     #[inline]
     fn entry(&mut self, tag: u8, name: &str, width: usize, payload: impl FnOnce(&mut Vec<u8>)) {
+        if self.only_hashed && self.flags & flag::UNHASHED != 0 {
+            return;
+        }
         self.bytes.extend_from_slice(&[tag, self.flags]);
         put_text(self.bytes, name);
         self.bytes.extend_from_slice(&length(width));

@@ -1,13 +1,14 @@
 //! The hierarchy of boxes.
 
-use super::node::{Node, Summary};
+use super::node::{Node, Summary, point_at};
 use super::ray::Cast;
 use super::shapes::{Shape, Surroundings};
 use super::tree::Tree;
 use super::walk::{Descent, any_leaf};
 use super::{Hit, Mask, Ray, SpatialError, is_finite};
+use crate::heap::flat;
 use crate::math::{Aabb, Frustum, Vec3};
-use crate::rows::{Bits, heap_bytes};
+use crate::rows::Bits;
 use crate::simd::{Kernel, Lanes};
 use crate::{Executor, LengthError};
 
@@ -78,7 +79,7 @@ impl Bvh {
 
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.tree.heap_bytes() + heap_bytes(&self.centers) + heap_bytes(&self.not_finite)
+        self.tree.heap_bytes() + flat(&self.centers) + flat(&self.not_finite)
     }
 
     fn arrange(&mut self, boxes: Boxes, executor: &Executor) {
@@ -164,15 +165,22 @@ impl Bvh {
         executor.run(Overlap { bvh: self, shape: Some(*frustum), found });
     }
 
+    /// Any one box that a ray meets.
     #[inline(always)]
-    pub(super) fn blocks<L: Lanes>(&self, ray: &Ray) -> bool {
-        let Some(cast) = Cast::new(ray) else { return false };
+    pub(super) fn blocker<L: Lanes>(&self, ray: &Ray) -> Option<Aabb> {
+        let (cast, mut found) = (Cast::new(ray)?, None);
         any_leaf::<L, _>(
             &self.tree,
             &cast,
             #[inline(always)]
-            |leaf| Bits(cast.children::<L>(leaf)).any(|at| Some(leaf.firsts[at]) != cast.ignored),
-        )
+            |leaf| {
+                let met = Bits(cast.children::<L>(leaf))
+                    .find(|&at| Some(leaf.firsts[at]) != cast.ignored);
+                found = met.map(|at| Aabb::new(point_at(&leaf.min, at), point_at(&leaf.max, at)));
+                found.is_some()
+            },
+        );
+        found
     }
 }
 
@@ -241,7 +249,7 @@ impl Kernel for Volley<'_, bool> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         for (ray, blocked) in self.rays.iter().zip(self.out) {
-            *blocked = self.bvh.blocks::<L>(ray);
+            *blocked = self.bvh.blocker::<L>(ray).is_some();
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::axes;
+use crate::heap::flat;
 use crate::math::{Aabb, Vec3};
-use crate::rows::heap_bytes;
 
 /// Bits of a cell's number on each axis, and of a digit of the sort.
 const BITS: u32 = 11;
@@ -40,7 +40,7 @@ impl Curve {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.entries) + heap_bytes(&self.spare)
+        flat(&self.entries) + flat(&self.spare)
     }
 
     pub fn len(&self) -> usize {

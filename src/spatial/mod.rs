@@ -2,6 +2,7 @@
 //!
 #![doc = include_str!("../../docs/spatial.md")]
 
+mod around;
 mod bvh;
 mod curve;
 mod nearest;
@@ -9,12 +10,14 @@ mod neighbors;
 mod node;
 mod points;
 mod ray;
+mod shadow;
 mod shapes;
 mod sight;
 mod tree;
 mod walk;
 mod within;
 
+pub(crate) use around::distance_squared;
 pub use bvh::Bvh;
 pub use neighbors::{Neighbors, Search};
 pub use points::{PointIndex, Points};

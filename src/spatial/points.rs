@@ -3,8 +3,8 @@
 use super::node::{FAN, Row, Summary};
 use super::tree::Tree;
 use super::{Mask, SpatialError, axes, is_finite};
+use crate::heap::flat;
 use crate::math::{Aabb, Vec3};
-use crate::rows::heap_bytes;
 use crate::{Executor, LengthError};
 
 /// What a [`PointIndex`] is built from. A point's index is its place in these slices.
@@ -13,12 +13,13 @@ pub struct Points<'a, P> {
     positions: &'a [P],
     teams: Option<&'a [u16]>,
     alive: Mask<'a>,
+    noticeable: Mask<'a>,
 }
 
 impl<'a, P: Copy + Into<Vec3>> Points<'a, P> {
     /// Positions as `Vec3` or `[f32; 3]`, or as `Vec2`, which lie at z = 0.
     pub fn new(positions: &'a [P]) -> Self {
-        Self { positions, teams: None, alive: Mask::default() }
+        Self { positions, teams: None, alive: Mask::default(), noticeable: Mask::default() }
     }
 
     /// Each point's team. By default every point is an enemy of all the others.
@@ -33,6 +34,11 @@ impl<'a, P: Copy + Into<Vec3>> Points<'a, P> {
     #[must_use]
     pub fn with_alive(self, alive: &'a [u64]) -> Self {
         Self { alive: Mask(Some(alive)), ..self }
+    }
+
+    /// Those whose bit is clear look for enemies, but nothing finds them. It has a bit for each.
+    pub(crate) fn with_noticeable(self, noticeable: &'a [u64]) -> Self {
+        Self { noticeable: Mask(Some(noticeable)), ..self }
     }
 }
 
@@ -103,13 +109,16 @@ impl PointIndex {
                 self.not_finite.push(index as u32);
             }
         }
-        self.index(executor);
+        self.index(points.noticeable, executor);
         Ok(&self.not_finite)
     }
 
-    fn index(&mut self, executor: &Executor) {
+    fn index(&mut self, noticeable: Mask<'_>, executor: &Executor) {
         let Self { tree, positions, teams, .. } = self;
-        tree.arrange((0..positions.len()).filter(|&at| is_finite(positions[at])), positions);
+        tree.arrange(
+            (0..positions.len()).filter(|&at| is_finite(positions[at]) && noticeable.has(at)),
+            positions,
+        );
         tree.fit(executor, |cluster, members| {
             let mut whole = Summary::EMPTY;
             cluster.positions = [[f32::NAN; FAN]; 3];
@@ -127,7 +136,7 @@ impl PointIndex {
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         let Self { tree, positions, teams, not_finite } = self;
-        tree.heap_bytes() + heap_bytes(positions) + heap_bytes(teams) + heap_bytes(not_finite)
+        tree.heap_bytes() + flat(positions) + flat(teams) + flat(not_finite)
     }
 
     /// How many points were given, with those that are left out: the length of every output.

@@ -45,6 +45,10 @@ impl Ray {
         Self { ignored: Some(index), ..self }
     }
 
+    pub(crate) fn ignored(&self) -> Option<u32> {
+        self.ignored
+    }
+
     /// Where it starts.
     pub fn origin(&self) -> Vec3 {
         self.origin

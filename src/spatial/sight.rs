@@ -4,12 +4,13 @@ use std::f32::consts::{PI, TAU};
 
 use super::node::{Node, Row, across, load, point_at};
 use super::points::Cluster;
+use super::shadow::{Face, Shadow};
 use super::shapes::{corner_along, dot, gap_squared, minus, splat, unequal_bits};
 use super::walk::{Descent, Probe, Rank, least};
 use super::{Bvh, Mask, PointIndex, Ray, SpatialError, direction_and_length, is_finite};
 use crate::math::{Aabb, Vec3};
 use crate::rows::Bits;
-use crate::simd::{BLOCK, Kernel, Lanes};
+use crate::simd::{BLOCK, Kernel, Lanes, Portable};
 use crate::{Executor, Handle, LengthError};
 
 const ASKERS_WORTH_A_THREAD: usize = 4 * BLOCK;
@@ -24,12 +25,21 @@ pub struct Sight<'a, P = Vec3> {
     field_of_view: f32,
     askers: Mask<'a>,
     obstacles: Option<&'a Bvh>,
+    /// Pairs of teams that are no enemies, sorted, each both ways round.
+    peace: &'a [[u16; 2]],
 }
 
 impl Sight<'_> {
     /// Everyone looks all around, up to `range`, which may be infinite.
     pub fn within(range: f32) -> Self {
-        Self { range, facings: None, field_of_view: TAU, askers: Mask::default(), obstacles: None }
+        Self {
+            range,
+            facings: None,
+            field_of_view: TAU,
+            askers: Mask::default(),
+            obstacles: None,
+            peace: &[],
+        }
     }
 }
 
@@ -43,8 +53,8 @@ impl<'a, P> Sight<'a, P> {
         facings: &'a [F],
         field_of_view: f32,
     ) -> Sight<'a, F> {
-        let Self { range, askers, obstacles, .. } = self;
-        Sight { range, facings: Some(facings), field_of_view, askers, obstacles }
+        let Self { range, askers, obstacles, peace, .. } = self;
+        Sight { range, facings: Some(facings), field_of_view, askers, obstacles, peace }
     }
 
     /// Only the points whose bit is set look. The others' outputs stay as they are.
@@ -57,6 +67,10 @@ impl<'a, P> Sight<'a, P> {
     #[must_use]
     pub fn with_obstacles(self, obstacles: &'a Bvh) -> Self {
         Self { obstacles: Some(obstacles), ..self }
+    }
+
+    pub(crate) fn with_peace(self, peace: &'a [[u16; 2]]) -> Self {
+        Self { peace, ..self }
     }
 }
 
@@ -184,23 +198,33 @@ impl<P: Copy + Into<Vec3>> Kernel for Look<'_, '_, P> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { index, sight, reach, cosine, first, end, mut out } = self;
-        let mut descent = Descent::default();
+        // Neighbouring rows tend to stand behind one wall, so the latest face is tried first.
+        let (mut descent, mut face) = (Descent::default(), None);
         for block in (first..end).step_by(BLOCK) {
             let askers = sight.askers.word(block / BLOCK) & !0 >> (BLOCK - BLOCK.min(end - block));
             for row in Bits(askers).map(|bit| block + bit) {
                 let facing = sight.facings.map_or(Vec3::zero(), |facings| facings[row].into());
+                let team = index.teams.get(row).copied();
+                let friends =
+                    &sight.peace[sight.peace.partition_point(|pair| Some(pair[0]) < team)..];
                 let mut eye = Eye {
                     asker: row as u32,
                     position: index.positions[row],
-                    team: index.teams.get(row).map_or(NO_TEAM, |&team| team.into()),
+                    team: team.map_or(NO_TEAM, f32::from),
+                    friends: &friends[..friends.partition_point(|pair| Some(pair[0]) == team)],
                     facing: direction_and_length(facing).0,
                     cosine: if facing == Vec3::zero() { ALL_AROUND } else { cosine },
                     obstacles: sight.obstacles,
                     hidden: None,
+                    face: None,
+                    shadows: Default::default(),
+                    shadow_count: 0,
                     best: Rank::beyond(reach),
                 };
                 if is_finite(eye.position) && is_finite(facing) {
+                    face.into_iter().for_each(|face| eye.add_shadow(face));
                     descent.search::<L, _>(&index.tree, &mut eye);
+                    face = eye.face.or(face.filter(|_| eye.best.found().is_none()));
                 }
                 out.write(row - first, eye.best.found());
             }
@@ -211,24 +235,63 @@ impl<P: Copy + Into<Vec3>> Kernel for Look<'_, '_, P> {
 /// Differs from the team of every point and every group.
 const NO_TEAM: f32 = -2.0;
 
+const MOST_SHADOWS: usize = 4;
+
 /// One asker's search. Ranks hold the squares of distances.
 struct Eye<'a> {
     asker: u32,
     position: Vec3,
     team: f32,
+    /// Its team, with each that is no enemy of that.
+    friends: &'a [[u16; 2]],
     facing: Vec3,
     /// Of the angle from the facing to the cone's edge.
     cosine: f32,
     obstacles: Option<&'a Bvh>,
     /// The latest place that proved to be behind an obstacle. A whole team may stand on it.
     hidden: Option<Vec3>,
+    /// The latest that has blocked a ray of its own.
+    face: Option<Face>,
+    /// Of the latest faces, as a ring.
+    shadows: [Shadow; MOST_SHADOWS],
+    shadow_count: usize,
     best: Rank,
 }
 
 impl Eye<'_> {
     #[inline(always)]
     fn enemies<L: Lanes>(&self, teams: &[f32]) -> u64 {
-        unequal_bits(L::load(teams), L::splat(self.team))
+        let mut enemies = unequal_bits(L::load(teams), L::splat(self.team));
+        for &[_, friend] in self.friends {
+            enemies &= unequal_bits(L::load(teams), L::splat(friend.into()));
+        }
+        enemies
+    }
+
+    #[inline(always)]
+    fn add_shadow(&mut self, face: Face) {
+        if let Some(shadow) = Shadow::new(face, self.position) {
+            self.shadows[self.shadow_count % MOST_SHADOWS] = shadow;
+            self.shadow_count += 1;
+        }
+    }
+
+    /// The boxes that are known to be behind an obstacle.
+    #[inline(always)]
+    fn in_shadow<L: Lanes>(&self, min: [L; 3], max: [L; 3]) -> u64 {
+        let mut hidden = 0;
+        for shadow in &self.shadows[..self.shadow_count.min(MOST_SHADOWS)] {
+            hidden |= shadow.hides(min, max);
+        }
+        hidden
+    }
+
+    #[inline(always)]
+    fn points_in_shadow<L: Lanes>(&self, cluster: &Cluster) -> u64 {
+        across::<L>(
+            #[inline(always)]
+            |at| self.in_shadow::<L>(load(&cluster.positions, at), load(&cluster.positions, at)),
+        )
     }
 }
 
@@ -260,15 +323,17 @@ impl Probe<Cluster> for Eye<'_> {
                 }
                 let ahead = dot(minus(corner_along(facing, min, max), position), facing);
                 let outside = ahead.less_bits(L::splat(self.cosine) * squared.sqrt());
-                self.enemies::<L>(&node.teams[at..]) & !outside
+                self.enemies::<L>(&node.teams[at..]) & !outside & !self.in_shadow(min, max)
             },
         )
     }
 
     #[inline(always)]
     fn skips(&self, node: &Node, lane: usize) -> bool {
+        // Only a ray that was blocked can have taught it anything new.
         self.hidden.is_some_and(|place| {
-            place == point_at(&node.min, lane) && place == point_at(&node.max, lane)
+            let (min, max) = (point_at(&node.min, lane), point_at(&node.max, lane));
+            place == min && place == max || self.in_shadow::<Portable>(splat(min), splat(max)) != 0
         })
     }
 
@@ -286,6 +351,9 @@ impl Probe<Cluster> for Eye<'_> {
                     & self.enemies::<L>(&cluster.teams[at..])
             },
         );
+        if self.shadow_count > 0 && lanes != 0 {
+            lanes &= !self.points_in_shadow::<L>(cluster);
+        }
         while let Some((rank, lane)) = least::<L>(lanes, &distances, &cluster.indices) {
             lanes ^= 1 << lane;
             let place = point_at(&cluster.positions, lane);
@@ -294,11 +362,19 @@ impl Probe<Cluster> for Eye<'_> {
             } else if rank.index() == self.asker || self.hidden == Some(place) {
                 continue;
             }
-            match self.obstacles {
-                Some(boxes) if boxes.blocks::<L>(&Ray::between(self.position, place)) => {
-                    self.hidden = Some(place);
+            let Some(boxes) = self.obstacles else { return self.best = rank };
+            let Some(obstacle) = boxes.blocker::<L>(&Ray::between(self.position, place)) else {
+                return self.best = rank;
+            };
+            self.hidden = Some(place);
+            match Face::entered(obstacle, self.position, place) {
+                // Every ray from within an obstacle meets it.
+                None => return self.best = Rank::beyond(0.0),
+                Some(face) if self.face.replace(face) != Some(face) => {
+                    self.add_shadow(face);
+                    lanes &= !self.points_in_shadow::<L>(cluster);
                 }
-                _ => return self.best = rank,
+                Some(_) => {}
             }
         }
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::curve::Curve;
 use super::node::{FAN, Node, Summary};
 use crate::Executor;
+use crate::heap::flat;
 use crate::math::Vec3;
-use crate::rows::heap_bytes;
 
 /// No path from the root has more nodes, so a search needs no more stack.
 pub(super) const MAX_DEPTH: usize = 20;
@@ -61,12 +61,12 @@ impl<Leaf: Clone + Default + Send> Tree<Leaf> {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.nodes)
-            + heap_bytes(&self.leaves)
-            + heap_bytes(&self.branches)
-            + heap_bytes(&self.runs)
+        flat(&self.nodes)
+            + flat(&self.leaves)
+            + flat(&self.branches)
+            + flat(&self.runs)
             + self.curve.heap_bytes()
-            + heap_bytes(&self.undivided)
+            + flat(&self.undivided)
     }
 
     /// Groups `items`, which ascend, by their finite `centers`. [`Tree::fit`] must follow.

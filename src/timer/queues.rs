@@ -7,7 +7,8 @@
 use std::iter::successors;
 
 use super::MAX_TIMERS;
-use crate::rows::{Bits, heap_bytes, set_bits};
+use crate::heap::flat;
+use crate::rows::{Bits, set_bits};
 
 /// How many queues there are.
 pub(super) const SLOTS: usize = 2048;
@@ -73,7 +74,7 @@ impl Queues {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.ends) + heap_bytes(&self.chunks) + heap_bytes(&self.links)
+        size_of_val(&*self.ends) + flat(&self.chunks) + flat(&self.links)
     }
 
     /// Empties every queue, and keeps the room.

@@ -5,7 +5,7 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use super::vacancies::Vacancies;
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 
 /// Names a timer from when it is scheduled until it is cancelled or, unless it repeats, fires.
 ///
@@ -85,7 +85,7 @@ impl<T> Slab<T> {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.timers) + self.vacancies.heap_bytes()
+        flat(&self.timers) + self.vacancies.heap_bytes()
     }
 
     /// Forgets every entry, and keeps the room.

@@ -1,7 +1,7 @@
 //! The free indices of the slab.
 
 use super::MAX_TIMERS;
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 
 const DEPTH: usize = 5;
 const _: () = assert!(MAX_TIMERS <= 64_usize.pow(DEPTH as u32));
@@ -29,7 +29,7 @@ impl Vacancies {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.layers.iter().map(heap_bytes).sum()
+        self.layers.iter().map(flat).sum()
     }
 
     pub fn clear(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::batches::{Batches, Source};
 use super::lists::Lists;
-use super::{Kind, World, WorldError};
+use super::{Kind, KindId, World, WorldError};
 use crate::animation::{Pose, SocketId};
 use crate::scene::{Scene, SceneNode};
 use crate::{Executor, Handle};
@@ -29,6 +29,18 @@ impl Attachments {
             // It is refused only if the host has removed it already.
             let _ = self.scene.remove(node);
         }
+    }
+
+    /// Forgets who holds what.
+    pub fn clear(&mut self) {
+        self.anchors.clear();
+        self.batches.clear();
+    }
+
+    /// Returns the memory of a kind that has no characters.
+    pub fn free(&mut self, kind: KindId) {
+        self.anchors.free(kind);
+        self.batches.free(kind);
     }
 
     /// `source` gives this scene's pose.
@@ -84,13 +96,17 @@ impl<N, X> World<N, X> {
     /// on. Hang things below it. It goes, with those, when it is removed or the character despawned.
     ///
     /// A drawn one is hidden, and not moved, while its character is.
+    ///
+    /// # Errors
+    /// The character is not alive, its kind has no such socket, or the scene is full.
     pub fn attach(
         &mut self,
         character: Handle,
         socket: SocketId,
         pose: Pose,
     ) -> Result<SceneNode, WorldError> {
-        let root = *self.kind_with_socket(character, socket)?.crowd.root(character)?;
+        let (root, socket) =
+            (*self.root(character)?, self.check_alive(character)?.crowd.own_socket(socket)?);
         let Attachments { scene, anchors, .. } =
             &mut self.attachments[usize::from(pose == Pose::Drawn)];
         let node = scene.add(None, root)?;

@@ -2,8 +2,8 @@
 
 use super::{Kind, KindId};
 use crate::animation::{CrowdError, Pose, SocketId};
+use crate::heap::flat;
 use crate::math::Affine;
-use crate::rows::heap_bytes;
 use crate::{Executor, Handle};
 
 /// Where the answers come from.
@@ -11,7 +11,7 @@ use crate::{Executor, Handle};
 pub(super) enum Source {
     /// A pose of their own.
     Pose(Pose),
-    /// The drawn pose, which the palettes have just been written with and may have carried along.
+    /// The drawn pose, which the palettes have just been written with and may have found too.
     Palettes,
 }
 
@@ -66,22 +66,29 @@ impl<T> Batches<T> {
                     crowd.write_sockets_of(*socket, characters, pose, worlds, executor)
                 }
                 Source::Palettes => {
-                    crowd.write_carried_sockets(*socket, characters, worlds, executor)
+                    crowd.write_palette_sockets(*socket, characters, worlds, executor)
                 }
             }?;
             take(kinds, purposes, &self.worlds)
         });
+        self.clear();
+        answered
+    }
+
+    pub fn clear(&mut self) {
         for batch in &mut self.batches {
             batch.characters.clear();
             batch.purposes.clear();
         }
-        answered
+    }
+
+    pub fn free(&mut self, kind: KindId) {
+        self.batches.retain(|batch| batch.key.0 != kind);
+        self.worlds = Vec::new();
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let each = |batch: &Batch<T>| heap_bytes(&batch.characters) + heap_bytes(&batch.purposes);
-        heap_bytes(&self.batches)
-            + heap_bytes(&self.worlds)
-            + self.batches.iter().map(each).sum::<usize>()
+        let each = |batch: &Batch<T>| flat(&batch.characters) + flat(&batch.purposes);
+        flat(&self.batches) + flat(&self.worlds) + self.batches.iter().map(each).sum::<usize>()
     }
 }

@@ -32,6 +32,12 @@ pub enum WorldError {
     #[error("there is no kind {kind}; the count is {count}")]
     #[non_exhaustive]
     UnknownKind { kind: usize, count: usize },
+    #[error("kind {kind} has been removed")]
+    #[non_exhaustive]
+    RemovedKind { kind: usize },
+    #[error("team {team} can only be allied to itself")]
+    #[non_exhaustive]
+    OwnTeam { team: u16 },
     #[error("kind `{name}` cannot be added: {cause}")]
     #[non_exhaustive]
     BadKind { name: String, cause: &'static str },

@@ -4,7 +4,7 @@ use super::TimerEvent;
 use crate::Handle;
 use crate::animation::ClipEvent;
 use crate::behavior::Event;
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 
 /// Something went wrong for one character. The step went on for all.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +46,15 @@ impl Events {
         &self.errors
     }
 
+    /// Drops those of the characters that are not `kept`. Timers stay.
+    pub(super) fn retain(&mut self, kept: impl Fn(Handle) -> bool) {
+        self.trees.retain(|event| kept(event.agent));
+        self.clips.retain(|event| kept(event.character));
+        self.errors.retain(
+            |(StepError::Nowhere(agent) | StepError::Fault(Event { agent, .. }))| kept(*agent),
+        );
+    }
+
     pub(super) fn clear(&mut self) {
         self.timers.clear();
         self.trees.clear();
@@ -55,6 +64,6 @@ impl Events {
 
     pub(super) fn heap_bytes(&self) -> usize {
         let Self { timers, trees, clips, errors } = self;
-        heap_bytes(timers) + heap_bytes(trees) + heap_bytes(clips) + heap_bytes(errors)
+        flat(timers) + flat(trees) + flat(clips) + flat(errors)
     }
 }

@@ -2,10 +2,13 @@
 
 use super::batches::Source;
 use super::perception::Senses;
-use super::{Perception, WorldError};
-use crate::animation::{Crowd, CrowdError, PaletteOptions, Placement};
+use super::{Perception, WorldError, WorldNode};
+use crate::animation::{
+    Crowd, CrowdError, PaletteOptions, Placement, Playback, Skeleton, SkeletonDef,
+};
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::Blackboard;
+use crate::math::Affine;
 use crate::simd::AlignedVec;
 use crate::{Executor, Handle, Rows};
 
@@ -64,7 +67,8 @@ impl<N> KindDef<N> {
         Self { perception: Some(perception), ..self }
     }
 
-    /// Makes them nobody's enemies, whatever their team, as mounts and bystanders are.
+    /// Makes them nobody's enemies, whatever their team, as mounts and bystanders are. For one
+    /// character, see [`World::set_noticeable`](super::World::set_noticeable).
     #[must_use]
     pub fn unnoticed(self) -> Self {
         Self { noticed: false, ..self }
@@ -77,8 +81,8 @@ impl<N> KindDef<N> {
     }
 }
 
-/// The characters of one kind. Each has the same handle and row in the crowd, the population and
-/// the blackboard. Change anything in those, but spawn and despawn only through the world.
+/// The characters of one kind. Its crowd, population and blackboard are columns of the same
+/// [`Rows`]. Change anything in those, but spawn and despawn only through the world.
 #[derive(Clone, Debug)]
 pub struct Kind<N> {
     pub(super) name: String,
@@ -86,6 +90,7 @@ pub struct Kind<N> {
     pub(super) agents: Agents<N>,
     pub(super) senses: Option<Senses>,
     pub(super) noticed: bool,
+    is_removed: bool,
     options: Option<PaletteOptions>,
     /// It starts on a cache line, as then does every palette of a multiple of four joints.
     pub(super) palettes: AlignedVec,
@@ -104,9 +109,8 @@ impl<N: 'static> Kind<N> {
         let mut agents = agents.map_or_else(idle, Ok)?;
         (crowd.join_family(id.0).and(agents.join_family(id.0)))
             .map_err(|_| refuse("something has been spawned in its crowd or its population"))?;
-        if perception.is_some() && !noticed {
-            return Err(refuse("characters that perceive cannot go unnoticed"));
-        }
+        agents.blackboard_mut().rows = crowd.rows.clone();
+        agents.blackboard_mut().unlink();
         options.map(|options| crowd.palette_stride(&options)).transpose()?;
         crowd.set_history(history)?;
         let senses = perception.map(|def| Senses::new(def, agents.blackboard_mut())).transpose()?;
@@ -117,11 +121,23 @@ impl<N: 'static> Kind<N> {
             agents,
             senses,
             noticed,
+            is_removed: false,
             options,
             palettes,
             drawn_len,
             output_is_stale,
         })
+    }
+
+    /// What keeps the place of one that was removed.
+    pub(super) fn removed(id: KindId) -> Self {
+        let skeleton =
+            Skeleton::new(SkeletonDef::new()).expect("it has nothing that could be wrong");
+        let def = KindDef::new("", Crowd::new(skeleton)).with_palettes(None);
+        Self {
+            is_removed: true,
+            ..Self::new(def, id, 0).expect("it has nothing that could be wrong")
+        }
     }
 }
 
@@ -131,7 +147,14 @@ impl<N> Kind<N> {
         &self.name
     }
 
+    /// Whether it only keeps the place of one that was [removed](super::World::remove_kind).
+    #[inline]
+    pub fn is_removed(&self) -> bool {
+        self.is_removed
+    }
+
     /// Who is alive.
+    #[inline]
     pub fn rows(&self) -> &Rows {
         self.crowd.rows()
     }
@@ -193,13 +216,43 @@ impl<N> Kind<N> {
         (detail.interval() > 0).then_some(place * stride..(place + 1) * stride)
     }
 
-    pub(super) fn check_rows(&self) -> Result<(), WorldError> {
-        let counts = |rows: &Rows| (rows.row_count(), rows.alive_count());
-        if counts(self.crowd.rows()) == counts(self.agents.rows()) {
-            Ok(())
-        } else {
-            Err(WorldError::Bypassed { name: self.name.clone() })
+    /// The crowd and the blackboard point to the same rows, unless the host has changed those of either.
+    #[inline]
+    pub(super) fn check_rows(&mut self) -> Result<(), WorldError> {
+        let (own, board) = (&self.crowd.rows, &mut self.agents.blackboard_mut().rows);
+        if !own.is_shared_with(board) {
+            if **own != **board {
+                return Err(WorldError::Bypassed { name: self.name.clone() });
+            }
+            board.clone_from(own);
         }
+        Ok(())
+    }
+
+    /// Lets the crowd alone hold the rows while `change` runs, so that they are not copied.
+    fn change_rows<T>(&mut self, change: impl FnOnce(&mut Crowd) -> T) -> T {
+        self.agents.blackboard_mut().rows.release();
+        let result = change(&mut self.crowd);
+        self.agents.blackboard_mut().rows = self.crowd.rows.clone();
+        result
+    }
+
+    pub(super) fn spawn(&mut self, root: Affine, playback: Playback) -> Result<Handle, WorldError> {
+        self.check_rows()?;
+        let character = self.change_rows(|crowd| crowd.spawn(root, playback))?;
+        self.agents.admit(character);
+        Ok(character)
+    }
+
+    pub(super) fn despawn<X>(&mut self, character: Handle, context: &X) -> Result<(), WorldError>
+    where
+        N: WorldNode<X>,
+    {
+        self.check_rows()?;
+        self.agents.dismiss(character.into(), self.crowd.characters(), context)?;
+        self.change_rows(|crowd| crowd.despawn(character))?;
+        self.agents.count();
+        Ok(())
     }
 
     /// Into the host's buffer, or else into its own. `sockets` is where the drawn ones will come from.
@@ -218,7 +271,7 @@ impl<N> Kind<N> {
             }
         };
         match sockets {
-            Source::Palettes => self.crowd.write_palettes_carrying(options, out, executor),
+            Source::Palettes => self.crowd.write_palettes_and_sockets(options, out, executor),
             Source::Pose(_) => self.crowd.write_palettes(options, out, executor),
         }?;
         if std::mem::take(&mut self.output_is_stale) && self.crowd.skips_frames() {

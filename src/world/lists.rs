@@ -1,7 +1,8 @@
 //! What each character owns, so that its despawn finds those things without a search.
 
+use super::KindId;
 use crate::Handle;
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 
 const NONE: u32 = u32::MAX;
 
@@ -61,14 +62,19 @@ impl<T: Copy> Lists<T> {
         self.links.iter().flatten().map(|link| (link.owner, link.item))
     }
 
+    /// Returns the memory of a kind whose characters have no items.
+    pub fn free(&mut self, kind: KindId) {
+        self.heads.get_mut(kind.index()).map(std::mem::take);
+    }
+
     pub fn clear(&mut self) {
         self.heads.iter_mut().for_each(Vec::clear);
         self.links.clear();
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let heads: usize = self.heads.iter().map(heap_bytes).sum();
-        heads + heap_bytes(&self.heads) + heap_bytes(&self.links)
+        let heads: usize = self.heads.iter().map(flat).sum();
+        heads + flat(&self.heads) + flat(&self.links)
     }
 
     fn head(&mut self, owner: Handle) -> &mut u32 {

@@ -1,7 +1,7 @@
 //! How much memory a world holds.
 
-use super::World;
-use crate::rows::heap_bytes;
+use super::{Events, Volley, World};
+use crate::heap::flat;
 
 /// Bytes on the heap, working buffers included. Skeletons, clips and trees are shared, and left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,13 +13,13 @@ pub struct Memory {
     pub palettes: usize,
     /// The state of trees, and blackboards.
     pub trees: usize,
-    /// The index of positions, and obstacles.
+    /// The indices of positions, obstacles, and the relations of teams.
     pub perception: usize,
     /// Timers.
     pub timers: usize,
     /// Both scenes, and attachments.
     pub scenes: usize,
-    /// Events, and the buffer of the state hash.
+    /// Events, and the buffers of state hashes and rays.
     pub other: usize,
 }
 
@@ -39,11 +39,19 @@ impl<N, X> World<N, X> {
         Memory {
             animation: crowds + self.riders.heap_bytes(),
             palettes: kinds().map(|kind| kind.palettes.heap_bytes()).sum(),
-            trees: kinds().map(|kind| kind.agents.heap_bytes()).sum(),
-            perception: self.lookout.heap_bytes(),
+            trees: kinds().map(|kind| kind.agents.heap_bytes()).sum::<usize>()
+                + self.trees.heap_bytes()
+                + self.kinds.settled().links.heap_bytes(),
+            perception: self.perception.heap_bytes()
+                + self.whereabouts.heap_bytes()
+                + self.relations.heap_bytes(),
             timers: self.timers.wheel.heap_bytes() + self.timers.owned.heap_bytes(),
             scenes: self.attachments.iter().map(|attachments| attachments.heap_bytes()).sum(),
-            other: self.events.heap_bytes() + heap_bytes(&self.hashed) + heap_bytes(&self.kinds),
+            other: self.events.heap_bytes()
+                + size_of::<([usize; 2], Events)>()
+                + self.hashed.heap_bytes(flat)
+                + self.volleys.heap_bytes(Volley::heap_bytes)
+                + flat(&self.kinds.settled().all),
         }
     }
 }

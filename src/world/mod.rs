@@ -1,25 +1,34 @@
 //! One step over every subsystem, which can be saved, rewound and replayed bit for bit.
 //!
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/world.md"))]
+#![cfg_attr(feature = "demo", doc = include_str!("../../docs/kinds.md"))]
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/snapshots.md"))]
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/animation-nodes.md"))]
 
 mod attachments;
 mod batches;
+mod characters;
 mod columns;
 mod error;
 mod events;
 mod kind;
+mod kinds;
 mod lists;
 mod memory;
 mod nodes;
 mod options;
 mod perception;
 mod persist;
+mod queries;
+mod rays;
 mod riders;
 mod step;
+mod teams;
 mod timers;
+mod trees;
+mod whereabouts;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::attachments::Attachments;
@@ -27,19 +36,29 @@ pub use self::columns::HasCharacters;
 pub use self::error::WorldError;
 pub use self::events::{Events, StepError};
 pub use self::kind::{Kind, KindDef, KindId};
+use self::kinds::Kinds;
 pub use self::memory::Memory;
 pub use self::nodes::AnimationNode;
 pub use self::options::WorldOptions;
-use self::perception::Lookout;
 pub use self::perception::Perception;
+use self::perception::PerceptionStage;
+pub use self::persist::LoadReport;
+pub use self::queries::{Nearby, Proximity, Query};
+pub use self::rays::Shot;
+use self::rays::Volley;
 use self::riders::Riders;
 pub use self::step::{Stage, WorldNode};
+pub use self::teams::Relation;
+use self::teams::Relations;
 use self::timers::Timers;
 pub use self::timers::{TimerDef, TimerEvent};
-use crate::animation::{Character, CharacterHit, Characters, CrowdError, Playback, Pose, SocketId};
+use self::trees::TreeStage;
+use self::whereabouts::Whereabouts;
+use crate::animation::{Characters, Playback, Pose};
 use crate::behavior::Agents;
 use crate::math::Affine;
-use crate::spatial::{Bvh, Ray};
+use crate::pool::Pool;
+use crate::spatial::Bvh;
 use crate::timer::TickClock;
 use crate::{Handle, StaleHandle};
 
@@ -75,83 +94,151 @@ pub struct World<N = AnimationNode, X = ()> {
     /// Only for real time. The wheel counts the steps.
     clock: TickClock,
     context: X,
-    kinds: Vec<Kind<N>>,
+    kinds: Kinds<N>,
+    /// The number that the next kind gets, if that is free.
+    next_kind: u8,
+    relations: Relations,
     timers: Timers,
-    lookout: Lookout,
+    perception: PerceptionStage,
+    trees: TreeStage,
     riders: Riders,
     /// The simulated, then the drawn.
     attachments: [Attachments; 2],
-    events: Events,
+    whereabouts: Whereabouts,
+    events: Arc<Events>,
+    report: LoadReport,
     times: [Duration; Stage::ALL.len()],
-    /// The snapshot that the state hash was last taken of.
-    hashed: Vec<u8>,
+    /// Where state hashes are written.
+    hashed: Pool<Vec<u8>>,
+    volleys: Pool<Volley>,
 }
 
 impl<N: 'static, X> World<N, X> {
     /// No kinds yet. Snapshots leave the context out, so keep in it only what never changes, or what
     /// you set before every step.
+    ///
+    /// # Errors
+    /// The options have no steps in a second, or too many.
     pub fn new(options: WorldOptions, context: X) -> Result<Self, WorldError> {
         Ok(Self {
             clock: TickClock::per_second(options.steps_per_second)?,
             options,
             context,
-            kinds: Vec::new(),
+            kinds: Kinds::new(),
+            next_kind: 0,
+            relations: Relations::default(),
             timers: Timers::default(),
-            lookout: Lookout::default(),
+            perception: PerceptionStage::default(),
+            trees: TreeStage::default(),
             riders: Riders::default(),
             attachments: [Pose::Current, Pose::Drawn].map(Attachments::new),
-            events: Events::default(),
+            whereabouts: Whereabouts::default(),
+            events: Arc::default(),
+            report: LoadReport::default(),
             times: Default::default(),
-            hashed: Vec::new(),
+            hashed: Pool::default(),
+            volleys: Pool::default(),
         })
     }
 
-    /// Adds one of up to 256 kinds. Handles hold their kind's number, so a snapshot stays valid only
-    /// if new kinds come after those that it has.
+    /// Adds one of up to 256 kinds. Its team and global variables take the values that other kinds have.
+    ///
+    /// Kinds are numbered as they come. Once all numbers have been used, those of removed kinds are given
+    /// out again, and the ids and handles that you have kept of those then name the new ones.
+    ///
+    /// # Errors
+    /// Another has its name, there are 256, something has been spawned in it, or its perception or
+    /// palettes are not possible.
     pub fn add_kind(&mut self, def: KindDef<N>) -> Result<KindId, WorldError> {
         let refuse = |cause| WorldError::BadKind { name: def.name.clone(), cause };
         if self.find_kind(&def.name).is_some() {
             return Err(refuse("another has its name"));
         }
-        let id = u8::try_from(self.kinds.len()).map_err(|_| refuse("there are 256 already"))?;
-        self.kinds.push(Kind::new(def, KindId::from_index(id), self.options.history)?);
-        Ok(KindId::from_index(id))
+        let mut numbers = (0..=u8::MAX).map(|ahead| self.next_kind.wrapping_add(ahead));
+        let number = numbers
+            .find(|&number| self.kinds.get(usize::from(number)).is_none_or(Kind::is_removed));
+        let number = number.ok_or_else(|| refuse("there are 256 already"))?;
+        let kind = Kind::new(def, KindId::from_index(number), self.options.history)?;
+        let kinds = self.kinds.settled_mut();
+        crate::rows::put(&mut kinds.all, number.into(), kind);
+        kinds.relink(drop);
+        self.next_kind = number.wrapping_add(1);
+        Ok(KindId::from_index(number))
+    }
+
+    /// Despawns a kind's characters, and frees all that it holds. Variables that name one of them become
+    /// [`Handle::NONE`]. The other kinds keep their ids.
+    ///
+    /// # Errors
+    /// There is no such kind, or it was spawned in but not through the world.
+    pub fn remove_kind(&mut self, kind: KindId) -> Result<(), WorldError>
+    where
+        N: WorldNode<X>,
+    {
+        for character in Vec::from_iter(self.kind(kind)?.rows().handles()) {
+            self.despawn(character)?;
+        }
+        let (kinds, is_other) = (self.kinds.settled_mut(), |who: Handle| KindId::from(who) != kind);
+        kinds.all[kind.index()] = Kind::removed(kind);
+        for other in &mut kinds.all {
+            other.agents.map_handles(|who| if is_other(who) { who } else { Handle::NONE });
+        }
+        kinds.relink(drop);
+        Arc::make_mut(&mut self.events).retain(is_other);
+        self.timers.owned.free(kind);
+        self.attachments.iter_mut().for_each(|attachments| attachments.free(kind));
+        self.riders.free(kind);
+        self.perception.free();
+        (self.trees, self.whereabouts, self.hashed) = Default::default();
+        Ok(())
     }
 }
 
 impl<N, X> World<N, X> {
-    /// The kinds, in the order of their ids.
+    /// The kinds, in the order of their ids. One that was [removed](Kind::is_removed) keeps its place,
+    /// and is empty.
     pub fn kinds(&self) -> &[Kind<N>] {
         &self.kinds
     }
 
     /// The kind with this name.
     pub fn find_kind(&self, name: &str) -> Option<KindId> {
-        let index = self.kinds.iter().position(|kind| kind.name == name)?;
+        let index = self.kinds.iter().position(|kind| kind.name == name && !kind.is_removed())?;
         Some(KindId::from_index(index as u8))
     }
 
     /// A kind, by its id or by one of its characters.
+    ///
+    /// # Errors
+    /// There is no such kind.
     #[inline]
     pub fn kind(&self, kind: impl Into<KindId>) -> Result<&Kind<N>, WorldError> {
         Ok(&self.kinds[self.index_of(kind.into())?])
     }
 
     /// A kind, to change.
+    ///
+    /// # Errors
+    /// There is no such kind.
     #[inline]
     pub fn kind_mut(&mut self, kind: impl Into<KindId>) -> Result<&mut Kind<N>, WorldError> {
         let index = self.index_of(kind.into())?;
-        Ok(&mut self.kinds[index])
+        self.whereabouts.forget();
+        Ok(self.kinds.lend(index))
     }
 
-    /// A kind's population with the columns and the context of its nodes: what pausing, halting,
-    /// resetting and reloading need.
+    /// A kind's population with the columns and the context of its nodes: what halting and resetting
+    /// need.
+    ///
+    /// # Errors
+    /// There is no such kind.
     pub fn tree_mut(
         &mut self,
         kind: impl Into<KindId>,
     ) -> Result<(&mut Agents<N>, Characters<'_>, &X), WorldError> {
         let index = self.index_of(kind.into())?;
-        let Kind { agents, crowd, .. } = &mut self.kinds[index];
+        self.whereabouts.forget();
+        let Kind { agents, crowd, .. } = self.kinds.lend(index);
         Ok((agents, crowd.characters(), &self.context))
     }
 
@@ -167,6 +254,9 @@ impl<N, X> World<N, X> {
 
     /// Adds a character of a team, in its kind's lowest free row. Its handle serves everywhere: in
     /// the world, in its kind's crowd, population and blackboard, and in events.
+    ///
+    /// # Errors
+    /// There is no such kind, it has no such clip, or it was spawned in but not through the world.
     pub fn spawn(
         &mut self,
         kind: KindId,
@@ -174,27 +264,26 @@ impl<N, X> World<N, X> {
         root: impl Into<Affine>,
         playback: impl Into<Playback>,
     ) -> Result<Handle, WorldError> {
-        let kind = self.kind_mut(kind)?;
-        kind.check_rows()?;
-        let character = kind.crowd.spawn(root, playback)?;
-        kind.agents.spawn();
-        kind.agents.blackboard_mut().set_team(character, team)?;
+        let (index, root, playback) = (self.index_of(kind)?, root.into(), playback.into());
+        let character = self.kinds.settled_mut().all[index].spawn(root, playback)?;
+        self.set_team(character, team)?;
         Ok(character)
     }
 
     /// Halts a character's tree, which frees its claims, cancels its timers, removes its attachments,
     /// lets its riders go, and frees its row.
+    ///
+    /// # Errors
+    /// It is not alive, or its kind was spawned in but not through the world.
     pub fn despawn(&mut self, character: Handle) -> Result<(), WorldError>
     where
         N: WorldNode<X>,
     {
-        self.check_alive(character)?.check_rows()?;
-        let (agents, characters, context) = self.tree_mut(character)?;
-        agents.despawn(character, characters, context)?;
-        self.kind_mut(character)?.crowd.despawn(character)?;
+        self.whereabouts.touch(character);
+        self.change_kind_of(character, |kind, context| kind.despawn(character, context))??;
         self.timers.cancel_all_of(character);
         self.attachments.iter_mut().for_each(|attachments| attachments.remove_all_of(character));
-        self.riders.release(character);
+        self.release_riders(character);
         Ok(())
     }
 
@@ -204,76 +293,43 @@ impl<N, X> World<N, X> {
         self.check_alive(character).is_ok()
     }
 
-    /// One character's animation, to steer or to ask.
-    #[inline]
-    pub fn character(&mut self, character: Handle) -> Result<Character<'_>, StaleHandle> {
-        self.check_alive(character)?;
-        self.kinds[usize::from(character.family())].crowd.character(character)
-    }
-
     /// What happened in the latest step.
     pub fn events(&self) -> &Events {
         &self.events
     }
 
-    #[cfg(all(feature = "capi", feature = "inspector"))]
+    /// The same without borrowing the world, so that you can change it as you answer them. Nothing is
+    /// copied. Drop them before the next step, which can then use their memory again.
+    pub fn shared_events(&self) -> Arc<Events> {
+        self.events.clone()
+    }
+
     pub(crate) fn forget_events(&mut self) {
-        self.events.clear();
-    }
-
-    /// Boxes that block [perception](Perception). They are no part of a snapshot.
-    pub fn set_obstacles(&mut self, obstacles: Option<Bvh>) {
-        self.lookout.obstacles = obstacles;
-    }
-
-    /// The first hit box of any kind that a ray meets, as things are now or, with a
-    /// [history](WorldOptions::with_history), as they were at the end of a step up to that many ago.
-    ///
-    /// It passes through `shooter`, which may be [`Handle::NONE`]. Only characters near the ray are
-    /// posed. The one that is hit may have been despawned since.
-    pub fn cast_ray(
-        &mut self,
-        ray: &Ray,
-        steps_ago: usize,
-        shooter: Handle,
-    ) -> Result<Option<CharacterHit>, WorldError> {
-        let mut nearest: Option<CharacterHit> = None;
-        // A kind that was added later has a shorter history, and had nobody before that.
-        let longest = self.kinds.iter().map(|kind| kind.crowd.history_len()).max();
-        for Kind { crowd, .. } in &mut self.kinds {
-            let hit = match crowd.cast_ray_back(ray, steps_ago, shooter) {
-                Err(_) if Some(crowd.history_len()) < longest => None,
-                hit => hit?,
-            };
-            if hit.is_some_and(|hit| nearest.is_none_or(|other| hit.distance < other.distance)) {
-                nearest = hit;
-            }
+        match Arc::get_mut(&mut self.events) {
+            Some(events) => events.clear(),
+            None => self.events = Arc::default(),
         }
-        Ok(nearest)
+    }
+
+    /// Boxes that block [perception](Perception) and [rays](World::cast_ray). They are no part of a
+    /// snapshot.
+    pub fn set_obstacles(&mut self, obstacles: Option<Bvh>) {
+        self.perception.obstacles = obstacles;
     }
 
     #[inline]
     fn index_of(&self, kind: KindId) -> Result<usize, WorldError> {
         let (kind, count) = (kind.index(), self.kinds.len());
-        if kind < count { Ok(kind) } else { Err(WorldError::UnknownKind { kind, count }) }
+        match self.kinds.get(kind) {
+            Some(found) if found.is_removed() => Err(WorldError::RemovedKind { kind }),
+            Some(_) => Ok(kind),
+            None => Err(WorldError::UnknownKind { kind, count }),
+        }
     }
 
     #[inline]
     fn check_alive(&self, character: Handle) -> Result<&Kind<N>, StaleHandle> {
         let kind = self.kinds.get(usize::from(character.family()));
         kind.filter(|kind| kind.rows().contains(character)).ok_or(StaleHandle { handle: character })
-    }
-
-    fn kind_with_socket(
-        &self,
-        character: Handle,
-        socket: SocketId,
-    ) -> Result<&Kind<N>, WorldError> {
-        let kind = self.check_alive(character)?;
-        let (index, count) = (socket.index(), kind.crowd.socket_names().len());
-        if index >= count {
-            return Err(CrowdError::UnknownIndex { what: "socket", index, count }.into());
-        }
-        Ok(kind)
     }
 }

@@ -2,15 +2,17 @@
 
 use std::f32::consts::TAU;
 
+use super::teams::Relations;
 use super::{Kind, StepError, WorldError};
 use crate::animation::CrowdError;
 use crate::blackboard::{Blackboard, BlackboardError, Data, Key, Scope, Variable};
-use crate::math::Vec3;
-use crate::rows::{heap_bytes, set_bits};
+use crate::heap::flat;
+use crate::math::{Affine, Vec3};
+use crate::rows::set_bits;
 use crate::spatial::{Bvh, PointIndex, Points, Sight, Sightings};
 use crate::{Executor, Handle};
 
-/// How the characters of a kind look for the nearest one of another team.
+/// How the characters of a kind look for the nearest noticeable one of a [hostile](super::Relation) team.
 ///
 /// What they find goes in these variables, which are added if the tree has not declared them:
 ///
@@ -53,6 +55,9 @@ impl Perception {
     }
 
     /// Adds its variables to a blackboard, so that a tree can be compiled against them.
+    ///
+    /// # Errors
+    /// It has a variable of one of those names, with another type or scope.
     pub fn add_variables(board: &mut Blackboard) -> Result<(), BlackboardError> {
         Variables::new(board).map(drop)
     }
@@ -110,26 +115,27 @@ impl Senses {
     }
 }
 
-/// Every noticed kind's rows, one after another, each kind padded to whole words of the masks.
+/// Its columns have all who can be seen or are looking in this step, by kind and row.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Lookout {
+pub(super) struct PerceptionStage {
     pub obstacles: Option<Bvh>,
     index: PointIndex,
-    /// Where each kind's rows start.
+    /// Where each kind starts, and then where the last one ends.
     starts: Vec<usize>,
+    handles: Vec<Handle>,
     eyes: Vec<Vec3>,
     facings: Vec<Vec3>,
     teams: Vec<u16>,
-    alive: Vec<u64>,
+    noticeable: Vec<u64>,
     askers: Vec<u64>,
     distances: Vec<f32>,
     found: Vec<Option<u32>>,
 }
 
-impl Lookout {
-    pub fn look<N>(
+impl PerceptionStage {
+    pub fn run<N>(
         &mut self,
-        kinds: &mut [Kind<N>],
+        (kinds, relations): (&mut [Kind<N>], &Relations),
         step: u64,
         errors: &mut Vec<StepError>,
         executor: &Executor,
@@ -138,24 +144,16 @@ impl Lookout {
             return Ok(());
         }
         self.gather(kinds);
-        let points = Points::new(&self.eyes).with_teams(&self.teams).with_alive(&self.alive);
+        let points =
+            Points::new(&self.eyes).with_teams(&self.teams).with_noticeable(&self.noticeable);
         let nowhere = self.index.rebuild(points, executor)?;
-        errors
-            .extend(nowhere.iter().map(|&at| StepError::Nowhere(whose(&self.starts, kinds, at).0)));
+        errors.extend(nowhere.iter().map(|&at| StepError::Nowhere(self.handles[at as usize])));
 
         for kind in 0..kinds.len() {
-            let (Some(Senses { def, variables }), start) = (kinds[kind].senses, self.starts[kind])
-            else {
-                continue;
-            };
-            self.askers.fill(0);
-            let (roots, interval) = (kinds[kind].crowd.roots(), def.interval as usize);
-            for row in ((step % u64::from(def.interval)) as usize..roots.len()).step_by(interval) {
-                let at = start + row;
-                self.askers[at / 64] |= self.alive[at / 64] & 1 << (at % 64);
-                self.facings[at] = roots[row].columns()[2];
-            }
-            let mut sight = Sight::within(def.range).with_askers(&self.askers);
+            let Some(Senses { def, variables }) = kinds[kind].senses else { continue };
+            self.choose_askers(kind, kinds[kind].crowd.roots(), def.interval, step);
+            let mut sight =
+                Sight::within(def.range).with_askers(&self.askers).with_peace(&relations.peace);
             if def.field_of_view < TAU {
                 sight = sight.with_cone(&self.facings, def.field_of_view);
             }
@@ -164,43 +162,78 @@ impl Lookout {
             self.index.nearest_enemies(sight, out.with_indices(&mut self.found), executor)?;
 
             for at in set_bits(&self.askers) {
-                let asker = whose(&self.starts, kinds, at as u32).0;
-                let enemy = self.found[at].map(|at| whose(&self.starts, kinds, at));
+                let (asker, enemy) =
+                    (self.handles[at], self.found[at].map(|at| self.handles[at as usize]));
+                let root = |who: Handle| &kinds[usize::from(who.family())].crowd.roots()[who.row()];
+                let place = enemy.map(|enemy| root(enemy).translation());
                 let board = kinds[kind].agents.blackboard_mut();
                 board.set(variables.seen, asker, enemy.is_some())?;
-                board.set(
-                    variables.enemy,
-                    asker,
-                    enemy.map_or(Handle::NONE, |(enemy, _)| enemy),
-                )?;
+                board.set(variables.enemy, asker, enemy.unwrap_or(Handle::NONE))?;
                 board.set(variables.distance, asker, self.distances[at])?;
-                enemy.map_or(Ok(()), |(_, place)| board.set(variables.position, asker, place))?;
+                place.map_or(Ok(()), |place| board.set(variables.position, asker, place))?;
             }
         }
         Ok(())
     }
 
     fn gather<N>(&mut self, kinds: &[Kind<N>]) {
-        let Self { starts, eyes, teams, alive, .. } = self;
+        let Self { starts, handles, eyes, teams, noticeable, .. } = self;
         starts.clear();
+        handles.clear();
         eyes.clear();
         teams.clear();
-        alive.clear();
+        noticeable.clear();
         for kind in kinds {
-            starts.push(eyes.len());
-            if kind.noticed {
-                let eye = Vec3::unit_y() * kind.senses.map_or(0.0, |senses| senses.def.eye_height);
-                eyes.extend(kind.crowd.roots().iter().map(|root| root.transform_point(eye)));
-                teams.extend_from_slice(kind.blackboard().teams());
-                alive.extend_from_slice(kind.rows().alive_mask());
-                eyes.resize(alive.len() * 64, Vec3::zero());
-                teams.resize(alive.len() * 64, 0);
+            let (start, hidden) = (handles.len(), kind.crowd.unnoticeable());
+            starts.push(start);
+            match (kind.senses, kind.noticed) {
+                (Some(_), _) => kind.rows().handles().for_each(|who| handles.push(who)),
+                (None, true) => {
+                    handles.extend(kind.rows().handles().filter(|who| !hidden[who.row()]))
+                }
+                (None, false) => {}
+            }
+            let (own, roots, own_teams) =
+                (&handles[start..], kind.crowd.roots(), kind.blackboard().teams());
+            let eye = Vec3::unit_y() * kind.senses.map_or(0.0, |senses| senses.def.eye_height);
+            eyes.extend(own.iter().map(|who| roots[who.row()].transform_point(eye)));
+            teams.extend(own.iter().map(|who| own_teams[who.row()]));
+            noticeable.resize(handles.len().div_ceil(64), !0);
+            for (at, _) in (start..).zip(own).filter(|(_, who)| !kind.noticed || hidden[who.row()])
+            {
+                noticeable[at / 64] &= !(1 << (at % 64));
             }
         }
-        self.askers.resize(alive.len(), 0);
+        starts.push(handles.len());
+        self.askers.resize(noticeable.len(), 0);
         self.facings.resize(eyes.len(), Vec3::zero());
         self.distances.resize(eyes.len(), 0.0);
         self.found.resize(eyes.len(), None);
+    }
+
+    /// They take turns by row.
+    fn choose_askers(&mut self, kind: usize, roots: &[Affine], interval: u32, step: u64) {
+        self.askers.fill(0);
+        let (interval, mut turn) = (u64::from(interval), step % u64::from(interval));
+        for at in self.starts[kind]..self.starts[kind + 1] {
+            let row = self.handles[at].row() as u64;
+            if turn < row {
+                turn += if row - turn <= interval {
+                    interval
+                } else {
+                    (row - turn).next_multiple_of(interval)
+                };
+            }
+            if turn == row {
+                self.askers[at / 64] |= 1 << (at % 64);
+                self.facings[at] = roots[row as usize].columns()[2];
+            }
+        }
+    }
+
+    /// Returns its working memory.
+    pub fn free(&mut self) {
+        *self = Self { obstacles: self.obstacles.take(), ..Self::default() };
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -208,25 +241,17 @@ impl Lookout {
             obstacles,
             index,
             starts,
+            handles,
             eyes,
             facings,
             teams,
-            alive,
+            noticeable,
             askers,
             distances,
             found,
         } = self;
-        let columns =
-            heap_bytes(eyes) + heap_bytes(facings) + heap_bytes(teams) + heap_bytes(found);
-        let others =
-            heap_bytes(starts) + heap_bytes(alive) + heap_bytes(askers) + heap_bytes(distances);
+        let columns = flat(handles) + flat(eyes) + flat(facings) + flat(teams) + flat(found);
+        let others = flat(starts) + flat(noticeable) + flat(askers) + flat(distances);
         index.heap_bytes() + obstacles.as_ref().map_or(0, Bvh::heap_bytes) + columns + others
     }
-}
-
-/// The character at an index of the lookout's columns, and where its root is.
-fn whose<N>(starts: &[usize], kinds: &[Kind<N>], at: u32) -> (Handle, Vec3) {
-    let kind = starts.partition_point(|&start| start <= at as usize) - 1;
-    let (crowd, row) = (&kinds[kind].crowd, at as usize - starts[kind]);
-    (crowd.rows().handle(row).unwrap_or_default(), crowd.roots()[row].translation())
 }

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::batches::{Batches, Source};
-use super::{Kind, World, WorldError};
+use super::{Kind, KindId, World, WorldError};
 use crate::animation::{CrowdError, Pose, SocketId};
-use crate::rows::heap_bytes;
+use crate::heap::flat;
+use crate::math::{Affine, Vec3};
+use crate::simd::StandardFloats;
 use crate::{Executor, Handle};
 
 #[derive(Clone, Debug, Default)]
@@ -36,18 +38,16 @@ impl Riders {
         true
     }
 
-    /// Takes a character off its mount, and its riders off it.
-    pub fn release(&mut self, character: Handle) {
-        self.unseat(character);
-        while let Some(rider) = { riders_of(&self.carried, character).next() } {
-            self.unseat(rider);
-        }
+    /// Returns the memory of a kind that has no characters.
+    pub fn free(&mut self, kind: KindId) {
+        self.batches.free(kind);
     }
 
     pub fn clear(&mut self) {
         self.seats.clear();
         self.carried.clear();
         self.snapped.clear();
+        self.batches.clear();
         self.order.clear();
     }
 
@@ -102,7 +102,7 @@ impl Riders {
     /// The maps count as half full.
     pub fn heap_bytes(&self) -> usize {
         let pair = size_of::<(Handle, (Handle, SocketId), (Handle, Handle))>();
-        2 * pair * self.seats.len() + heap_bytes(&self.order) + self.batches.heap_bytes()
+        2 * pair * self.seats.len() + flat(&self.order) + self.batches.heap_bytes()
     }
 }
 
@@ -111,10 +111,29 @@ fn riders_of(carried: &BTreeSet<(Handle, Handle)>, mount: Handle) -> impl Iterat
     pairs.take_while(move |(own, _)| *own == mount).map(|&(_, rider)| rider)
 }
 
+/// A root with its Y axis straight up. Its axes keep their lengths, and it stays mirrored if it is.
+fn upright(root: Affine) -> Affine {
+    let [x, y, z, position] = root.columns();
+    let length = |axis: Vec3| (axis.x * axis.x + axis.y * axis.y + axis.z * axis.z).sqrt();
+    let level = |axis: Vec3| Vec3::new(axis.x, 0.0, axis.z);
+    // One that looks straight down has its head where it was heading, and one that looks up its feet.
+    let ahead =
+        if length(level(z)) > 1e-3 * length(z) { level(z) } else { level(y) * -z.y.signum() };
+    let ahead = ahead / length(ahead);
+    let side = Vec3::new(ahead.z, 0.0, -ahead.x) * length(x).copysign(root.determinant());
+    let stood = Affine::from_columns(side, Vec3::unit_y() * length(y), ahead * length(z), position);
+    let is_upright = [x.y, y.x, y.z, z.y] == [0.0; 4] && y.y > 0.0;
+    if is_upright || !stood.is_finite() { root } else { stood }
+}
+
 /// Riders.
 impl<N, X> World<N, X> {
     /// Puts a character's root on another's socket in every step, after that has moved and before
-    /// either is posed. A mount may ride too. If it is despawned, its riders stay where they are.
+    /// either is posed. A mount may ride too. If it is despawned, its riders are
+    /// [dismounted](World::dismount).
+    ///
+    /// # Errors
+    /// Either is not alive, the mount has no such socket, or it is the rider or rides on that.
     pub fn mount(
         &mut self,
         rider: Handle,
@@ -122,7 +141,7 @@ impl<N, X> World<N, X> {
         socket: SocketId,
     ) -> Result<(), WorldError> {
         self.check_alive(rider)?;
-        self.kind_with_socket(mount, socket)?;
+        let socket = self.check_alive(mount)?.crowd.own_socket(socket)?;
         let carries = rider == mount || riders_of(&self.riders.carried, rider).next().is_some();
         let mut below = std::iter::successors(Some(mount), |&above| self.mount_of(above));
         if carries && below.any(|other| other == rider) {
@@ -132,16 +151,37 @@ impl<N, X> World<N, X> {
         Ok(())
     }
 
-    /// Leaves a rider where it is, and says whether it was riding.
+    /// Stands a rider upright where it is, with its heading and size, and says whether it was riding.
     pub fn dismount(&mut self, rider: Handle) -> bool {
-        self.riders.unseat(rider)
+        let was_riding = self.riders.unseat(rider);
+        if was_riding {
+            self.stand_upright(rider);
+        }
+        was_riding
+    }
+
+    pub(super) fn stand_upright(&mut self, character: Handle) {
+        let _floats = StandardFloats::enter();
+        if let Ok(mut character) = self.character(character) {
+            character.set_root(upright(*character.root()));
+        }
+    }
+
+    /// Takes a character off its mount, and its riders off it.
+    pub(super) fn release_riders(&mut self, character: Handle) {
+        self.riders.unseat(character);
+        while let Some(rider) = { riders_of(&self.riders.carried, character).next() } {
+            self.dismount(rider);
+        }
     }
 
     /// Leaves a character out of [interpolation](World::interpolate) for a step, and all that ride on
     /// it. Call it when you have teleported one.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn snap(&mut self, character: Handle) -> Result<(), WorldError> {
-        self.check_alive(character)?;
-        self.kinds[usize::from(character.family())].crowd.snap(character)?;
+        self.own_kind(character)?.crowd.snap(character)?;
         if riders_of(&self.riders.carried, character).next().is_some() {
             self.riders.snapped.insert(character);
         }

@@ -1,11 +1,13 @@
 //! The stages of a step.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::batches::Source;
-use super::{StepError, World, WorldError};
+use super::{Kind, World, WorldError};
 use crate::animation::{Characters, Pose};
-use crate::behavior::{EventKind, UserNode};
+use crate::behavior::UserNode;
+use crate::simd::StandardFloats;
 use crate::{Executor, LengthError};
 
 /// A part of a step. They are listed in the order in which they run.
@@ -69,6 +71,10 @@ pub trait WorldNode<X = ()>: for<'a> UserNode<Characters<'a>, X> {}
 impl<N: for<'a> UserNode<Characters<'a>, X>, X> WorldNode<X> for N {}
 
 /// Stepping. Once its buffers have grown, none of this allocates.
+///
+/// # Errors
+/// Each of these fails if a kind was spawned in but not through the world, or if its blackboard was
+/// replaced. What goes wrong for one character is [an event](super::Events::errors).
 impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// Runs [every stage](Stage::ALL).
     pub fn step(&mut self, executor: &Executor) -> Result<(), WorldError> {
@@ -77,7 +83,35 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
 
     /// A step without the stages that only draw: for a server, for catching up, or after a rollback.
     pub fn simulate(&mut self, executor: &Executor) -> Result<(), WorldError> {
-        let mut stages = Stage::ALL.iter().filter(|stage| !stage.only_draws());
+        self.simulate_stages(Stage::ALL, executor)
+    }
+
+    /// The first part of [`World::simulate`], up to and with a stage. Do your own work, such as physics,
+    /// and then call [`World::simulate_after`].
+    pub fn simulate_through(&mut self, last: Stage, executor: &Executor) -> Result<(), WorldError> {
+        self.simulate_stages(&Stage::ALL[..=last as usize], executor)
+    }
+
+    /// A middle part of [`World::simulate`]: what comes after one stage, up to and with a later one.
+    pub fn simulate_between(
+        &mut self,
+        after: Stage,
+        last: Stage,
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
+        self.simulate_stages(
+            Stage::ALL.get(after as usize + 1..=last as usize).unwrap_or_default(),
+            executor,
+        )
+    }
+
+    /// The rest of [`World::simulate`], after a stage.
+    pub fn simulate_after(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
+        self.simulate_stages(&Stage::ALL[stage as usize + 1..], executor)
+    }
+
+    fn simulate_stages(&mut self, stages: &[Stage], executor: &Executor) -> Result<(), WorldError> {
+        let mut stages = stages.iter().filter(|stage| !stage.only_draws());
         stages.try_for_each(|&stage| self.run_stage(stage, executor))
     }
 
@@ -85,8 +119,8 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// two, so that motion is smooth at any frame rate. Call it in every frame, before culling and
     /// drawing. See [`Crowd::interpolate`](crate::animation::Crowd::interpolate).
     pub fn interpolate(&mut self, executor: &Executor) -> Result<(), WorldError> {
-        let fraction = self.step_fraction();
-        Ok(self.kinds.iter_mut().try_for_each(|kind| kind.crowd.interpolate(fraction, executor))?)
+        let (fraction, kinds) = (self.step_fraction(), &mut self.kinds.settled_mut().all);
+        Ok(kinds.iter_mut().try_for_each(|kind| kind.crowd.interpolate(fraction, executor))?)
     }
 
     /// The stages that only draw, with the palettes in each kind's own buffer.
@@ -95,7 +129,8 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     }
 
     /// As [`World::draw`], into a buffer of yours for each kind. Those that skip frames are left as
-    /// they were, so give the same buffers each time.
+    /// they were, so give the same buffers each time. It also fails if there are too few, or one is
+    /// [too short](Kind::palette_len). A removed kind's may be empty.
     pub fn draw_into(
         &mut self,
         palettes: &mut [&mut [f32]],
@@ -106,14 +141,14 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
             LengthError::at_least("palettes", kind.palette_len(), out.len())?;
         }
         self.timed(Stage::Poses, |world| {
-            let mut outputs = world.kinds.iter_mut().zip(palettes);
+            let mut outputs = world.kinds.settled_mut().all.iter_mut().zip(palettes);
             Ok(outputs
                 .try_for_each(|(kind, out)| kind.pose(Some(out), Source::Palettes, executor))?)
         })?;
         self.run_stages(&[Stage::DrawnSockets], Source::Palettes, executor)
     }
 
-    /// Runs one stage, so that you can do your own work, such as physics, between two.
+    /// Runs one stage.
     ///
     /// [`World::draw`] is quicker than its two stages, since it finds sockets while it poses.
     pub fn run_stage(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
@@ -137,10 +172,12 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         stage: Stage,
         work: impl FnOnce(&mut Self) -> Result<(), WorldError>,
     ) -> Result<(), WorldError> {
-        self.kinds.iter().try_for_each(|kind| kind.check_rows())?;
+        self.kinds.settled_mut().all.iter_mut().try_for_each(Kind::check_rows)?;
         let now = |world: &Self| world.options.clock.as_ref().map_or(Duration::ZERO, |now| now());
         let start = now(self);
+        let floats = StandardFloats::enter();
         work(self)?;
+        drop(floats);
         self.times[stage as usize] = now(self).saturating_sub(start);
         Ok(())
     }
@@ -151,39 +188,41 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         drawn: Source,
         executor: &Executor,
     ) -> Result<(), WorldError> {
-        let (step, kinds, events) = (self.timers.wheel.now(), &mut self.kinds, &mut self.events);
+        if stage == Stage::Timers {
+            self.forget_events();
+        }
+        let (step, settled) = (self.timers.wheel.now(), self.kinds.settled_mut());
+        let kinds = &mut settled.all;
         match stage {
-            Stage::Timers => {
-                events.clear();
-                self.fire_timers();
+            Stage::Timers => self.fire_timers(),
+            Stage::Perception => {
+                let errors = &mut Arc::make_mut(&mut self.events).errors;
+                self.perception.run((kinds, &self.relations), step, errors, executor)?;
             }
-            Stage::Perception => self.lookout.look(kinds, step, &mut events.errors, executor)?,
             Stage::Trees => {
                 // Whole nanoseconds that add up to the exact time.
                 let [from, to] =
                     [step.saturating_sub(1), step].map(|at| self.clock.duration_of(at));
-                for kind in kinds {
-                    kind.agents.tick(
-                        to - from,
-                        kind.crowd.characters(),
-                        &self.context,
-                        executor,
-                    )?;
-                    for event in kind.agents.events().iter().cloned() {
-                        match event.kind {
-                            EventKind::Fault(_) => events.errors.push(StepError::Fault(event)),
-                            _ => events.trees.push(event),
-                        }
-                    }
-                }
+                let wants_index = kinds.iter().any(|kind| kind.agents.tree().wants_index());
+                let index =
+                    wants_index.then(|| self.whereabouts.fresh(kinds, &self.relations, executor));
+                let events = Arc::make_mut(&mut self.events);
+                let ticked =
+                    self.trees.run(settled, (to - from, &self.context, index), events, executor);
+                self.whereabouts.forget();
+                ticked?;
             }
             Stage::Playback => {
+                self.whereabouts.forget();
                 for kind in kinds {
                     kind.crowd.advance(1.0 / self.options.steps_per_second as f32, executor)?;
-                    events.clips.extend_from_slice(kind.crowd.events());
+                    Arc::make_mut(&mut self.events).clips.extend_from_slice(kind.crowd.events());
                 }
             }
-            Stage::Riders => self.riders.update(kinds, executor)?,
+            Stage::Riders => {
+                self.whereabouts.forget();
+                self.riders.update(kinds, executor)?;
+            }
             Stage::Poses => {
                 kinds.iter_mut().try_for_each(|kind| kind.pose(None, drawn, executor))?
             }

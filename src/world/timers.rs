@@ -1,5 +1,7 @@
 //! Timers that count steps, and may belong to a character.
 
+use std::sync::Arc;
+
 use super::lists::Lists;
 use super::{World, WorldError};
 use crate::Handle;
@@ -70,6 +72,19 @@ impl Timers {
         }
     }
 
+    /// Gives each timer's owner its new handle, and cancels the timers of those who get none.
+    pub fn map_owners(&mut self, map: impl Fn(Handle) -> Handle) {
+        let owned = self.wheel.iter().filter(|(_, payload)| payload[0] != 0);
+        for (timer, owner) in
+            Vec::from_iter(owned.map(|(timer, it)| (timer, map(Handle::from_bits(it[0])))))
+        {
+            match self.wheel.get_mut(timer) {
+                Some(payload) if owner != Handle::NONE => payload[0] = owner.to_bits(),
+                _ => _ = self.wheel.cancel(timer),
+            }
+        }
+    }
+
     /// Finds out anew who owns which, after the wheel has been restored.
     pub fn find_owners(&mut self, is_alive: impl Fn(Handle) -> bool) {
         self.owned.clear();
@@ -84,6 +99,9 @@ impl Timers {
 /// Timers. Those that are due together fire in the order in which they were last set.
 impl<N, X> World<N, X> {
     /// Starts a timer.
+    ///
+    /// # Errors
+    /// Its owner is not alive, or there are too many.
     pub fn schedule(&mut self, timer: TimerDef) -> Result<TimerHandle, WorldError> {
         let TimerDef { delay, period, owner, id, data } = timer;
         if owner != Handle::NONE {
@@ -124,6 +142,7 @@ impl<N, X> World<N, X> {
 
     pub(super) fn fire_timers(&mut self) {
         let Self { timers: Timers { wheel, owned }, kinds, events, .. } = self;
+        let (kinds, events) = (&mut kinds.settled_mut().all, Arc::make_mut(events));
         wheel.advance(1, |wheel, fired| {
             let (timer, [owner, id, data]) = (fired.handle, fired.payload);
             let (owner, id) = (Handle::from_bits(owner), id as u32);

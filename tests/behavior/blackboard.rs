@@ -99,7 +99,7 @@ fn errors_name_the_variable_and_suggest_another() {
         "`ammo` is of type u8, and cannot hold `256`",
         "`ammo` is of type u8, and cannot hold `0.5`",
         "`ammo` does not track writes",
-        "the key is of another blackboard",
+        "the key is of another blackboard, and this one has no variable of its name and type",
     ];
     assert_eq!(errors.map(|error| error.to_string()), messages);
     assert_eq!(board.column(ammo), [3]);

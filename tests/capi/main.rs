@@ -12,6 +12,7 @@ mod client;
 mod assets;
 mod characters;
 mod inspector;
+mod kinds;
 mod misuse;
 mod nodes;
 mod world;

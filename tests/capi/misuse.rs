@@ -65,7 +65,7 @@ fn null_inputs_and_unknown_enum_values_are_refused() {
     let variable = def!(phx_default_variable_def, name: c"x".as_ptr(), element: 18);
     for def in [
         PhxKindDef { layout: 3, ..good },
-        PhxKindDef { matrices: 4, ..good },
+        PhxKindDef { matrices: 5, ..good },
         PhxKindDef { variables: &variable, variable_count: 1, ..good },
     ] {
         gives!(PHX_BAD_ARGUMENT, phx_world_add_kind(world, &def, &mut kind));

@@ -22,7 +22,7 @@ fn stage_with(
     ];
     let (user, events) = ((&raw const *callback).cast_mut().cast(), [c"done".as_ptr()]);
     let node = def!(phx_default_node_def, name: c"Mine".as_ptr(), callback: Some(forward), user: user,
-        ports: ports.as_ptr(), port_count: 2, events: events.as_ptr(), event_count: 1, hooks: hooks);
+        ports: ports.as_ptr(), port_count: 2, events: events.as_ptr(), event_count: 1, hooks: hooks, uses: PHX_USES_QUERIES);
     stage(&PhxKindDef { tree: tree(xml), nodes: &node, node_count: 1, ..kind_def(arm.model) })
 }
 
@@ -130,4 +130,45 @@ fn a_panic_is_contained_and_ends_only_its_world() {
     gives!(PHX_PANIC, phx_world_state_hash(broken, &mut 0));
     ok!(phx_world_destroy(broken));
     ok!(phx_world_step(world()));
+}
+
+#[test]
+fn a_block_always_has_64_roots_which_agree_with_the_steering_calls() {
+    let tick: Callback = &|block| {
+        let mut characters = [PhxCharacter::default(); PHX_BLOCK];
+        ok!(phx_block_characters(&raw const *block, characters.as_mut_ptr()));
+        (0..PHX_BLOCK).for_each(|agent| unsafe { (*block.roots.add(agent)).rows[1][3] += 1.0 });
+        let mut root: PhxAffine = get!(phx_character_root(block.world, characters[0]));
+        root.rows[2][3] = root.rows[1][3];
+        ok!(phx_character_set_root(block.world, characters[0], &root));
+        unsafe { (*block.roots).rows[2][3] += 10.0 };
+    };
+    let (world, kind, first) = stage_with(arm(), "<Mine/>", 0, &tick);
+    let all = Vec::from_iter([first].into_iter().chain((1..69).map(|_| spawn(world, kind, 0.0))));
+    let bytes = list!(u8, phx_world_save(world));
+    for _ in 0..2 {
+        ok!(phx_world_simulate(world));
+        for (row, z) in [(0, 11.0), (63, 0.0), (64, 11.0), (68, 0.0)] {
+            assert_at(get!(phx_character_root(world, all[row])), [0.0, 1.0, z]);
+        }
+        ok!(phx_world_restore(world, bytes.as_ptr().cast(), bytes.len()));
+    }
+}
+
+#[test]
+fn a_node_asks_who_is_near() {
+    let found = Mutex::new(Vec::new());
+    let tick: Callback = &|block| {
+        let mut teams = [9; PHX_BLOCK];
+        ok!(phx_block_teams(&raw const *block, teams.as_mut_ptr()));
+        let def = def!(phx_default_query_def, teams: PHX_TEAMS_HOSTILE, team: teams[0]);
+        let mut all = list!(PhxNearby, phx_world_within(block.world, &def), size_of::<PhxNearby>());
+        all.push(info!(PhxNearby, phx_world_nearest(block.world, &def)));
+        found.lock().unwrap().extend(all.iter().map(|it| (it.character, it.distance)));
+    };
+    let (world, kind, _) = stage_with(arm(), "<Mine/>", 0, &tick);
+    let foe = spawn(world, kind, 3.0);
+    ok!(phx_character_set_team(world, foe, 1));
+    ok!(phx_world_simulate(world));
+    assert_eq!(*found.lock().unwrap(), [(foe, 3.0); 2]);
 }

@@ -7,7 +7,8 @@ use std::path::Path;
 const FOLDERS: &str = "math scene spatial animation timer blackboard expr behavior world formats demo inspector capi bin";
 
 /// Anything may import from these. They import only from each other.
-const BASE: [&str; 7] = ["error", "executor", "hash", "rows", "simd", "snapshot", "suggest"];
+const BASE: [&str; 9] =
+    ["error", "executor", "hash", "heap", "pool", "rows", "simd", "snapshot", "suggest"];
 
 /// A line of the sources, without its comment.
 struct Line {
@@ -59,6 +60,31 @@ fn a_folder_imports_only_from_those_before_it() {
             for other in words(path).take(named) {
                 assert!(rank(other) <= Some(own), "{place} imports from `{other}`");
                 imports += usize::from(rank(other).is_some());
+            }
+        }
+    }
+    assert!(imports > 100, "only {imports} imports were found");
+}
+
+#[test]
+fn so_do_the_folders_of_animation() {
+    const STAGES: [&str; 8] =
+        ["assets", "offline", "skinning", "playback", "pose", "query", "view", "crowd"];
+    let mut imports = 0;
+    for (own, stage) in STAGES.into_iter().enumerate() {
+        let mut lines = Vec::new();
+        read_lines(
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("src/animation").join(stage),
+            stage,
+            &mut lines,
+        );
+        assert!(!lines.is_empty(), "{stage}");
+        for Line { place, code, .. } in &lines {
+            // A path through the module's re-exports would hide which folder it leads to.
+            for path in code.split("crate::animation::").skip(1) {
+                let other = STAGES.iter().position(|&it| Some(it) == words(path).next());
+                assert!(other.is_some_and(|other| other <= own), "{place} imports `{path}`");
+                imports += 1;
             }
         }
     }

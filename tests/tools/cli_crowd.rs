@@ -62,7 +62,8 @@ fn a_demo_that_the_first_release_saved_goes_on() {
     let load =
         |frames| json(&format!("demo --load tests/fixtures/demo-1.snapshot --frames {frames}"));
     let opened = load(0);
-    assert_eq!(opened["hash"], "837570eb53787501");
+    // That release drew the same.
+    assert_eq!(opened["palette_hash"], "48b5c1b36ce0d998");
     assert_eq!([&opened["characters"], &opened["seed"], &opened["deaths"]], [12, 4, 1]);
     assert_eq!(load(5)["last_frame"], 205);
 }

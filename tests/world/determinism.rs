@@ -7,7 +7,7 @@ use phalanx::world::WorldOptions;
 use phalanx::{Backend, Executor};
 
 /// What `phalanx demo --characters 300 --frames 480` prints.
-const HASHES: (u64, u64) = (0x0e86_70dd_b793_ff7b, 0x7ed7_4158_5007_9014);
+const HASHES: (u64, u64) = (0x267a_b07e_3d02_5e75, 0x8340_34dd_e717_02ee);
 const CHARACTERS: usize = 300;
 const FRAMES: u64 = 480;
 
@@ -33,7 +33,7 @@ fn run_to(frame: u64, skirmish: &mut Skirmish, executor: &Executor) {
 fn finish(mut skirmish: Skirmish, executor: &Executor) -> (u64, u64) {
     run_to(FRAMES, &mut skirmish, executor);
     assert!(skirmish.deaths() > 20 && skirmish.census().iter().all(|&(_, count)| count > 0));
-    (skirmish.world_mut().state_hash(), skirmish.palette_hash())
+    (skirmish.world().state_hash(), skirmish.palette_hash())
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_hashes_hold_through_rollbacks_with_other_inputs_in_between() {
     for frame in (30..FRAMES).step_by(45) {
         run_to(frame, &mut skirmish, &executor);
         skirmish.world().save(&mut bytes);
-        let hash = skirmish.world_mut().state_hash();
+        let hash = skirmish.world().state_hash();
 
         let soldiers: Vec<_> = skirmish.soldiers().rows().handles().collect();
         let world = skirmish.world_mut();
@@ -93,7 +93,7 @@ fn the_hashes_hold_through_rollbacks_with_other_inputs_in_between() {
         run_to(frame + 9, &mut skirmish, &executor);
 
         skirmish.world_mut().restore(&bytes).unwrap();
-        assert_eq!(skirmish.world_mut().state_hash(), hash, "at frame {frame}");
+        assert_eq!(skirmish.world().state_hash(), hash, "at frame {frame}");
     }
     assert_eq!(finish(skirmish, &executor), HASHES);
 }

@@ -6,5 +6,7 @@ mod allocations;
 mod common;
 
 mod determinism;
+mod float_mode;
+mod kinds;
 mod nodes;
 mod stages;

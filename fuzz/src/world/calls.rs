@@ -9,9 +9,9 @@ use phalanx::behavior::{NodeId, Reset, Signal, TreeSet};
 use phalanx::blackboard::{Text, Value};
 use phalanx::math::{Aabb, Affine, Quat, Transform, Vec3};
 use phalanx::scene::{Keep, SceneNode};
-use phalanx::spatial::Ray;
+use phalanx::spatial::{Bvh, Ray};
 use phalanx::timer::TimerHandle;
-use phalanx::world::{KindId, Stage, TimerDef};
+use phalanx::world::{KindId, Query, Relation, Shot, Stage, TimerDef};
 use phalanx::{Executor, Handle, StateHasher};
 
 use super::stage::{self, Arena};
@@ -69,7 +69,22 @@ pub const CALLS: &[(&str, &str)] = &[
     ("halt", "nn"),
     ("reset", "ni"),
     ("reload", "i"),
+    ("load", "i"),
+    ("relation", "iii"),
+    ("notice", "ni"),
+    ("wear", "nii"),
+    ("query", "nnffff"),
+    ("wall", "ffffff"),
+    ("volley", "nffffff"),
+    ("add_kind", "i"),
+    ("remove_kind", "i"),
+    ("add_clip", "if"),
+    ("replace_clip", "inf"),
 ];
+
+/// The calls that change what a snapshot leaves out.
+pub const REDEFINING: [&str; 6] =
+    ["reload", "wall", "add_kind", "remove_kind", "add_clip", "replace_clip"];
 
 /// Enough for a second block of agents.
 const MOST_SPAWNS: usize = 100;
@@ -163,6 +178,73 @@ impl<'a> Game<'a> {
                 let trees = &self.trees[args.index() % self.trees.len()];
                 let (agents, characters, context) = world.tree_mut(KindId::from_index(0))?;
                 told(agents.reload(trees, &stage::registry(trees), characters, context))
+            }
+            "load" => {
+                let saved = [&self.saved, &stage::OTHER_GAME][args.index() % 2];
+                told(world.load(saved))
+            }
+            "relation" => {
+                let relations = [Relation::Hostile, Relation::Neutral, Relation::Allied];
+                told(world.set_relation(
+                    args.index() as u16,
+                    args.index() as u16,
+                    args.among(&relations),
+                ))
+            }
+            "query" => {
+                let (who, choice) = (args.made(&self.characters, Handle::from_bits), args.index());
+                let (all, team) = (
+                    Query::within(args.vector(), 3.0 * args.float()).except(who),
+                    choice as u16 % 2,
+                );
+                let queries = [
+                    all.with_unnoticeable(),
+                    all.of_team(team),
+                    all.enemies_of(team),
+                    all.allies_of(team),
+                    all.of_kind(who.into()),
+                ];
+                let (query, mut first, mut again) = (&queries[choice % 5], Vec::new(), Vec::new());
+                world.within(query, &mut first);
+                // So many make the world build its index.
+                (0..16).for_each(|_| assert_eq!(world.nearest(query), first.first().copied()));
+                world.within(query, &mut again);
+                assert_eq!(first, again);
+                Ok(format!("{first:?}"))
+            }
+            "wall" => {
+                let mut walls = Bvh::new();
+                walls.rebuild(&[Aabb::around(args.vector(), args.vector())], None, executor)?;
+                world.set_obstacles(Some(walls));
+                Ok(String::new())
+            }
+            "volley" => {
+                let (shooter, from, way) =
+                    (args.made(&self.characters, Handle::from_bits), args.vector(), args.vector());
+                let aim = |at: usize| {
+                    (
+                        Ray::new(from + Vec3::unit_x() * at as f32, way),
+                        at % (world.history_len() + 1),
+                    )
+                };
+                let (aims, mut hits) = (std::array::from_fn::<_, 15, _>(aim), [None; 15]);
+                let shots =
+                    aims.map(|(ray, ago)| Shot::new(ray).with_steps_ago(ago).with_shooter(shooter));
+                world.cast_rays(&shots, &mut hits, executor).unwrap();
+                let alone = aims.map(|(ray, ago)| world.cast_ray(&ray, ago, shooter).unwrap());
+                assert_eq!(format!("{hits:?}"), format!("{alone:?}"));
+                Ok(format!("{hits:?}"))
+            }
+            "add_kind" => told(world.add_kind(stage::kind(args.index()))),
+            "remove_kind" => told(world.remove_kind(args.kind())),
+            "add_clip" | "replace_clip" => {
+                let crowd = world.kind_mut(args.kind())?.crowd_mut();
+                let old = (name == "replace_clip").then(|| ClipId::from_index(args.index()));
+                let clip = stage::clip(crowd.skeleton(), args.float())?;
+                match old {
+                    Some(old) => told(crowd.replace_clip(old, clip)),
+                    None => told(crowd.add_clip(clip)),
+                }
             }
             "hang" | "unhang" | "reparent" | "hide" => self.call_scene(name, args),
             _ => {
@@ -292,6 +374,8 @@ fn call_crowd(
 fn steer(name: &str, character: &mut Character<'_>, args: &mut Arguments) -> Answer {
     match name {
         "root" => character.set_root(args.place()),
+        "notice" => character.set_noticeable(args.index() > 0),
+        "wear" => character.wear(PartId::from_index(args.index()), args.index() > 0)?,
         "matrix" => {
             character.set_root(Affine::from_rows([(); 3].map(|()| [(); 4].map(|()| args.float()))))
         }

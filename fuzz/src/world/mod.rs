@@ -80,7 +80,7 @@ impl<'a> Twins<'a> {
             } else if let Ok(answer) = self.first.call(line) {
                 assert_eq!(answer, self.second.call(line).expect(line), "the answers to `{line}`");
                 self.has_interpolated |= line.contains("interpolate");
-                if line.contains("reload") {
+                if calls::REDEFINING.iter().any(|call| line.contains(call)) {
                     self.spare = self.second.world.clone();
                 }
             }

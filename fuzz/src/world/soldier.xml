@@ -12,10 +12,10 @@
       <Fallback>
         <Sequence _abort="both">
           <ScriptCondition code="sees_enemy"/>
-          <Claim limit="{n}" per="{enemy}">
+          <Claim limit="{n}" per="{enemy}" resource="foe">
             <Cooldown seconds="{x}">
               <SequenceWithMemory>
-                <Script code="fights += 1; heat += x; spot := enemy_position"/>
+                <Script code="fights += 1; heat += x; spot := alive(enemy) &amp;&amp; enemy.x > 0 ? enemy.position : normalize(position + facing)"/>
                 <PlayClip clip="run" layer="upper" fade="{x}" speed="x * 9" wait="true"/>
                 <Emit event="swung" value="x"/>
               </SequenceWithMemory>
@@ -26,6 +26,8 @@
           <RandomSequence>
             <CrossFade clip="move" fade="{x}" _weight="x"/>
             <SetBlendParameter parameter="speed" value="x + random()"/>
+            <SetNoticeable value="n != 3"/>
+            <WearPart part="hat" value="sees_enemy"/>
             <Wait seconds="0.1" max_seconds="{x}" _onHalted="n += 1"/>
             <Timeout msec="x * 1000"><WaitForAnimationEvent event="step"/></Timeout>
           </RandomSequence>

@@ -6,9 +6,10 @@ mod cast;
 
 use std::sync::LazyLock;
 
-use phalanx::animation::{Crowd, Layout, PaletteOptions, Placement};
+use phalanx::animation::*;
 use phalanx::behavior::*;
 use phalanx::blackboard::Blackboard;
+use phalanx::math::Transform;
 use phalanx::world::{AnimationNode, KindDef, Perception, World, WorldOptions};
 
 /// One type of node for all targets, since a tick is slow to compile.
@@ -33,6 +34,38 @@ pub fn arena() -> Arena {
     let mounts = KindDef::new("mount", cast::Cast::default().crowd()).unnoticed();
     world.add_kind(mounts.with_palettes(palettes.with_layout(Layout::ColumnMajor4x4))).unwrap();
     world
+}
+
+/// A save from before a patch: its kinds are others, in another order, with another tree.
+pub static OTHER_GAME: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut world = World::new(WorldOptions::default().with_history(1), ()).unwrap();
+    for index in [2, 1, 0] {
+        let kind = world.add_kind(kind(index)).unwrap();
+        for at in 0..3u16 {
+            let place = Transform::from_xyz(at.into(), 0.0, 0.0);
+            world
+                .spawn(kind, at % 2, place, Player::looping(ClipId::from_index(at.into())))
+                .unwrap();
+        }
+    }
+    (0..20).for_each(|_| world.step(&phalanx::Executor::serial()).unwrap());
+    super::saved(&world)
+});
+
+/// A kind that thinks. The first two have the names of the arena's, and other definitions.
+pub fn kind(index: usize) -> KindDef<AnyNode> {
+    let (trees, mut board) = (&TREES[[1, 2, 0][index % 3]], Blackboard::new());
+    Perception::add_variables(&mut board).unwrap();
+    let agents = Agents::compile(trees, &registry(trees), board).unwrap();
+    let palettes = PaletteOptions::default().with_matrices(Matrices::SkinsAndParts);
+    KindDef::new(["soldier", "mount", "scout"][index % 3], CROWD.clone())
+        .with_agents(agents)
+        .with_perception(Perception::within(9.0))
+        .with_palettes(palettes)
+}
+
+pub fn clip(skeleton: &Skeleton, angle: f32) -> Result<Clip, ClipError> {
+    Clip::bake(skeleton, &cast::sway("new", 2.0 * angle), &BakeOptions::default())
 }
 
 /// A world of one kind.

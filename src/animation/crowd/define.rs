@@ -2,169 +2,252 @@
 
 use std::sync::Arc;
 
-use super::{Crowd, CrowdError};
-use crate::animation::blend_space::BlendSpace;
-use crate::animation::ik::Chain;
-use crate::animation::layer::Layer;
-use crate::animation::library::Playable;
-use crate::animation::sweep::Extent;
-use crate::animation::{
-    BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipId, EventId, IkDef, IkId, LayerDef, LayerId,
-    ParameterId, Player, fingerprint,
+use super::Crowd;
+use crate::LengthError;
+use crate::animation::assets::set::{Assets, Idle};
+use crate::animation::assets::{
+    BlendSpaceDef, Clip, ClipId, CrowdError, EventId, HitBox, HitBoxId, IkDef, IkId, JointMask,
+    JointSetId, LayerDef, LayerId, ParameterId, PartId, SocketId,
 };
+use crate::animation::playback::Player;
+use crate::animation::skinning::Mesh;
+use crate::math::Affine;
+use crate::simd::StandardFloats;
 
-/// Definitions. They may be added at any time. Ids count up from 0 for each kind, to 65,534.
+/// Definitions. They may be added at any time. Indices count up from 0 for each sort, to 65,534.
 impl Crowd {
+    /// Changes the assets, which are copied first if a clone shares them.
+    fn define<T>(
+        &mut self,
+        change: impl FnOnce(&mut Assets) -> Result<T, CrowdError>,
+    ) -> Result<T, CrowdError> {
+        let _floats = StandardFloats::enter();
+        let result = change(Arc::make_mut(&mut self.assets))?;
+        self.bounds.fit(&self.assets);
+        self.fit_columns();
+        Ok(result)
+    }
+
+    fn fitted(&self, clip: Arc<Clip>) -> Result<Arc<Clip>, CrowdError> {
+        if clip.plays_on(self.skeleton()) {
+            return Ok(clip);
+        }
+        let name = clip.name().to_owned();
+        let foreign = |cause| CrowdError::ForeignClip { name, cause: Box::new(cause) };
+        Ok(clip.for_skeleton(self.skeleton()).map_err(foreign)?.into())
+    }
+
     /// Makes a clip playable. It may be of the same rig from another file, and is then
     /// [fitted by its joints' names](Clip::for_skeleton).
     ///
     /// # Errors
-    ///
     /// [`CrowdError::ForeignClip`] lists the joints of a clip that is of another rig.
     pub fn add_clip(&mut self, clip: impl Into<Arc<Clip>>) -> Result<ClipId, CrowdError> {
-        let mut clip = clip.into();
-        if !clip.plays_on(self.skeleton()) {
-            let name = clip.name().to_owned();
-            let foreign = |cause| CrowdError::ForeignClip { name, cause: Box::new(cause) };
-            clip = clip.for_skeleton(self.skeleton()).map_err(foreign)?.into();
-        }
-        self.add_playable(clip.fingerprint, clip, None)
+        let clip = self.fitted(clip.into())?;
+        self.define(|assets| assets.add_clip(clip))
+    }
+
+    /// Puts another clip under an id and its name, as when a file has been exported again. Those who
+    /// play it keep their time, blend spaces take it up, and its events keep their phase.
+    ///
+    /// # Errors
+    /// The crowd has no such clip, the id is a blend space's, or the clip is of another rig.
+    pub fn replace_clip(
+        &mut self,
+        id: ClipId,
+        clip: impl Into<Arc<Clip>>,
+    ) -> Result<(), CrowdError> {
+        let clip = self.fitted(clip.into())?;
+        let index = self.define(|assets| assets.replace_clip(id, clip))?;
+        self.bounds.forget_clip(index);
+        Ok(())
     }
 
     /// Makes a blend of clips playable, as if it were one clip whose time is a phase from 0 to 1.
+    ///
+    /// # Errors
+    /// It has no clips, too many, two in one place, or one that is no clip of this crowd's.
     pub fn add_blend_space(&mut self, def: &BlendSpaceDef) -> Result<ClipId, CrowdError> {
-        def.check()?;
-        def.clips.iter().try_for_each(|&(_, clip)| self.plain_clip(clip).map(drop))?;
-        self.library.clip_names.check_room(1)?;
-        let names = &mut self.library.parameter_names;
-        names.check_room(def.parameters.len())?;
-        let add = |name: &String| names.find_or_push(name).map(ParameterId::from_index);
-        let parameters = def.parameters.iter().map(add).collect::<Result<Vec<_>, _>>()?;
-        self.states.parameters.widen(names.all().len(), self.rows.row_count());
-        let phase = Clip::bake(self.skeleton(), &ClipDef::new(&def.name), &BakeOptions::default());
-        let phase = phase.expect("a clip with no tracks is valid");
-        let print = fingerprint::of_blend_space(&self.library, def);
-        let id = self.add_playable(print, phase.into(), Some(BlendSpace::new(def, &parameters)))?;
-        self.library.clips[id.index()].members.extend(def.clips.iter().map(|&(_, clip)| clip));
-        Ok(id)
-    }
-
-    fn add_playable(
-        &mut self,
-        fingerprint: u64,
-        clip: Arc<Clip>,
-        space: Option<BlendSpace>,
-    ) -> Result<ClipId, CrowdError> {
-        let id = ClipId::from_index(self.library.clip_names.push(clip.name())?);
-        self.library.fingerprints.clips.push(fingerprint);
-        self.travel.widen(usize::from(clip.root_path.is_some()), self.rows.row_count());
-        let (start, end) = if space.is_some() { (0.0, 1.0) } else { (clip.start(), clip.end()) };
-        let extent = Extent { start, end };
-        self.library.clips.push(Playable {
-            clip,
-            extent,
-            space,
-            members: Vec::new(),
-            events: Vec::new(),
-        });
-        Ok(id)
-    }
-
-    fn plain_clip(&self, id: ClipId) -> Result<&Playable, CrowdError> {
-        let playable = &self.library.clips[self.library.clip_names.check(id.index())?];
-        match playable.space {
-            Some(_) => Err(CrowdError::NotAClip { name: playable.clip.name().to_owned() }),
-            None => Ok(playable),
-        }
+        self.define(|assets| assets.add_blend_space(def))
     }
 
     /// Marks a time in a clip. Events of one name have one id, in whichever clips they are.
+    ///
+    /// # Errors
+    /// The crowd has no such clip, the id is a blend space's, or the time is outside the clip.
     pub fn add_event(
         &mut self,
         clip: ClipId,
         time: f32,
         name: &str,
     ) -> Result<EventId, CrowdError> {
-        let playable = self.plain_clip(clip)?;
-        let Extent { start, end } = playable.extent;
-        if !(start..=end).contains(&time) {
-            let (name, clip) = (name.to_owned(), playable.clip.name().to_owned());
-            return Err(CrowdError::EventOutsideClip { name, time, clip, start, end });
-        }
-        let id = EventId::from_index(self.library.event_names.find_or_push(name)?);
-        self.event_counts.widen(id.index() + 1, self.rows.row_count());
-        let events = &mut self.library.clips[clip.index()].events;
-        events.insert(events.partition_point(|&(other, _)| other <= time), (time, id));
-        Ok(id)
+        self.define(|assets| assets.add_event(clip, time, name))
     }
 
     /// Adds a layer above all the others. It starts empty, with a weight of 1.
+    ///
+    /// # Errors
+    /// Another has its name, or its mask names a joint that the skeleton lacks.
     pub fn add_layer(&mut self, def: &LayerDef) -> Result<LayerId, CrowdError> {
-        let mask = def.mask.weights(self.skeleton())?;
-        let id = LayerId::from_index(self.library.layer_names.push_unique(&def.name)?);
-        let print = fingerprint::of_layer(self.skeleton(), def.additive, &mask);
-        self.library.fingerprints.layers.push(print);
-        self.library.layers.push(Layer { additive: def.additive, mask });
-        self.states.layers.widen(self.library.layers.len(), self.rows.row_count());
-        self.poser.forget_plans();
-        Ok(id)
+        self.define(|assets| assets.add_layer(def))
     }
 
     /// Adds an IK chain. Chains are solved in the order in which they were added.
+    ///
+    /// # Errors
+    /// Another has its name, its joints are not each below the last, or it has no direction.
     pub fn add_ik(&mut self, def: &IkDef) -> Result<IkId, CrowdError> {
-        let chain = Chain::new(def.clone(), self.skeleton())?;
-        let id = IkId::from_index(self.library.chain_names.push_unique(&def.name)?);
-        self.library.fingerprints.chains.push(def.fingerprint(&self.library.skeleton));
-        self.library.chains.push(chain);
-        self.states.goals.widen(self.library.chains.len(), self.rows.row_count());
-        self.poser.forget_plans();
+        self.define(|assets| assets.add_ik(def))
+    }
+
+    /// Names a place on the skeleton: a joint, and an offset in that joint's space.
+    ///
+    /// # Errors
+    /// Another has its name, there is no such joint, or the offset is not finite.
+    pub fn add_socket(
+        &mut self,
+        name: &str,
+        joint: usize,
+        offset: impl Into<Affine>,
+    ) -> Result<SocketId, CrowdError> {
+        self.define(|assets| assets.add_socket(name, joint, offset.into()))
+    }
+
+    /// Gives every character a hit box.
+    ///
+    /// # Errors
+    /// There is no such joint, its place is not finite, or its radius is negative or not finite.
+    pub fn add_hit_box(&mut self, hit_box: HitBox) -> Result<HitBoxId, CrowdError> {
+        let id = self.define(|assets| assets.add_hit_box(hit_box))?;
+        self.bounds.add_hit_box(&hit_box);
+        // The keys are read now, so that a ray which comes before any spawn or advance need not.
+        self.bounds.reach(&self.assets);
         Ok(id)
     }
 
-    /// Chooses what a base layer plays once it is [faded out](super::Character::fade_out), in place
-    /// of the rest pose.
+    /// Names the joints that have any weight in a mask, for
+    /// [`Detail::with_joints`](crate::animation::Detail::with_joints). Their ancestors and the
+    /// skeleton's roots are kept too.
+    ///
+    /// # Errors
+    /// The mask names a joint that the skeleton lacks.
+    pub fn add_joint_set(&mut self, mask: &JointMask) -> Result<JointSetId, CrowdError> {
+        self.define(|assets| assets.add_joint_set(mask))
+    }
+
+    /// Chooses what a base layer plays once it is
+    /// [faded out](crate::animation::Character::fade_out), in place of the rest pose.
+    ///
+    /// # Errors
+    /// The crowd has no such clip.
     pub fn set_idle(&mut self, player: Player) -> Result<(), CrowdError> {
-        self.library.clip_names.check(player.clip.index())?;
-        self.library.idle = Some(player);
+        let Player { clip, wrap, time, speed, .. } = player;
+        let idle = Idle { clip: self.assets.clip_names.own(clip)?, wrap, time, speed };
+        Arc::make_mut(&mut self.assets).idle = Some(idle);
         Ok(())
     }
 
-    /// The clip with this id. A blend space is none.
+    /// Widens all bounds by a distance in model space, such as how far the mesh reaches from the bones.
+    ///
+    /// # Errors
+    /// It is negative or not finite.
+    pub fn set_bounds_margin(&mut self, margin: f32) -> Result<(), CrowdError> {
+        self.bounds.margin = CrowdError::check_size("margin", margin)?;
+        Ok(())
+    }
+
+    /// Makes all bounds hold a mesh that one of the skeleton's skins deforms, at any morph weights
+    /// from 0 to 1.
+    ///
+    /// # Errors
+    /// There is no such skin, or it has fewer joints than the mesh.
+    pub fn enclose_mesh(&mut self, mesh: &Mesh, skin: usize) -> Result<(), CrowdError> {
+        let skins = self.assets.skeleton.skins();
+        let skin = &skins[CrowdError::check_index("skin", skin, skins.len())?];
+        LengthError::at_least("skin", mesh.joint_count().max(1), skin.joints().len())?;
+        self.bounds.add_mesh(mesh, skin);
+        Ok(())
+    }
+
+    /// Returns the clip, or `None` if `id` is a blend space or names nothing here.
     pub fn clip(&self, id: ClipId) -> Option<&Arc<Clip>> {
-        self.plain_clip(id).ok().map(|playable| &playable.clip)
+        Some(&self.assets.clips[self.assets.plain_clip(id).ok()?].clip)
+    }
+
+    /// The hit boxes, in the order of their ids.
+    pub fn hit_boxes(&self) -> &[HitBox] {
+        &self.assets.hit_boxes
+    }
+
+    /// Each socket's name.
+    pub fn socket_names(&self) -> &[String] {
+        self.assets.socket_names.all()
+    }
+
+    /// The name of an event.
+    pub fn event_name(&self, id: EventId) -> Option<&str> {
+        let names = &self.assets.event_names;
+        Some(&names.all()[names.index(id).ok()?])
     }
 
     /// The clip or blend space with this name.
     ///
     /// # Errors
-    ///
     /// None has it, or several do.
     pub fn find_clip(&self, name: &str) -> Result<ClipId, CrowdError> {
-        self.library.clip_names.find(name).map(ClipId::from_index)
+        self.assets.clip_names.find_only(name)
     }
 
     /// The layer with this name. The lowest is `base`.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_layer(&self, name: &str) -> Result<LayerId, CrowdError> {
-        self.library.layer_names.find(name).map(LayerId::from_index)
+        self.assets.layer_names.find(name)
     }
 
     /// The parameter that blend spaces know by this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_parameter(&self, name: &str) -> Result<ParameterId, CrowdError> {
-        self.library.parameter_names.find(name).map(ParameterId::from_index)
+        self.assets.parameter_names.find(name)
     }
 
-    /// The events with this name.
+    /// The event with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_event(&self, name: &str) -> Result<EventId, CrowdError> {
-        self.library.event_names.find(name).map(EventId::from_index)
+        self.assets.event_names.find(name)
     }
 
     /// The IK chain with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_ik(&self, name: &str) -> Result<IkId, CrowdError> {
-        self.library.chain_names.find(name).map(IkId::from_index)
+        self.assets.chain_names.find(name)
     }
 
-    /// The name of a kind of event.
-    pub fn event_name(&self, id: EventId) -> Option<&str> {
-        self.library.event_names.all().get(id.index()).map(String::as_str)
+    /// The socket with this name.
+    ///
+    /// # Errors
+    /// None has it.
+    pub fn find_socket(&self, name: &str) -> Result<SocketId, CrowdError> {
+        self.assets.socket_names.find(name)
+    }
+
+    /// The first rigid part with this name.
+    ///
+    /// # Errors
+    /// None has it.
+    pub fn find_part(&self, name: &str) -> Result<PartId, CrowdError> {
+        self.assets.part_names.find(name)
+    }
+
+    /// This crowd's own id for a socket.
+    pub(crate) fn own_socket(&self, socket: SocketId) -> Result<SocketId, CrowdError> {
+        self.assets.socket_names.own(socket)
     }
 }

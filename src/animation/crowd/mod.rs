@@ -1,55 +1,45 @@
-//! Characters that share a skeleton, as columns.
+//! A crowd: the front that joins assets, playback, posing, queries and the view.
 
-mod advance;
-mod between;
-mod bounds;
-mod carried;
-mod character;
 mod define;
-mod detail;
-mod error;
-mod history;
-mod hits;
-mod interpolation;
-mod legs;
-mod memory;
-mod morphs;
+mod drawing;
 mod names;
-mod palettes;
+mod palette_sockets;
 mod persist;
-mod sockets;
+mod queries;
+mod rays;
 
 use std::sync::Arc;
 
-use self::advance::Travel;
-pub use self::advance::{ClipEvent, RootMotion};
-use self::carried::Carried;
-pub use self::character::{Character, Characters};
-pub use self::detail::Detail;
-use self::detail::Details;
-pub use self::error::CrowdError;
-use self::history::History;
-use self::interpolation::Interpolation;
 pub use self::names::CrowdNames;
-use self::palettes::Packing;
-pub use self::sockets::Pose;
-use super::blend::unit_weight;
-use super::bounds::Bounder;
-use super::hit_box::Caster;
-use super::ik::Override;
-use super::kernel::Poser;
-use super::library::Library;
-use super::states::States;
-use super::strided::Strided;
-use super::{Playback, Skeleton};
+use self::palette_sockets::PaletteSockets;
+pub(crate) use self::persist::SavedCrowd;
+pub use self::queries::Pose;
+use crate::animation::assets::blend::unit_weight;
+use crate::animation::assets::set::Assets;
+use crate::animation::assets::{CrowdError, LayerId, Motion, ParameterId, PartId, Skeleton};
+use crate::animation::playback::advance::Advancer;
+use crate::animation::playback::columns::overrides::Override;
+use crate::animation::playback::columns::parts::bit_of;
+use crate::animation::playback::states::States;
+use crate::animation::playback::{Character, Characters, ClipEvent, Playback, RootMotion};
+use crate::animation::pose::Poser;
+use crate::animation::query::bounds::{BoundsScratch, BoundsTable};
+use crate::animation::query::history::History;
+use crate::animation::query::history::persist::Rewound;
+use crate::animation::query::rays::Caster;
+use crate::animation::view::View;
+use crate::heap::flat;
 use crate::math::Affine;
-use crate::{Handle, Rows, StaleHandle};
+use crate::pool::Pool;
+use crate::rows::SharedRows;
+use crate::{Executor, Handle, Rows, StaleHandle};
 
 /// Any number of characters with one skeleton, and the clips, layers, IK chains and sockets that
 /// they share.
 ///
 /// A character keeps its [row](Handle::row) for life. Its matrices start at
 /// `row * `[`Crowd::palette_stride`] in the output, and those of free rows are left as they were.
+/// Queries take `&self`, so any number of threads may ask at once.
 ///
 /// ```
 /// use phalanx::animation::*;
@@ -73,127 +63,170 @@ use crate::{Handle, Rows, StaleHandle};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Crowd {
-    library: Library,
-    rows: Rows,
+    assets: Arc<Assets>,
+    bounds: BoundsTable,
+    pub(crate) rows: SharedRows,
     states: States,
-    /// It has a cell once a clip has root motion.
-    travel: Strided<Travel>,
-    /// A cell for each kind of event.
-    event_counts: Strided<u16>,
-    events: Vec<ClipEvent>,
-    /// For each task of an advance.
-    task_events: Vec<Vec<ClipEvent>>,
-    /// For each thread of an advance.
-    legs: Vec<legs::Legs>,
-    details: Details,
-    interpolation: Interpolation,
-    packing: Packing,
-    carried: Carried,
+    advancer: Advancer,
     history: History,
+    view: View,
+    palette_sockets: PaletteSockets,
+    scratch: Pool<Scratch>,
+}
+
+/// The memory that one call works in.
+#[derive(Debug, Default)]
+struct Scratch {
     poser: Poser,
-    bounder: Bounder,
+    bounds: BoundsScratch,
     caster: Caster,
-    morph_scratch: Vec<f32>,
+    rewound: Rewound,
+    morph_weights: Vec<f32>,
+}
+
+impl Scratch {
+    fn heap_bytes(&self) -> usize {
+        let Self { poser, bounds, caster, rewound, morph_weights } = self;
+        (poser.heap_bytes() + bounds.heap_bytes() + caster.heap_bytes())
+            + (rewound.heap_bytes() + flat(morph_weights))
+    }
 }
 
 impl Crowd {
     /// The bytes that a character keeps in a crowd that only plays and fades clips, besides one bit
     /// that says it is alive.
     pub const BYTES_PER_CHARACTER: usize =
-        size_of::<Affine>() + size_of::<Playback>() + size_of::<u32>();
+        size_of::<Affine>() + size_of::<Playback>() + size_of::<u32>() + size_of::<bool>();
 
     /// No clips and no characters.
     pub fn new(skeleton: impl Into<Arc<Skeleton>>) -> Self {
-        let library = Library::new(skeleton.into());
-        Self {
-            morph_scratch: vec![0.0; 2 * library.skeleton.rest_morph_weights().len()],
-            library,
-            rows: Rows::new(),
+        let assets = Assets::new(skeleton.into());
+        let mut crowd = Self {
+            bounds: BoundsTable::new(&assets.skeleton),
+            assets: Arc::new(assets),
+            rows: SharedRows::default(),
             states: States::default(),
-            travel: Strided::default(),
-            event_counts: Strided::default(),
-            events: Vec::new(),
-            task_events: Vec::new(),
-            legs: Vec::new(),
-            details: Details::default(),
-            interpolation: Interpolation::default(),
-            packing: Packing::default(),
-            carried: Carried::default(),
+            advancer: Advancer::default(),
             history: History::default(),
-            poser: Poser::default(),
-            bounder: Bounder::default(),
-            caster: Caster::default(),
-        }
+            view: View::default(),
+            palette_sockets: PaletteSockets::default(),
+            scratch: Pool::default(),
+        };
+        crowd.fit_columns();
+        crowd
     }
 
     /// The skeleton of every character.
     pub fn skeleton(&self) -> &Arc<Skeleton> {
-        &self.library.skeleton
+        &self.assets.skeleton
     }
 
     /// Adds a character in the lowest free row, with something to play on its base layer.
+    ///
+    /// # Errors
+    /// The crowd has no such clip.
     pub fn spawn(
         &mut self,
         root: impl Into<Affine>,
         playback: impl Into<Playback>,
     ) -> Result<Handle, CrowdError> {
-        let playback = character::checked(&self.library, playback.into())?;
-        let handle = self.rows.spawn();
-        self.states.reset(handle.row(), root.into(), playback);
-        self.travel.reset(handle.row());
-        self.event_counts.reset(handle.row());
-        self.details.reset(handle.row());
-        self.interpolation.show_present(handle.row(), &self.states, self.details.frame);
-        self.packing.invalidate();
+        let (root, playback) = (root.into(), playback.into().with_clips_of(&self.assets)?);
+        self.prepare_rays(&Executor::serial());
+        let handle = self.rows.make_mut().spawn();
+        self.states.reset(handle.row());
+        (self.states.roots[handle.row()], self.states.playbacks[handle.row()]) = (root, playback);
+        self.view.reset(handle.row());
         Ok(handle)
     }
 
     /// Removes a character.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn despawn(&mut self, character: Handle) -> Result<(), StaleHandle> {
-        let row = self.rows.despawn(character)?;
-        self.details.reset(row);
-        self.packing.remove(row);
+        self.rows.row(character)?;
+        self.view.reset(self.rows.make_mut().despawn(character)?);
         Ok(())
     }
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
+    ///
+    /// # Errors
+    /// Something has been spawned in it.
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
-        self.rows.join_family(family)
+        self.rows.make_mut().join_family(family)
     }
 
     /// Who is alive, and in which rows.
+    #[inline]
     pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
     /// One character, to steer or to ask.
+    ///
+    /// # Errors
+    /// It is not alive.
     #[inline]
     pub fn character(&mut self, character: Handle) -> Result<Character<'_>, StaleHandle> {
         let row = self.rows.row(character)?;
-        Ok(Character {
-            library: &self.library,
-            root: &mut self.states.roots[row],
-            playback: &mut self.states.playbacks[row],
-            layers: self.states.layers.row_mut(row),
-            parameters: self.states.parameters.row_mut(row),
-            goals: self.states.goals.row_mut(row),
-            event_counts: self.event_counts.row_mut(row),
-        })
+        Ok(Character::new(&self.assets, self.states.view(), row))
     }
 
     /// Every row, to steer many at once or from several threads, as a behaviour tree does.
     pub fn characters(&mut self) -> Characters<'_> {
-        Characters::new(&self.library, &mut self.states, &mut self.event_counts)
+        Characters::new(&self.assets, self.states.view())
     }
 
     /// Where a character stands in the world.
+    ///
+    /// # Errors
+    /// It is not alive.
+    #[inline]
     pub fn root(&self, character: Handle) -> Result<&Affine, StaleHandle> {
         Ok(&self.states.roots[self.rows.row(character)?])
     }
 
     /// What a character's base layer is playing.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn playback(&self, character: Handle) -> Result<&Playback, StaleHandle> {
         Ok(&self.states.playbacks[self.rows.row(character)?])
+    }
+
+    /// What any layer of a character is playing.
+    ///
+    /// # Errors
+    /// It is not alive, or the crowd has no such layer.
+    pub fn layer_playback(
+        &self,
+        character: Handle,
+        layer: LayerId,
+    ) -> Result<&Playback, CrowdError> {
+        let row = self.rows.row(character)?;
+        Ok(match self.assets.layer_names.index(layer)?.checked_sub(1) {
+            Some(upper) => &self.states.layers.row(row)[upper].playback,
+            None => &self.states.playbacks[row],
+        })
+    }
+
+    /// A parameter of a character's blend spaces.
+    ///
+    /// # Errors
+    /// It is not alive, or the crowd has no such parameter.
+    pub fn parameter(&self, character: Handle, parameter: ParameterId) -> Result<f32, CrowdError> {
+        let row = self.rows.row(character)?;
+        Ok(self.states.parameters.row(row)[self.assets.parameter_names.index(parameter)?])
+    }
+
+    /// Whether a character [wears](Character::wear) a rigid part.
+    ///
+    /// # Errors
+    /// It is not alive, or the skeleton has no such part.
+    pub fn wears(&self, character: Handle, part: PartId) -> Result<bool, CrowdError> {
+        let (cell, bit) = bit_of(self.assets.part_names.index(part)?);
+        Ok(self.states.removed_parts.row(self.rows.row(character)?)[cell] & bit == 0)
     }
 
     /// Every row's root transform.
@@ -206,6 +239,11 @@ impl Crowd {
         &mut self.states.roots
     }
 
+    /// For each row, whether it is not [noticeable](Character::is_noticeable).
+    pub(crate) fn unnoticeable(&self) -> &[bool] {
+        &self.states.unnoticeable
+    }
+
     /// What every row's base layer is playing.
     pub fn playbacks(&self) -> &[Playback] {
         &self.states.playbacks
@@ -215,6 +253,9 @@ impl Crowd {
     /// descendants follow. A weight below 1 goes part of the way, and 0 hands the joint back.
     ///
     /// `world` sets the joint's scale too, so it should have the root's scale and mirroring.
+    ///
+    /// # Errors
+    /// The character is not alive, there is no such joint, or `world` is not finite.
     pub fn override_joint(
         &mut self,
         character: Handle,
@@ -225,8 +266,11 @@ impl Crowd {
         let (row, world, weight) = (self.rows.row(character)?, world.into(), unit_weight(weight));
         CrowdError::check_index("joint", joint, self.skeleton().joint_count())?;
         CrowdError::check_finite("joint's transform", world.rows().as_flattened())?;
-        self.states.overrides.widen(1, self.rows.row_count());
-        let overrides = &mut self.states.overrides.row_mut(row)[0];
+        if self.states.overrides.width() == 0 {
+            self.states.overrides.widen(1, self.rows.row_count());
+            self.fit_columns();
+        }
+        let overrides = &mut self.states.overrides[row];
         let at = overrides.partition_point(|other| other.joint < joint);
         let replaced = usize::from(overrides.get(at).is_some_and(|other| other.joint == joint));
         let new = (weight > 0.0).then_some(Override { joint, world, weight });
@@ -235,8 +279,92 @@ impl Crowd {
     }
 
     /// Hands all of a character's overridden joints back to its animation.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn clear_overrides(&mut self, character: Handle) -> Result<(), StaleHandle> {
         self.states.overrides.row_mut(self.rows.row(character)?).iter_mut().for_each(Vec::clear);
+        Ok(())
+    }
+
+    /// The bytes that it holds on the heap: its characters, definitions, history and working
+    /// buffers. The skeleton and the clips, which are shared, are left out, and definitions that it
+    /// shares with its clones count in equal parts.
+    pub fn heap_bytes(&self) -> usize {
+        let Self {
+            assets,
+            bounds,
+            rows,
+            states,
+            advancer,
+            history,
+            view,
+            palette_sockets,
+            scratch,
+        } = self;
+        let definitions = assets.heap_bytes() + size_of::<([usize; 2], Assets)>();
+        (definitions / Arc::strong_count(assets) + bounds.heap_bytes())
+            + (rows.heap_share() + states.heap_bytes() + history.heap_bytes() + view.heap_bytes())
+            + (advancer.heap_bytes() + palette_sockets.heap_bytes())
+            + scratch.heap_bytes(Scratch::heap_bytes)
+    }
+
+    /// Widens the columns, and the view's copies of them, to what the assets need.
+    fn fit_columns(&mut self) {
+        self.states.fit(&self.assets, self.rows.row_count(), true);
+        self.view.fit(&self.states);
+    }
+}
+
+/// Time.
+impl Crowd {
+    /// The first half of [`Crowd::update`]: moves every character's fades and players on by `dt`
+    /// seconds, collects their events and applies their root motion. It poses nobody.
+    ///
+    /// A negative `dt` plays backwards, though fades still go on.
+    ///
+    /// # Errors
+    /// `dt` is not finite.
+    pub fn advance(&mut self, dt: f32, executor: &Executor) -> Result<(), CrowdError> {
+        if !dt.is_finite() {
+            return Err(CrowdError::BadTimeStep { dt });
+        }
+        self.prepare_rays(executor);
+        self.advancer.advance((&self.assets, &self.rows, &mut self.states), dt, executor);
+        self.view.next_frame();
+        Ok(())
+    }
+
+    /// The events of the latest advance: by row, layer, player and clip, then as they were crossed.
+    ///
+    /// A mark fires when a player arrives at it, or first sets out from it after being started or
+    /// sought there. A loop's two ends are reached together. One step reports at most 256 whole
+    /// laps. Clips with no weight fire too, unless they are part of a blend space.
+    pub fn events(&self) -> &[ClipEvent] {
+        &self.advancer.events
+    }
+
+    /// How a character's base layer moved it in the latest advance.
+    ///
+    /// # Errors
+    /// It is not alive.
+    pub fn root_motion(&self, character: Handle) -> Result<Motion, StaleHandle> {
+        let travel = self.states.travels.get(self.rows.row(character)?);
+        Ok(travel.map_or(Motion::NONE, |travel| travel.motion))
+    }
+
+    /// Chooses whether a character's root motion moves its root.
+    ///
+    /// # Errors
+    /// It is not alive.
+    pub fn set_root_motion(
+        &mut self,
+        character: Handle,
+        mode: RootMotion,
+    ) -> Result<(), StaleHandle> {
+        let row = self.rows.row(character)?;
+        self.states.travels.widen(1, self.rows.row_count());
+        self.states.travels[row].mode = mode;
         Ok(())
     }
 }

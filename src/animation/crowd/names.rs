@@ -1,55 +1,91 @@
 //! A crowd's names, apart from the crowd.
 
-use super::{Crowd, CrowdError};
-use crate::animation::names::Names;
-use crate::animation::{ClipId, EventId, IkId, LayerId, ParameterId};
+use super::Crowd;
+use crate::animation::assets::names::Names;
+use crate::animation::assets::{ClipId, CrowdError, EventId, IkId, LayerId, ParameterId, PartId};
 
 /// A copy of the names that a [`Crowd`] had, for code that cannot borrow it.
 #[derive(Clone, Debug)]
 pub struct CrowdNames {
-    clips: Names,
-    layers: Names,
-    parameters: Names,
-    events: Names,
-    chains: Names,
+    clips: Names<ClipId>,
+    layers: Names<LayerId>,
+    parameters: Names<ParameterId>,
+    events: Names<EventId>,
+    chains: Names<IkId>,
+    parts: Names<PartId>,
 }
 
 impl Crowd {
-    /// The names of its clips, layers, parameters, events and IK chains, as they are now.
+    /// The id that this crowd has for a clip.
+    #[cfg(feature = "capi")]
+    pub(crate) fn own_clip(&self, id: ClipId) -> Result<ClipId, CrowdError> {
+        self.assets.clip_names.own(id)
+    }
+
+    /// The ids of the skeleton's [parts](crate::animation::Skeleton::parts), in their order.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = PartId> {
+        (0..self.assets.part_names.len()).map(|part| self.assets.part_names.id(part))
+    }
+
+    /// The names of its clips, layers, parameters, events, IK chains and parts, as they are now.
     pub fn names(&self) -> CrowdNames {
         CrowdNames {
-            clips: self.library.clip_names.clone(),
-            layers: self.library.layer_names.clone(),
-            parameters: self.library.parameter_names.clone(),
-            events: self.library.event_names.clone(),
-            chains: self.library.chain_names.clone(),
+            clips: self.assets.clip_names.clone(),
+            layers: self.assets.layer_names.clone(),
+            parameters: self.assets.parameter_names.clone(),
+            events: self.assets.event_names.clone(),
+            chains: self.assets.chain_names.clone(),
+            parts: self.assets.part_names.clone(),
         }
     }
 }
 
 impl CrowdNames {
-    /// As [`Crowd::find_clip`].
+    /// The clip or blend space with this name.
+    ///
+    /// # Errors
+    /// None has it, or several do.
     pub fn find_clip(&self, name: &str) -> Result<ClipId, CrowdError> {
-        self.clips.find(name).map(ClipId::from_index)
+        self.clips.find_only(name)
     }
 
-    /// As [`Crowd::find_layer`].
+    /// The layer with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_layer(&self, name: &str) -> Result<LayerId, CrowdError> {
-        self.layers.find(name).map(LayerId::from_index)
+        self.layers.find(name)
     }
 
-    /// As [`Crowd::find_parameter`].
+    /// The parameter with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_parameter(&self, name: &str) -> Result<ParameterId, CrowdError> {
-        self.parameters.find(name).map(ParameterId::from_index)
+        self.parameters.find(name)
     }
 
-    /// As [`Crowd::find_event`].
+    /// The event with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_event(&self, name: &str) -> Result<EventId, CrowdError> {
-        self.events.find(name).map(EventId::from_index)
+        self.events.find(name)
     }
 
-    /// As [`Crowd::find_ik`].
+    /// The IK chain with this name.
+    ///
+    /// # Errors
+    /// None has it.
     pub fn find_ik(&self, name: &str) -> Result<IkId, CrowdError> {
-        self.chains.find(name).map(IkId::from_index)
+        self.chains.find(name)
+    }
+
+    /// The first rigid part with this name.
+    ///
+    /// # Errors
+    /// None has it.
+    pub fn find_part(&self, name: &str) -> Result<PartId, CrowdError> {
+        self.parts.find(name)
     }
 }

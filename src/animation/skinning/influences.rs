@@ -1,7 +1,7 @@
 //! Cleaning the joints and weights that files hold.
 
 use super::{MeshDef, MeshError};
-use crate::animation::Skeleton;
+use crate::animation::assets::Skeleton;
 
 /// Gives each vertex distinct joints, heaviest first, with weights that sum to 1, followed by
 /// joint 0 at weight 0. Returns how many matrices a palette needs.

@@ -3,7 +3,8 @@
 use super::blocks::{BLOCK, Blocks};
 use super::kernel::Deform;
 use super::{MeshDef, MeshError, MorphTarget, VertexBuffers, influences};
-use crate::math::{Affine, Vec3, Vec4};
+use crate::math::{Aabb, Affine, Vec3, Vec4};
+use crate::simd::StandardFloats;
 use crate::{Executor, LengthError};
 
 /// The fewest vertices that are worth waking a thread for.
@@ -38,6 +39,7 @@ impl Mesh {
     /// A normal or tangent that is not finite, as exporters write for degenerate triangles,
     /// becomes zero, and so does such a delta of one.
     pub fn new(mut def: MeshDef) -> Result<Self, MeshError> {
+        let _floats = StandardFloats::enter();
         check_counts(&def)?;
         check_positions(&def)?;
         clean_directions(&mut def);
@@ -124,6 +126,17 @@ impl Mesh {
     /// The morph targets, in the order of their weights.
     pub fn morph_targets(&self) -> &[MorphTarget] {
         &self.bind_pose.morph_targets
+    }
+
+    /// For each vertex, a box that holds it at any morph weights from 0 to 1.
+    pub(crate) fn vertex_bounds(&self) -> impl Iterator<Item = Aabb> {
+        self.positions().iter().enumerate().map(|(vertex, &position)| {
+            let deltas = self.morph_targets().iter().filter_map(|it| it.positions().get(vertex));
+            deltas.fold(Aabb::new(position, position), |Aabb { min, max }, delta| {
+                let zero = Vec3::zero();
+                Aabb::new(min + delta.min_by_component(zero), max + delta.max_by_component(zero))
+            })
+        })
     }
 }
 

@@ -8,7 +8,8 @@ use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, Outcomes, State};
 use crate::behavior::tree::Step;
 use crate::behavior::walk::{Frame, Group, Walk};
 use crate::behavior::{Columns, Hook, NodeId, UserNode};
-use crate::simd::BLOCK;
+use crate::blackboard::Scope;
+use crate::simd::{BLOCK, StandardFloats};
 use crate::{Executor, Handle};
 
 /// Some agents. A handle, a slice of them and an array of them all convert to it.
@@ -50,7 +51,7 @@ pub enum Reset {
 impl<N> Agents<N> {
     /// Whether an agent is paused.
     pub fn is_paused(&self, agent: Handle) -> Result<bool, AgentsError> {
-        let row = self.rows.row(agent)?;
+        let row = self.row(agent)?;
         Ok(self.schedule.paused(row / BLOCK) >> (row % BLOCK) & 1 == 1)
     }
 
@@ -148,7 +149,28 @@ impl<N> Agents<N> {
     where
         N: UserNode<C, X>,
     {
-        self.choose(who.into(), None)?;
+        self.dismiss(who.into(), columns, context)?;
+        let rows = self.board.rows.make_mut();
+        for &(group, agents) in &self.chosen {
+            agents.for_each(|agent| {
+                _ = rows.handle(group * GROUP_ROWS + agent).map(|it| rows.despawn(it))
+            });
+        }
+        self.count();
+        Ok(())
+    }
+
+    /// All of a despawn but freeing the rows. It leaves them `chosen`.
+    pub(crate) fn dismiss<C: Columns, X>(
+        &mut self,
+        who: Who<'_>,
+        columns: C,
+        context: &X,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        self.choose(who, None)?;
         self.visit_chosen(columns, context, |walk, agents| {
             let root = &walk.code.steps[0];
             walk.halt(root, agents);
@@ -159,9 +181,7 @@ impl<N> Agents<N> {
             agents.for_each(|agent| {
                 let row = group * GROUP_ROWS + agent;
                 self.schedule.remove(row);
-                // Each is alive in its own rows, so neither can fail.
-                let _ = self.board.rows().handle(row).map(|agent| self.board.despawn(agent));
-                let _ = self.rows.handle(row).map(|agent| self.rows.despawn(agent));
+                self.board.clear_row(Scope::Agent, row);
             });
         }
         Ok(())
@@ -178,12 +198,13 @@ impl<N> Agents<N> {
                 let masks = |blocks: &[u64]| {
                     Masks::from_fn(|block| blocks.get(block).copied().unwrap_or(0))
                 };
-                self.chosen.extend(self.rows.alive_mask().chunks(GROUP).map(masks).enumerate());
+                self.chosen
+                    .extend(self.board.rows.alive_mask().chunks(GROUP).map(masks).enumerate());
                 &[]
             }
         };
         for &agent in named {
-            let row = self.rows.row(agent)?;
+            let row = self.row(agent)?;
             let at = self
                 .chosen
                 .binary_search_by_key(&(row / GROUP_ROWS), |(group, _)| *group)
@@ -218,7 +239,7 @@ impl<N> Agents<N> {
                 missed[agent] = self.schedule.catch_up(group * GROUP_ROWS + agent, self.now)
             });
             let mut state = State(&mut self.state[group * code.planes..]);
-            for step in code.steps.iter().filter(|step| step.op.is_timed()) {
+            for step in code.steps.iter().filter(|step| step.is_timed) {
                 let deadlines = state.cells(step, 0);
                 paused.for_each(|agent| {
                     deadlines[agent] = deadlines[agent].saturating_add(missed[agent])
@@ -228,7 +249,7 @@ impl<N> Agents<N> {
     }
 
     /// Calls `visit` for each group of `chosen`, then applies what the nodes queued.
-    fn visit_chosen<C: Columns, X>(
+    pub(super) fn visit_chosen<C: Columns, X>(
         &mut self,
         columns: C,
         context: &X,
@@ -238,18 +259,19 @@ impl<N> Agents<N> {
         N: UserNode<C, X>,
     {
         self.check_board()?;
-        let mut columns = Remaining::new(columns, self.rows.row_count())?;
+        let mut columns = Remaining::new(columns, self.rows().row_count())?;
         self.postpone_deadlines();
-        let (tree, executor) = (&*self.tree, &Executor::serial());
+        let (tree, executor, _floats) = (&*self.tree, &Executor::serial(), StandardFloats::enter());
+        let ((rows, mut view), worker) = (self.board.view(), &mut self.workers[0]);
         let frame = &Frame {
             code: &tree.code,
-            rows: &self.rows,
+            rows,
+            lent: None,
             executor,
             schedule: None,
             dt: Duration::ZERO,
             now: self.now,
         };
-        let ((_, mut view), worker) = (self.board.view(), &mut self.workers[0]);
         for &(group, agents) in &self.chosen {
             let (first_row, state) =
                 (group * GROUP_ROWS, State(&mut self.state[group * tree.code.planes..]));

@@ -1,5 +1,6 @@
 //! Which nodes of an old tree live on in a new one, and moving their state there.
 
+use crate::behavior::alignment::{Sketch, children};
 use crate::behavior::group::{CELL_PLANES, Masks, STATUS_PLANES, State};
 use crate::behavior::op::Op;
 use crate::behavior::op::sequence_planes::{MARKS, PLACED};
@@ -18,26 +19,12 @@ pub(super) struct Matching<'a> {
 impl<'a> Matching<'a> {
     /// `identities` are the [origins](crate::behavior::alignment::origins) of the new nodes.
     pub fn new(old: &'a Code, new: &'a Code, identities: &[Option<usize>]) -> Self {
-        let mut matching = Self {
-            old,
-            new,
-            origins: vec![None; new.steps.len()],
-            kept: vec![false; old.steps.len()],
-        };
-        if identities[0] == Some(0) {
-            matching.link(&old.steps[0], &new.steps[0], identities);
-        }
-        // A parent comes before its children, so it has been linked by the time that it is reached.
-        for parent in &new.steps {
-            let Some(before) = matching.origins[parent.index as usize] else { continue };
-            for child in new.children(parent) {
-                let origin = identities[child.index as usize];
-                if let Some(origin) = origin.filter(|&it| position(old, before, it).is_some()) {
-                    matching.link(&old.steps[origin], child, identities);
-                }
-            }
-        }
-        matching
+        let is_same = |was: usize, is: usize| old.steps[was].signature == new.steps[is].signature;
+        let continued = continued(&old.sketch, new, identities, is_same);
+        let mut kept = vec![false; old.steps.len()];
+        continued.iter().flatten().for_each(|&node| kept[node] = true);
+        let origins = continued.into_iter().map(|node| Some(&old.steps[node?])).collect();
+        Self { old, new, origins, kept }
     }
 
     /// Whether a node of the old tree lives on.
@@ -59,21 +46,6 @@ impl<'a> Matching<'a> {
                 variable,
             )
         })
-    }
-
-    fn link(&mut self, before: &'a Step, after: &Step, identities: &[Option<usize>]) {
-        let stays = |(place, child): (usize, &Step)| {
-            let origin = identities[child.index as usize];
-            origin.and_then(|it| position(self.old, before, it)).is_none_or(|was| was == place)
-        };
-        let has_same_places = || {
-            before.children.len() == after.children.len()
-                && self.new.children(after).enumerate().all(stays)
-        };
-        if before.signature == after.signature && (may_rearrange(after) || has_same_places()) {
-            self.origins[after.index as usize] = Some(before);
-            self.kept[before.index as usize] = true;
-        }
     }
 
     /// The agents that are running in a node that goes, or are about to.
@@ -124,8 +96,48 @@ impl<'a> Matching<'a> {
     }
 }
 
+/// For each new node, the old one whose state it takes over: it is that node, does the same, and has
+/// its parent continued too. `identities` are the [origins](crate::behavior::alignment::origins).
+pub(super) fn continued(
+    old: &[Sketch],
+    new: &Code,
+    identities: &[Option<usize>],
+    is_same: impl Fn(usize, usize) -> bool,
+) -> Vec<Option<usize>> {
+    // Each old node's parent, and its position there.
+    let mut places = vec![None; old.len()];
+    for parent in 0..old.len() {
+        children(old, parent)
+            .enumerate()
+            .for_each(|(at, child)| places[child] = Some((parent, at)));
+    }
+    let fits = |was: usize, step: &Step| {
+        let stays = |(at, child): (usize, &Step)| {
+            let place = identities[child.index as usize].and_then(|origin| places[origin]);
+            place.is_none_or(|(parent, position)| parent != was || position == at)
+        };
+        let has_same_places = || {
+            children(old, was).count() == step.children.len()
+                && new.children(step).enumerate().all(stays)
+        };
+        is_same(was, step.index as usize) && (may_rearrange(step) || has_same_places())
+    };
+    let mut continued = vec![None; new.steps.len()];
+    continued[0] = identities[0].filter(|&root| root == 0 && fits(0, &new.steps[0]));
+    // A parent comes before its children, so it has been decided by the time that it is reached.
+    for parent in &new.steps {
+        let Some(was) = continued[parent.index as usize] else { continue };
+        for child in new.children(parent) {
+            let is_here = |&origin: &usize| places[origin].is_some_and(|(parent, _)| parent == was);
+            continued[child.index as usize] = identities[child.index as usize]
+                .filter(|origin| is_here(origin) && fits(*origin, child));
+        }
+    }
+    continued
+}
+
 /// Whether a node's state still means something when its children are added to, removed or moved.
-fn may_rearrange(step: &Step) -> bool {
+pub(super) fn may_rearrange(step: &Step) -> bool {
     matches!(step.op, Op::Sequence(_) | Op::Reactive { .. })
 }
 

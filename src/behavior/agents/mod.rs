@@ -16,14 +16,17 @@ use super::group::{self, GROUP_ROWS, Masks, NEWBORN_PLANE};
 use super::tree::{Code, Literal};
 use super::walk::Worker;
 use super::{Event, NodeId, Registry, Signal, Status, Tree, TreeError, TreeSet};
-use crate::blackboard::Blackboard;
-use crate::rows::heap_bytes;
+use crate::blackboard::{Blackboard, Frozen};
+use crate::heap::flat;
 use crate::{Handle, LengthError, Rows, StaleHandle};
+pub(crate) use claims::Claims;
 pub use lifecycle::{Reset, Who};
+pub(crate) use persist::{LooseEnds, SavedAgents};
 #[cfg(feature = "inspector")]
 pub(crate) use probes::Breakpoint;
 pub(super) use schedule::Schedule;
 pub use tick::Phase;
+pub(crate) use tick::Surroundings;
 
 /// A population refused a call, and changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -79,8 +82,8 @@ pub enum AgentsError {
 pub struct Agents<N> {
     tree: Arc<Tree<N>>,
     board: Blackboard,
-    /// The same as the blackboard's, unless the host has gone around this type.
-    rows: Rows,
+    /// The blackboard's rows and its living, unless the host has gone around this type.
+    counts: (usize, usize),
     /// Group after group. A free row's state is that of a new agent.
     state: Vec<Masks>,
     schedule: Schedule,
@@ -95,7 +98,9 @@ pub struct Agents<N> {
     /// One for each task.
     workers: Vec<Worker>,
     chosen: Vec<(usize, Masks)>,
-    claimants: Vec<claims::Claimant>,
+    claims: Claims,
+    /// For a tick with no world around it.
+    frozen: Frozen,
     probes: Option<Box<probes::Probes>>,
 }
 
@@ -120,7 +125,7 @@ impl<N> Agents<N> {
         prepare_board(&tree.code, &mut board, |_| true);
         let mut agents = Self {
             tree,
-            rows: board.rows().clone(),
+            counts: (0, 0),
             board,
             state: Vec::new(),
             schedule: Schedule::default(),
@@ -131,10 +136,12 @@ impl<N> Agents<N> {
             published: 0,
             workers: vec![Worker::default()],
             chosen: Vec::new(),
-            claimants: Vec::new(),
+            claims: Claims::default(),
+            frozen: Frozen::default(),
             probes: None,
         };
-        agents.rows.clone().handles().for_each(|agent| agents.admit(agent.row()));
+        agents.count();
+        agents.board.rows.clone().handles().for_each(|agent| agents.note_newborn(agent.row()));
         Ok(agents)
     }
 
@@ -155,13 +162,12 @@ impl<N> Agents<N> {
 
     /// Who is alive, and how long the columns must be.
     pub fn rows(&self) -> &Rows {
-        &self.rows
+        self.board.rows()
     }
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
-        self.board.join_family(family)?;
-        self.rows.join_family(family)
+        self.board.join_family(family)
     }
 
     /// The sum of all ticks' `dt`.
@@ -172,15 +178,40 @@ impl<N> Agents<N> {
     /// Adds an agent in the lowest free row. Its spawn hooks wait for the next call that has its
     /// columns, so there is time to fill in those and its variables.
     pub fn spawn(&mut self) -> Handle {
-        self.board.spawn();
-        let agent = self.rows.spawn();
-        self.admit(agent.row());
+        let is_whole = self.check_board().is_ok();
+        let agent = self.board.spawn();
+        self.note_newborn(agent.row());
+        if is_whole {
+            self.count();
+        }
         agent
     }
 
-    fn admit(&mut self, row: usize) {
+    /// Takes in one whom a world has just spawned in the rows.
+    pub(crate) fn admit(&mut self, agent: Handle) {
+        self.board.admit(agent);
+        self.note_newborn(agent.row());
+        self.count();
+    }
+
+    /// Call it after the rows have been changed for the population.
+    pub(crate) fn count(&mut self) {
+        self.counts = (self.rows().row_count(), self.rows().alive_count());
+    }
+
+    /// The row of one that was spawned through the population.
+    fn row(&self, agent: Handle) -> Result<usize, StaleHandle> {
+        self.rows()
+            .row(agent)
+            .ok()
+            .filter(|&row| row < self.counts.0)
+            .ok_or(StaleHandle { handle: agent })
+    }
+
+    fn note_newborn(&mut self, row: usize) {
         let planes = self.tree.code.planes;
-        self.state.resize(self.rows.row_count().div_ceil(GROUP_ROWS) * planes, Masks::NONE);
+        let len = self.state.len().max(self.rows().row_count().div_ceil(GROUP_ROWS) * planes);
+        self.state.resize(len, Masks::NONE);
         self.state[row / GROUP_ROWS * planes + NEWBORN_PLANE].insert(row % GROUP_ROWS);
     }
 
@@ -191,7 +222,7 @@ impl<N> Agents<N> {
 
     /// What a node last answered for an agent, or `None` if it has not run or was halted.
     pub fn node_status(&self, agent: Handle, node: NodeId) -> Result<Option<Status>, AgentsError> {
-        let (row, code) = (self.rows.row(agent)?, &self.tree.code);
+        let (row, code) = (self.row(agent)?, &self.tree.code);
         let planes = &self.state[row / GROUP_ROWS * code.planes..];
         Ok(group::status(planes, &code.steps[self.index_of(node)?], row % GROUP_ROWS))
     }
@@ -210,19 +241,18 @@ impl<N> Agents<N> {
     /// buffers. The tree, which populations share, does not count.
     pub fn heap_bytes(&self) -> usize {
         let workers = self.workers.iter().map(Worker::heap_bytes).sum::<usize>();
-        (self.board.heap_bytes() + self.rows.heap_bytes() + self.schedule.heap_bytes())
-            + (heap_bytes(&self.state) + heap_bytes(&self.signals) + heap_bytes(&self.events))
-            + (heap_bytes(&self.chosen) + heap_bytes(&self.claimants))
-            + (heap_bytes(&self.workers) + workers)
+        (self.board.heap_bytes() + self.frozen.heap_bytes() + self.schedule.heap_bytes())
+            + (flat(&self.state) + flat(&self.signals) + flat(&self.events))
+            + (flat(&self.chosen) + self.claims.heap_bytes())
+            + (flat(&self.workers) + workers)
     }
 
     /// Refuses a blackboard that the host has replaced, or has spawned on.
-    fn check_board(&self) -> Result<(), AgentsError> {
+    pub(crate) fn check_board(&self) -> Result<(), AgentsError> {
         if !self.board.has_schema(self.tree.code.schema) {
             return Err(AgentsError::ForeignBlackboard);
         }
-        let counts = |rows: &Rows| (rows.row_count(), rows.alive_count());
-        if counts(self.board.rows()) == counts(&self.rows) {
+        if (self.rows().row_count(), self.rows().alive_count()) == self.counts {
             Ok(())
         } else {
             Err(AgentsError::BypassedPopulation)

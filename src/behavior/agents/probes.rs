@@ -121,12 +121,12 @@ impl<N> Agents<N> {
         let groups = self.state.chunks_exact(code.planes).zip((0..).step_by(GROUP_ROWS));
         groups
             .flat_map(move |(planes, first)| planes[plane].agents().map(move |agent| first + agent))
-            .filter_map(|row| self.rows.handle(row))
+            .filter_map(|row| self.board.rows.handle(row))
     }
 
     /// For each row, the first leaf that is running, or else `u16::MAX`.
     pub(crate) fn running_leaves(&self) -> Vec<u16> {
-        let mut leaves = vec![u16::MAX; self.rows.row_count()];
+        let mut leaves = vec![u16::MAX; self.board.rows.row_count()];
         self.each_running(|node, first_row, agents| {
             if let (true, Ok(node)) =
                 (self.tree.code.steps[node].children.is_empty(), node.try_into())

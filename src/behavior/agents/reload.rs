@@ -13,6 +13,7 @@ use crate::behavior::tree::Code;
 use crate::behavior::walk::{Frame, Group, Walk, Worker};
 use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode, alignment};
 use crate::blackboard::{Blackboard, Variable};
+use crate::simd::StandardFloats;
 
 impl<N> Agents<N> {
     /// Compiles a changed set of trees and runs it from now on. If that fails, the old tree stays.
@@ -22,8 +23,13 @@ impl<N> Agents<N> {
     /// other is halted, and starts from the root. Your nodes that go get the despawn hook, and
     /// those that come get the spawn hook.
     ///
-    /// A variable that the tree added, and now gives another type or scope, is replaced by a new
-    /// one with the values that fit. Keys of the old one no longer reach the tree.
+    /// The variables are then those of a population that was built from the new tree. One that the
+    /// tree added, and now gives another type or scope, is replaced by a new one with the values that
+    /// fit; keys of the old one no longer reach the tree. One that it no longer has is emptied, and is
+    /// no longer saved.
+    ///
+    /// # Errors
+    /// The trees do not compile, or a column is too short.
     pub fn reload<C: Columns, X>(
         &mut self,
         set: &TreeSet,
@@ -35,12 +41,11 @@ impl<N> Agents<N> {
         N: UserNode<C, X>,
     {
         self.check_board()?;
-        let mut columns = Remaining::new(columns, self.rows.row_count())?;
+        let mut columns = Remaining::new(columns, self.rows().row_count())?;
+        let (rows, _floats) = (self.board.rows.clone(), StandardFloats::enter());
         let mut revised = self.board.begin_revision();
         let new = Arc::new(Tree::compile(set, registry, &mut revised)?);
-        let locals = self.tree.code.locals.values().copied();
-        let unused = Vec::from_iter(locals.filter(|&v| revised.lookup(revised.name(v)) != Some(v)));
-        let replaced = revised.end_revision();
+        let (replaced, unused) = revised.end_revision();
         self.board = revised;
         let old = std::mem::replace(&mut self.tree, new.clone());
         let identities = alignment::origins(&old.code.sketch, &new.code.sketch);
@@ -50,7 +55,8 @@ impl<N> Agents<N> {
         let executor = &Executor::serial();
         let old_frame = Frame {
             code: &old.code,
-            rows: &self.rows,
+            rows: &rows,
+            lent: None,
             executor,
             schedule: None,
             dt: Duration::ZERO,
@@ -59,7 +65,7 @@ impl<N> Agents<N> {
         let new_frame = Frame { code: &new.code, ..old_frame };
         let alive = |group: usize| {
             Masks::from_fn(|block| {
-                self.rows.alive_mask().get(group * GROUP + block).copied().unwrap_or(0)
+                rows.alive_mask().get(group * GROUP + block).copied().unwrap_or(0)
             })
         };
         let mut state = vec![Masks::NONE; self.state.len() / old.code.planes * new.code.planes];

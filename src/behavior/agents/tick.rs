@@ -1,13 +1,18 @@
 //! A population's frame: signals, thinking, and the hooks of the phases.
 
+use std::any::Any;
 use std::time::Duration;
 
 use super::{Agents, AgentsError, Schedule, nanoseconds};
 use crate::behavior::columns::Remaining;
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
+use crate::behavior::tree::Sense;
 use crate::behavior::walk::{Frame, Group, Walk, Worker};
 use crate::behavior::{Columns, Hook, Signal, UserNode};
-use crate::simd::BLOCK;
+use crate::blackboard::{Frozen, Others};
+use crate::math::Affine;
+use crate::rows::Bits;
+use crate::simd::{BLOCK, StandardFloats};
 use crate::{Executor, Handle, StaleHandle};
 
 /// With cheap nodes, ticking this many groups takes no longer than waking a thread.
@@ -26,6 +31,15 @@ pub enum Phase {
     LateUpdate,
 }
 
+/// What agents can know of others while they are walked.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    /// One, or one for each family.
+    pub others: &'a [Frozen],
+    /// For the user's nodes.
+    pub lent: Option<&'a (dyn Any + Sync)>,
+}
+
 impl<N> Agents<N> {
     /// Chooses in which phase [`Agents::run_phase`] ticks the tree.
     pub fn set_phase(&mut self, phase: Phase) {
@@ -35,7 +49,7 @@ impl<N> Agents<N> {
     /// Makes an agent think only on every `interval`th tick, with the `dt` of all of them. Agents
     /// with one interval are spread evenly over its ticks.
     pub fn set_interval(&mut self, agent: Handle, interval: usize) -> Result<(), AgentsError> {
-        let row = self.rows.row(agent)?;
+        let row = self.row(agent)?;
         if !(1..=Schedule::LONGEST_INTERVAL).contains(&interval) {
             return Err(AgentsError::BadInterval { interval });
         }
@@ -46,7 +60,7 @@ impl<N> Agents<N> {
     /// Sends a signal to an agent's nodes, at the start of the next tick or phase. It is dropped if
     /// the agent is then paused or gone.
     pub fn post(&mut self, agent: Handle, signal: Signal) -> Result<(), StaleHandle> {
-        self.rows.row(agent)?;
+        self.row(agent)?;
         self.signals.push((agent, self.signals.len(), signal));
         Ok(())
     }
@@ -101,24 +115,95 @@ impl<N> Agents<N> {
     where
         N: UserNode<C, X>,
     {
+        let _floats = StandardFloats::enter();
+        self.sense(None)?;
+        let mut frozen = None;
+        if !self.tree.code.fields.is_empty() {
+            let frozen = frozen.insert(std::mem::take(&mut self.frozen));
+            frozen.update(&self.board, &self.tree.code.fields, None);
+        }
+        let around = Surroundings { others: frozen.as_slice(), lent: None };
+        let walked = self.walk((think, hook), dt, (columns, context, around), executor);
+        if let Some(frozen) = frozen {
+            self.frozen = frozen;
+            self.frozen.release();
+        }
+        walked?;
+        self.finish_walk(think);
+        if think && !self.tree.code.claims.is_empty() {
+            let mut claims = std::mem::take(&mut self.claims);
+            claims.settle(std::slice::from_mut(self), |agents| agents);
+            self.claims = claims;
+        }
+        Ok(())
+    }
+
+    /// Writes `self` for the scripts that read it, and with `roots` also `position` and `facing`.
+    pub(crate) fn sense(&mut self, roots: Option<&[Affine]>) -> Result<(), AgentsError> {
         self.check_board()?;
-        let mut columns = Remaining::new(columns, self.rows.row_count())?;
+        for &(variable, sense) in &self.tree.code.sensed {
+            let (rows, mut view) = self.board.view();
+            let slot = view.slot(variable);
+            for (block, &alive) in rows.alive_mask().iter().enumerate().filter(|it| *it.1 != 0) {
+                let row = |agent| block * BLOCK + agent;
+                match (sense, roots) {
+                    (Sense::Handle, _) => {
+                        let cells = view.block_mut(slot, block, alive);
+                        Bits(alive)
+                            .for_each(|at| cells[at] = rows.handle(row(at)).unwrap_or_default());
+                    }
+                    (Sense::Root(field), Some(roots)) => {
+                        let cells = view.block_mut(slot, block, alive);
+                        Bits(alive).for_each(|at| {
+                            cells[at] = field.of_root(&roots[row(at)]).unwrap_or_default()
+                        });
+                    }
+                    (Sense::Root(_), None) => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The first half of a frame, which leaves shared variables as they are and grants no claim. The
+    /// blackboard has been checked.
+    pub(crate) fn walk<C: Columns, X: Sync>(
+        &mut self,
+        (think, hook): (bool, Option<Hook>),
+        dt: Duration,
+        (columns, context, around): (C, &X, Surroundings<'_>),
+        executor: &Executor,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        let mut columns = Remaining::new(columns, self.rows().row_count())?;
         if think {
             self.events.drain(..self.published);
             self.now = self.now.saturating_add(nanoseconds(dt));
         }
-        self.signals.retain(|(agent, ..)| self.rows.contains(*agent));
+        self.signals.retain(|(agent, ..)| self.board.rows.contains(*agent));
         self.signals.sort_unstable_by_key(|(agent, position, _)| (agent.row(), *position));
 
-        let Self { tree, rows, schedule, signals, now, .. } = self;
-        let (tree, rows, schedule, now) = (&**tree, &*rows, &*schedule, *now);
-        let at_rest =
-            Frame { code: &tree.code, rows, executor, schedule: None, dt: Duration::ZERO, now };
+        let Self { tree, board, schedule, signals, now, .. } = self;
+        let (tree, schedule, now, (rows, mut view)) = (&**tree, &*schedule, *now, board.view());
+        view.others = Others::Frozen(around.others);
+        let at_rest = Frame {
+            code: &tree.code,
+            rows,
+            executor,
+            schedule: None,
+            lent: around.lent,
+            dt: Duration::ZERO,
+            now,
+        };
         let (in_phase, in_tick) =
             (Frame { dt, ..at_rest }, Frame { dt, schedule: Some(schedule), ..at_rest });
         let group_count = rows.row_count().div_ceil(GROUP_ROWS);
-        let groups = executor
-            .task_size(group_count, if group_count <= SERIAL_GROUPS { SERIAL_GROUPS } else { 8 });
+        let groups = match rows.alive_count().div_ceil(GROUP_ROWS) {
+            ..=SERIAL_GROUPS => group_count.max(1),
+            _ => executor.task_size(group_count, 8),
+        };
         let task_count = group_count.div_ceil(groups);
         if self.workers.len() < task_count {
             self.workers.resize_with(task_count, Worker::default);
@@ -127,7 +212,6 @@ impl<N> Agents<N> {
         if let Some(code) = probed {
             self.workers.iter_mut().for_each(|worker| worker.notes.begin(code.steps.len()));
         }
-        let (_, mut view) = self.board.view();
         let tasks = self.state.chunks_mut(groups * tree.code.planes).zip(&mut self.workers);
         let tasks = tasks.map(|(state, worker)| {
             (state, worker, view.take(groups * GROUP), columns.take(groups * GROUP_ROWS))
@@ -136,6 +220,10 @@ impl<N> Agents<N> {
             for state in state.chunks_exact_mut(tree.code.planes) {
                 let (first_row, first_block) = (columns.first_row(), columns.first_row() / BLOCK);
                 let alive = Masks::from_blocks(&rows.alive_mask()[first_block..]);
+                if !alive.any() {
+                    columns.take(GROUP_ROWS);
+                    continue;
+                }
                 let (mut awake, mut thinking) = (alive, alive);
                 if !schedule.is_plain() {
                     awake = Masks::from_fn(|block| {
@@ -177,17 +265,25 @@ impl<N> Agents<N> {
         });
 
         self.signals.clear();
-        for worker in &mut self.workers[..task_count] {
+        Ok(())
+    }
+
+    /// Whether a walk has left writes to shared variables.
+    pub(crate) fn has_shared_writes(&self) -> bool {
+        self.workers.iter().any(|worker| !worker.workspace.queue.is_empty())
+    }
+
+    /// The second half of a frame. After a tick, claims must then be settled.
+    pub(crate) fn finish_walk(&mut self, think: bool) {
+        for worker in &mut self.workers {
             worker.finish(&self.tree.code, &mut self.board, &mut self.events);
         }
         if think {
             if let Some(probes) = &mut self.probes {
-                probes.collect(&self.workers, &self.rows);
+                probes.collect(&self.workers, self.board.rows());
             }
-            self.settle_claims();
             self.schedule.end_tick(self.now);
             self.published = self.events.len();
         }
-        Ok(())
     }
 }

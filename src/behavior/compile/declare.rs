@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::literal::parse_constant;
 use super::lowering::{Lowering, Pass};
 use crate::behavior::describe::Diagnostics;
-use crate::behavior::tree::{FirstValue, Literal};
+use crate::behavior::tree::{FirstValue, Literal, Sense};
 use crate::behavior::{Diagnostic, Registry, Severity, VariableDef};
-use crate::blackboard::{Blackboard, Type, Variable, VariableOptions};
-use crate::expr::{Constants, Inference};
+use crate::blackboard::{Blackboard, Field, Type, Variable, VariableOptions};
+use crate::expr::{Constants, Inference, Inferred};
 
 /// Adds the declared variables that a blackboard lacks, and returns the first values of all.
 pub(super) fn declare(
@@ -55,20 +55,12 @@ pub(super) fn declare(
 impl Lowering<'_> {
     /// Goes over the nodes to learn the types of undeclared variables, and adds those, unset.
     pub(super) fn declare_inferred<N>(&mut self, registry: &Registry<N>) {
-        let mut inferred = self.survey(registry, Inference::default());
-        // In a reload, numbers only widen, so that the values that agents have still fit.
-        let (mut former, mut differs) = (Inference::default(), false);
-        for (name, ty) in inferred.iter().filter(|(_, ty)| ty.is_number()) {
-            if let Some(old) = self.board.released_type(name).filter(|old| old.is_number()) {
-                former.add_type(name, old, false);
-                differs |= old != *ty;
-            }
-        }
-        if differs {
-            inferred = self.survey(registry, former);
+        let mut inferred = self.survey(registry);
+        if self.declare_sensed(&inferred) {
+            inferred = self.survey(registry);
         }
         self.site = 0;
-        for (name, ty) in inferred {
+        for (name, ty) in inferred.into_iter().filter_map(|it| Some((it.name, it.ty?))) {
             if self.board.lookup(&name).is_none()
                 && let Err(error) = self.board.add_unset(&name, ty)
             {
@@ -77,8 +69,25 @@ impl Lowering<'_> {
         }
     }
 
-    fn survey<N>(&mut self, registry: &Registry<N>, known: Inference) -> Vec<(String, Type)> {
-        self.pass = Pass::Survey(known);
+    /// Adds `position`, `facing` and `self` where they are only read, and says whether there are any.
+    fn declare_sensed(&mut self, inferred: &[Inferred]) -> bool {
+        for Inferred { name, .. } in inferred.iter().filter(|it| it.ty.is_none() && !it.defined) {
+            let (sense, ty) = match name.rsplit('/').next() {
+                Some("position") => (Sense::Root(Field::Position), Type::Vec3),
+                Some("facing") => (Sense::Root(Field::Facing), Type::Vec3),
+                Some("self") => (Sense::Handle, Type::Handle),
+                _ => continue,
+            };
+            match self.board.add_unset(name, ty) {
+                Ok(variable) => self.sensed.push((variable, sense)),
+                Err(error) => self.error(error),
+            }
+        }
+        !self.sensed.is_empty()
+    }
+
+    fn survey<N>(&mut self, registry: &Registry<N>) -> Vec<Inferred> {
+        self.pass = Pass::Survey(Inference::default());
         self.lower_all(registry);
         let Pass::Survey(inference) = std::mem::replace(&mut self.pass, Pass::Link) else {
             unreachable!("a pass does not change its kind")
@@ -86,7 +95,7 @@ impl Lowering<'_> {
         let variables: Vec<_> = inference.solve().collect();
         let guessed = variables.iter().filter(|variable| variable.guessed);
         self.guessed = guessed.map(|variable| variable.name.clone()).collect();
-        variables.into_iter().filter_map(|variable| Some((variable.name, variable.ty?))).collect()
+        variables
     }
 
     /// See [`Code::locals`](crate::behavior::tree::Code::locals).

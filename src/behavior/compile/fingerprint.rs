@@ -11,8 +11,8 @@ use crate::expr::syntax::tokens;
 const DESCRIPTIVE: [&str; 5] = ["name", "description", "_description", "_uid", "_fullPath"];
 
 impl Lowering<'_> {
-    /// Of the node that has just been lowered.
-    pub(super) fn fingerprint(&self) -> u64 {
+    /// Of the node that has just been lowered: with the number of its children, and without.
+    pub(super) fn fingerprints(&self) -> [u64; 2] {
         let site = &self.expansion.sites[self.site];
         let mut meanings = BTreeMap::new();
         for (name, text) in site.node.attributes().filter(|(name, _)| !DESCRIPTIVE.contains(name)) {
@@ -25,13 +25,9 @@ impl Lowering<'_> {
             meanings.extend(literals.map(|(&port, text)| (port, canonical(port, text, "any"))));
             meanings.extend(scope.remapped.iter().map(|(&port, to)| (port, format!("{{{to}}}"))));
         }
-        let mut hasher = StateHasher::new();
-        hasher.integer(site.children.len() as u64);
         let attributes = meanings.iter().flat_map(|(name, meaning)| [*name, meaning]);
-        for text in [site.node.id()].into_iter().chain(attributes) {
-            hasher.integer(text.len() as u64).bytes(text.as_bytes());
-        }
-        hasher.finish()
+        [Some(site.children.len()), None]
+            .map(|children| hash(site.node.id(), children, attributes.clone()))
     }
 
     /// `None` if the node would do the same without the attribute.
@@ -50,6 +46,24 @@ impl Lowering<'_> {
             |default| text.trim().is_empty() || meaning == canonical(name, default, ty);
         (!default.is_some_and(is_default)).then_some(meaning)
     }
+}
+
+/// The fingerprint of a node that has no attributes.
+pub(in crate::behavior) fn of_bare_node(id: &str, children: Option<usize>) -> u64 {
+    hash(id, children, [])
+}
+
+fn hash<'a>(
+    id: &'a str,
+    children: Option<usize>,
+    attributes: impl IntoIterator<Item = &'a str>,
+) -> u64 {
+    let mut hasher = StateHasher::new();
+    hasher.integer(children.map_or(u64::MAX, |count| count as u64));
+    for text in [id].into_iter().chain(attributes) {
+        hasher.integer(text.len() as u64).bytes(text.as_bytes());
+    }
+    hasher.finish()
 }
 
 /// One spelling for all that a port of this type takes to be the same.

@@ -9,11 +9,12 @@ use super::declare::declare;
 use super::expand::{Expansion, description};
 use crate::behavior::describe::{Builtin, COMMON_ATTRIBUTES, Diagnostics, wrong_children};
 use crate::behavior::group::{CELL_PLANES, GROUP_ROWS, NEWBORN_PLANE, STATUS_PLANES};
+use crate::behavior::layout::NodeState;
 use crate::behavior::op::{Guards, Op};
 use crate::behavior::registry::Parsers;
-use crate::behavior::tree::{Code, Step};
+use crate::behavior::tree::{Code, Sense, Step};
 use crate::behavior::{Diagnostic, NodeInfo, NodeKind, NodeRef, Ports, Registry, Severity, Status};
-use crate::blackboard::Blackboard;
+use crate::blackboard::{Blackboard, Variable};
 use crate::expr::{Constants, Inference, Usage, excerpt};
 use crate::{StateHasher, Suggestion};
 
@@ -39,8 +40,6 @@ pub(in crate::behavior) struct Lowering<'a> {
     pub(super) builtin: Option<&'static Builtin>,
     /// Its attributes that were read as scripts.
     pub(super) scripted: BTreeSet<String>,
-    /// The names of the resources in `code.claims`.
-    pub(super) resources: std::collections::BTreeMap<String, usize>,
     /// For each site, whether it answers at once and changes nothing.
     pub(super) is_condition: Vec<bool>,
     /// For each site, its [`Step::aborts_lower`].
@@ -51,6 +50,8 @@ pub(in crate::behavior) struct Lowering<'a> {
     pub(super) unwired_outputs: BTreeSet<String>,
     /// The undeclared variables whose types rest only on the text of attributes.
     pub(super) guessed: BTreeSet<String>,
+    /// See [`Code::sensed`].
+    pub(super) sensed: Vec<(Variable, Sense)>,
 }
 
 impl<'a> Lowering<'a> {
@@ -62,14 +63,13 @@ impl<'a> Lowering<'a> {
         strictness: Strictness,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let (pass, code, resources) =
-            (Pass::Survey(Inference::default()), Code::default(), Default::default());
+        let (pass, code) = (Pass::Survey(Inference::default()), Code::default());
         Self {
             calls,
             expansion,
             constants: &registry.constants,
             parsers: &registry.parsers,
-            earlier_variables: board.variables().len(),
+            earlier_variables: board.variable_count(),
             board,
             strictness,
             diagnostics,
@@ -78,11 +78,11 @@ impl<'a> Lowering<'a> {
             site: 0,
             builtin: None,
             scripted: BTreeSet::new(),
-            resources,
             is_condition: Vec::new(),
             aborts_lower: Vec::new(),
             unwired_outputs: BTreeSet::new(),
             guessed: BTreeSet::new(),
+            sensed: Vec::new(),
         }
     }
 
@@ -130,6 +130,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Has a world index its characters before each tick.
+    pub(in crate::behavior) fn want_index(&mut self) {
+        self.code.wants_index = true;
+    }
+
     pub(super) fn missing(&mut self, port: &str) {
         self.incomplete(format_args!("port `{port}` is missing or empty"));
     }
@@ -167,7 +172,6 @@ impl<'a> Lowering<'a> {
     /// One pass over all nodes. Returns the user's.
     pub(super) fn lower_all<N>(&mut self, registry: &Registry<N>) -> Vec<N> {
         self.code = Code { planes: NEWBORN_PLANE + 1, ..Code::default() };
-        self.resources.clear();
         if self.strictness == Strictness::Compile {
             self.code.defaults =
                 declare(self.calls.set.variables(), self.board, self.constants, self.diagnostics);
@@ -226,7 +230,7 @@ impl<'a> Lowering<'a> {
             self.check_attributes(&builtin.ports().map(|(name, ..)| name).collect());
         }
         self.check_children(builtin.children);
-        self.builtin_op(builtin.id)
+        (builtin.lower)(self)
     }
 
     fn user<N>(&mut self, registry: &Registry<N>, user_nodes: &mut Vec<N>) -> Op {
@@ -315,9 +319,12 @@ impl<'a> Lowering<'a> {
         let Pass::Link = self.pass else { return };
         let (site, node, signature) =
             (&self.expansion.sites[self.site], self.node(), self.signature(&op));
-        let (planes, cells) = op.state_size(site.children.len());
+        let NodeState { planes, cells, survives_halt, is_timed, .. } =
+            NodeState::of(&op, site.children.len(), 0);
         if self.strictness == Strictness::Compile {
-            self.code.fingerprints.push(self.fingerprint());
+            let [fingerprint, meaning] = self.fingerprints();
+            self.code.fingerprints.push(fingerprint);
+            self.code.meanings.push(meaning);
         }
         let code = &mut self.code;
         let planes = code.planes as u32..(code.planes + STATUS_PLANES + planes) as u32;
@@ -334,6 +341,8 @@ impl<'a> Lowering<'a> {
             children,
             planes,
             cells: cells as u32,
+            survives_halt,
+            is_timed,
             aborts_lower: self.aborts_lower[self.site],
             signature,
         });
@@ -376,7 +385,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn finish(self) -> Code {
         let Code { planes, ref user_steps, .. } = self.code;
+        let fields = self.code.scripts.iter().flat_map(|(program, _)| program.fields());
         Code {
+            fields: Vec::from_iter(BTreeSet::from_iter(fields)),
+            sensed: self.sensed.clone(),
             ran_index: planes,
             planes: planes + user_steps.len().div_ceil(GROUP_ROWS),
             schema: self.board.schema(),

@@ -8,6 +8,7 @@
 mod aborts;
 mod builtins;
 mod calls;
+mod catalog;
 mod copy;
 mod declare;
 mod expand;
@@ -26,7 +27,9 @@ use super::tree::Code;
 use super::{Diagnostic, Registry, Severity, Tree, TreeError, TreeSet};
 use crate::blackboard::Blackboard;
 use calls::Calls;
+pub(crate) use catalog::Builtin;
 use expand::Expansion;
+pub(super) use fingerprint::of_bare_node;
 #[cfg(feature = "inspector")]
 pub(crate) use inspect::Review;
 pub(super) use literal::equal;
@@ -55,7 +58,7 @@ impl<N> Tree<N> {
         let calls = Calls::new(set, &mut diagnostics);
         let main = calls.main(Severity::Error, &mut diagnostics);
         board.transaction(|board| {
-            let hosts = board.variables().len();
+            let hosts = board.variable_count();
             let tree = main.map(|main| {
                 lower(&calls, main, registry, board, Strictness::Compile, &mut diagnostics)
             });

@@ -1,6 +1,6 @@
 //! Trees as their authors describe them, in code or in files: names and attributes, all text.
 
-mod catalog;
+mod attributes;
 mod diagnostic;
 mod diagnostics;
 mod model;
@@ -12,9 +12,10 @@ pub use model::{Direction, NodeKind, NodeModel, PortModel};
 pub use node::{Abort, Node, NodeRef};
 pub use set::{TreeSet, VariableDef};
 
+pub(crate) use super::compile::Builtin;
+pub(crate) use attributes::COMMON_ATTRIBUTES;
 #[cfg(feature = "inspector")]
-pub(crate) use catalog::CONDITION_ATTRIBUTES;
-pub(crate) use catalog::{Builtin, COMMON_ATTRIBUTES};
+pub(crate) use attributes::CONDITION_ATTRIBUTES;
 pub(crate) use diagnostics::{Binding, Diagnostics};
 pub(crate) use model::wrong_children;
 #[cfg(feature = "xml")]

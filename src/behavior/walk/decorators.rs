@@ -3,7 +3,7 @@
 use super::{Group, Walk, Worker, opposite};
 use crate::behavior::compile::parse_item;
 use crate::behavior::group::{GROUP_ROWS, Masks, Outcomes};
-use crate::behavior::op::claim_state::{ASKING, HOLDING, KEY_CELL, LIMIT_CELL, REFUSED};
+use crate::behavior::op::claim_state::*;
 use crate::behavior::op::{Equality, Number, Operand, Queue, ScriptId};
 use crate::behavior::tree::Step;
 use crate::behavior::{Columns, Status, UserNode};
@@ -234,7 +234,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     }
 
     /// An agent asks, and after the tick is either holding or refused. It stays refused, and fails
-    /// without asking, until there is room.
+    /// without asking, until its turn comes. That waits for it twice as long as it last stayed away.
     pub(super) fn claim(
         &mut self,
         step: &Step,
@@ -257,8 +257,23 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
         failed |= self.group.each_number(limit, fresh & !failed, |state, _, agent, limit| {
             state.cells(step, LIMIT_CELL)[agent] = limit as u64
         });
-        let state = &mut self.group.state;
+        let (state, now) = (&mut self.group.state, self.group.frame.now);
         *state.plane(step, REFUSED) &= !(moved | failed);
+        *state.plane(step, QUEUED) &= !(moved | failed);
+        let (waiting, queued) =
+            (agents & !(*state.plane(step, HOLDING) | failed), *state.plane(step, QUEUED));
+        waiting.for_each(|agent| {
+            let absence = now
+                .saturating_sub(std::mem::replace(&mut state.cells(step, LAST_CELL)[agent], now));
+            if queued.has(agent) && absence <= LONGEST_ABSENCE {
+                let until = &mut state.cells(step, UNTIL_CELL)[agent];
+                *until = (*until).max(now.saturating_add((2 * absence).min(LONGEST_ABSENCE)));
+            } else {
+                state.cells(step, SINCE_CELL)[agent] = now;
+                state.cells(step, UNTIL_CELL)[agent] = now;
+            }
+        });
+        *state.plane(step, QUEUED) |= waiting;
         let (holding, refused) =
             (*state.plane(step, HOLDING) & agents, *state.plane(step, REFUSED) & agents);
         let asking = agents & !(holding | refused | failed);

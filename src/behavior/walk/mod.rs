@@ -16,6 +16,7 @@ mod sequences;
 mod timed;
 mod users;
 
+use std::any::Any;
 use std::time::Duration;
 
 use super::agents::Schedule;
@@ -37,6 +38,8 @@ pub(super) struct Frame<'a> {
     pub executor: &'a Executor,
     /// Only in a tick, where agents that think seldom have a `dt` of their own.
     pub schedule: Option<&'a Schedule>,
+    /// What a world lends to the user's nodes.
+    pub lent: Option<&'a (dyn Any + Sync)>,
     pub dt: Duration,
     /// Simulated nanoseconds, this tick's included.
     pub now: u64,
@@ -284,7 +287,7 @@ impl<'a, N: UserNode<C, X>, C: Columns, X> Walk<'a, N, C, X> {
             Op::User { .. } => self.tell_all(step, &[Hook::Halt, Hook::End(None)], agents),
             _ => {}
         }
-        if !step.op.survives_halt() {
+        if !step.survives_halt {
             self.group.state.forget(step, agents);
         }
         self.group.state.record(step, agents, &Outcomes::NONE);

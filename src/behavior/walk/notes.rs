@@ -4,7 +4,7 @@ use super::Group;
 use crate::behavior::Status;
 use crate::behavior::group::Masks;
 use crate::behavior::tree::Step;
-use crate::rows::heap_bytes;
+use crate::heap::flat;
 
 /// The agents of one group that a node was ticked for.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl Notes {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        heap_bytes(&self.visits) + heap_bytes(&self.latest)
+        flat(&self.visits) + flat(&self.latest)
     }
 
     fn visit(&mut self, step: &Step, first_row: usize) -> &mut Visit {

@@ -9,7 +9,8 @@ use crate::behavior::tree::{Code, Step};
 use crate::behavior::{Event, EventKind, ScriptFault};
 use crate::blackboard::{Blackboard, Value, View};
 use crate::expr::{Fault, FaultKind, Program, Test, Workspace, run_test, split_origin};
-use crate::rows::{Bits, heap_bytes};
+use crate::heap::flat;
+use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes};
 use crate::{Handle, Rows};
 
@@ -36,7 +37,13 @@ impl Worker {
 
     pub fn heap_bytes(&self) -> usize {
         (self.workspace.heap_bytes() + self.notes.heap_bytes())
-            + (heap_bytes(&self.values) + heap_bytes(&self.events) + heap_bytes(&self.rounds))
+            + (flat(&self.values) + flat(&self.events) + flat(&self.rounds))
+    }
+
+    /// Forgets what a tick that panicked has left.
+    pub fn clear(&mut self) {
+        self.workspace.clear();
+        self.events.clear();
     }
 
     pub fn origin_of_node(node: u32) -> u64 {
@@ -101,7 +108,7 @@ impl Group<'_> {
         let (view, first_block, mut holds) = (&self.view, self.first_row / BLOCK, agents);
         match program.as_test() {
             Some(test)
-                if self.frame.executor.run(TestGroup {
+                if self.frame.executor.run_nested(TestGroup {
                     test,
                     view,
                     first_block,
@@ -220,7 +227,7 @@ impl Group<'_> {
         }
         let Self { frame, view, worker, first_row, .. } = self;
         let (program, _) = &frame.code.scripts[script as usize];
-        let results = frame.executor.run(RunGroup {
+        let results = frame.executor.run_nested(RunGroup {
             script,
             program,
             view,

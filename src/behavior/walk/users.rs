@@ -140,7 +140,7 @@ impl<N: UserNode<C, X>, C: Columns, X> Walk<'_, N, C, X> {
     pub(super) fn user_leaf(&mut self, step: &Step, index: u32, may_run: bool, agents: &Masks) {
         self.note_who_ran(step, index, *agents);
         let node = &self.user_nodes[index as usize];
-        self.group.frame.executor.run(LeafTick { walk: self, step, node, may_run, agents });
+        self.group.frame.executor.run_nested(LeafTick { walk: self, step, node, may_run, agents });
     }
 
     #[inline(never)]

@@ -40,7 +40,7 @@ pub struct Args {
     /// Write a snapshot after the last step
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Go on from a snapshot, for --frames more. Give the same --model as when it was saved
+    /// Go on from a snapshot, for --frames more. Give the same --model; the --tree may have changed
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
     /// Run this file's tree, with the demo's nodes and variables
@@ -190,7 +190,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
             .map(|(name, characters)| Headcount { name, characters })
             .into(),
         deaths: skirmish.deaths(),
-        hash: Hash(skirmish.world_mut().state_hash()),
+        hash: Hash(skirmish.world().state_hash()),
         palette_hash: Hash(skirmish.palette_hash()),
     };
     output::print(&run, context)
@@ -245,7 +245,14 @@ fn refuse_trees(error: TreeError, file: Option<&Path>) -> Failure {
 
 fn load(skirmish: &mut Skirmish, file: &Path, args: &Args) -> Result<(), Failure> {
     let bytes = read_snapshot(file)?;
-    skirmish.world_mut().restore(&bytes).map_err(|cause| about(file, cause))?;
+    let report = skirmish.world_mut().load(&bytes).map_err(|cause| about(file, cause))?;
+    for adjustment in report.adjustments() {
+        match adjustment.what {
+            "kind" => return Err(about(file, "it is not a snapshot of the demo")),
+            "model" => return Err(about(file, "it was saved with another --model")),
+            _ => output::message(format_args!("{}: {adjustment}", file.display())),
+        }
+    }
     let asked = [args.characters.map(|count| count as u64), args.seed];
     let saved = [("--characters", skirmish.strength() as u64), ("--seed", skirmish.seed())];
     for (asked, (flag, saved)) in asked.into_iter().zip(saved) {

@@ -15,13 +15,13 @@ use self::rules::Variables;
 pub use self::steer::Steer;
 use super::DemoError;
 use crate::animation::{Crowd, Detail, Matrices, PaletteOptions, Placement, Pose};
-use crate::behavior::{Agents, AgentsError, Either, Registry, TreeSet};
+use crate::behavior::{Agents, AgentsError, Registry, TreeSet};
 use crate::blackboard::Blackboard;
 use crate::world::{AnimationNode, Kind, KindDef, KindId, Perception, World, WorldOptions};
 use crate::{Executor, Handle, StateHasher};
 
 /// The nodes of the soldiers' tree.
-pub type SkirmishNode = Either<Either<Steer, Drill>, AnimationNode>;
+pub type SkirmishNode = crate::joined![Steer, Drill, AnimationNode];
 
 /// What a soldier can be doing. The variable `activity` holds an index into these.
 const ACTIVITIES: [&str; 4] = ["Patrol", "Chase", "Attack", "Flee"];
@@ -46,8 +46,6 @@ pub struct Skirmish {
     variables: Variables,
     /// Soldiers in the rows below this are posed.
     visible: usize,
-    /// The blows and timers of the latest step, copied so that the rules can change the world.
-    news: Vec<rules::News>,
 }
 
 impl Skirmish {
@@ -79,7 +77,7 @@ impl Skirmish {
         let def = KindDef::new("soldier", crowd).with_agents(agents);
         let mut world = World::new(options, ())?;
         let kind = world.add_kind(def.with_perception(sight).with_palettes(palettes))?;
-        Ok(Self { world, kind, cast, variables, visible: usize::MAX, news: Vec::new() })
+        Ok(Self { world, kind, cast, variables, visible: usize::MAX })
     }
 
     /// The nodes and constants that its tree may use.
@@ -108,7 +106,7 @@ impl Skirmish {
 
     fn show_or_hide(&mut self, soldier: Handle) -> Result<(), DemoError> {
         let detail = if soldier.row() < self.visible { Detail::FULL } else { Detail::HIDDEN };
-        Ok(self.world.kind_mut(soldier)?.crowd_mut().set_detail(soldier, detail)?)
+        Ok(self.world.set_detail(soldier, detail)?)
     }
 
     /// The world, such as to save it.

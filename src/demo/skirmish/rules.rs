@@ -59,13 +59,6 @@ impl Variables {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum News {
-    Blow { by: Handle },
-    Heal(Handle),
-    Respawn { team: u16 },
-}
-
 impl Skirmish {
     /// Fills an empty field with soldiers. Another seed gives another battle.
     pub fn muster(&mut self, strength: usize, seed: u64) -> Result<(), DemoError> {
@@ -115,45 +108,37 @@ impl Skirmish {
     }
 
     pub(super) fn apply_rules(&mut self) -> Result<(), DemoError> {
-        let events = self.world.events();
-        let blows = events.clips().iter().filter(|it| it.event == self.cast.hit && it.leading);
-        self.news.clear();
-        self.news.extend(events.timers().iter().map(|timer| match timer.id {
-            HEAL => News::Heal(timer.owner),
-            _ => News::Respawn { team: timer.data as u16 },
-        }));
-        self.news.extend(blows.map(|blow| News::Blow { by: blow.character }));
-
-        for index in 0..self.news.len() {
-            match self.news[index] {
-                News::Blow { by } if self.world.contains(by) => self.strike(by)?,
-                News::Heal(soldier) if self.world.contains(soldier) => self.heal(soldier)?,
-                News::Respawn { team } => self.spawn(team)?,
-                // Struck down earlier in this step.
-                _ => {}
+        let (events, hit) = (self.world.shared_events(), self.cast.hit);
+        for timer in events.timers() {
+            match timer.id {
+                HEAL if self.world.contains(timer.owner) => self.heal(timer.owner)?,
+                HEAL => {}
+                _ => self.spawn(timer.data as u16)?,
+            }
+        }
+        for blow in events.clips().iter().filter(|it| it.event == hit && it.leading) {
+            // It may have been struck down earlier in this step.
+            if self.world.contains(blow.character) {
+                self.strike(blow.character)?;
             }
         }
         Ok(())
     }
 
     fn strike(&mut self, attacker: Handle) -> Result<(), WorldError> {
-        let Variables { hp, haste, enemy, .. } = self.variables;
-        let soldiers = self.world.kind_mut(self.kind)?;
-        let victim = *soldiers.blackboard().get(enemy, attacker)?;
-        let place = |soldier| soldiers.crowd().root(soldier).map(|root| root.translation());
-        let from = place(attacker)?;
-        if !place(victim).is_ok_and(|to| (to - from).mag() <= REACH) {
+        let (Variables { hp, haste, enemy, .. }, world) = (self.variables, &mut self.world);
+        let (victim, from) = (*world.get(enemy, attacker)?, world.position(attacker)?);
+        if !world.position(victim).is_ok_and(|to| (to - from).mag() <= REACH) {
             return Ok(());
         }
-        let board = soldiers.blackboard_mut();
-        let before = *board.get(hp, victim)?;
-        let after = before - (36.0 - 14.0 * board.get(haste, attacker)?);
-        board.set(hp, victim, after)?;
+        let before = *world.get(hp, victim)?;
+        let after = before - (36.0 - 14.0 * world.get(haste, attacker)?);
+        world.set(hp, victim, after)?;
         if after <= 0.0 {
-            let team = board.team(victim)?;
-            self.world.despawn(victim)?;
-            let delay = self.world.steps_in(RESPAWN_AFTER);
-            self.world.schedule(TimerDef::after(delay, RESPAWN).with_data(team.into()))?;
+            let respawn = TimerDef::after(world.steps_in(RESPAWN_AFTER), RESPAWN);
+            let respawn = respawn.with_data(world.team(victim)?.into());
+            world.despawn(victim)?;
+            world.schedule(respawn)?;
         } else if before == FULL_HP {
             self.heal_later(victim)?;
         }
@@ -161,9 +146,8 @@ impl Skirmish {
     }
 
     fn heal(&mut self, soldier: Handle) -> Result<(), WorldError> {
-        let board = self.world.kind_mut(soldier)?.blackboard_mut();
-        let hp = (board.get(self.variables.hp, soldier)? + 10.0).min(FULL_HP);
-        board.set(self.variables.hp, soldier, hp)?;
+        let hp = (self.world.get(self.variables.hp, soldier)? + 10.0).min(FULL_HP);
+        self.world.set(self.variables.hp, soldier, hp)?;
         if hp < FULL_HP { self.heal_later(soldier) } else { Ok(()) }
     }
 

@@ -3,7 +3,7 @@
 use super::emit::{Operand, vector};
 use super::{Compiled, Compiler, a};
 use crate::Suggestion;
-use crate::blackboard::Type;
+use crate::blackboard::{Field, Type, Value};
 use crate::expr::Span;
 use crate::expr::bytecode::{Bank, Binary, Op, Place, Unary};
 use crate::expr::error::excerpt;
@@ -18,6 +18,8 @@ enum Function {
     Clamp,
     Lerp,
     Length,
+    Normalize,
+    Alive,
     Distance,
     Dot,
     Vector(Type),
@@ -32,7 +34,7 @@ enum Arity {
 }
 
 /// Each function's name, and how many arguments it takes.
-const FUNCTIONS: [(&str, Function, Arity); 19] = [
+const FUNCTIONS: [(&str, Function, Arity); 21] = [
     ("abs", Function::Unary(Unary::Abs), Exactly(1)),
     ("sqrt", Function::Unary(Unary::Sqrt), Exactly(1)),
     ("floor", Function::Unary(Unary::Floor), Exactly(1)),
@@ -47,6 +49,8 @@ const FUNCTIONS: [(&str, Function, Arity); 19] = [
     ("clamp", Function::Clamp, Exactly(3)),
     ("lerp", Function::Lerp, Exactly(3)),
     ("length", Function::Length, Exactly(1)),
+    ("normalize", Function::Normalize, Exactly(1)),
+    ("alive", Function::Alive, Exactly(1)),
     ("distance", Function::Distance, Exactly(2)),
     ("dot", Function::Dot, Exactly(2)),
     ("vec2", Function::Vector(Type::Vec2), Exactly(2)),
@@ -86,6 +90,8 @@ impl Compiler<'_> {
             Function::Clamp => self.fold_reals(arguments, |at| [Binary::Max, Binary::Min][at]),
             Function::Lerp => self.lerp_of(arguments),
             Function::Length => self.vector(&arguments[0]).map(|v| self.length(v)),
+            Function::Normalize => self.vector(&arguments[0]).map(|v| self.normalize(v)),
+            Function::Alive => self.alive(&arguments[0]),
             function @ (Function::Distance | Function::Dot) => {
                 self.measure(function, &arguments[0], &arguments[1])
             }
@@ -173,6 +179,26 @@ impl Compiler<'_> {
         let squares = self.code.unary(Unary::Square, vector);
         let sum = self.sum(squares);
         self.code.unary(Unary::Sqrt, sum)
+    }
+
+    /// Zero stays zero.
+    fn normalize(&mut self, vector: Operand) -> Operand {
+        let copy = self.code.copy(&vector, vector.ty(), Span::default());
+        let length = self.length(copy);
+        let least = Operand::Constant(Value::Real(f64::MIN_POSITIVE));
+        let divisor = self.code.binary(Binary::Max, length, least);
+        self.code.binary(Binary::Divide, vector, divisor)
+    }
+
+    fn alive(&mut self, expr: &Expr) -> Compiled {
+        match self.expression(expr)? {
+            value if value.ty() == Type::Handle => {
+                Ok(self.field_of_other(value, Field::Alive, Type::Bool, expr.span()))
+            }
+            value => {
+                self.error(expr.span(), format_args!("expected a handle, found {}", a(value.ty())))
+            }
+        }
     }
 
     fn sum(&mut self, vector: Operand) -> Operand {

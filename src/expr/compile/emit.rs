@@ -60,8 +60,14 @@ pub(super) struct Emitter {
 
 impl Emitter {
     pub fn push(&mut self, op: Op) {
-        let pure =
-            !matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Test { .. } | Op::Random { .. });
+        let pure = !matches!(
+            op,
+            Op::Load { .. }
+                | Op::Store { .. }
+                | Op::Test { .. }
+                | Op::Field { .. }
+                | Op::Random { .. }
+        );
         self.ops.push(op);
         if !pure {
             self.pure_from = self.ops.len();

@@ -16,7 +16,7 @@ use super::program::{Names, Usage};
 use super::syntax::{BinaryOp, Expr, ExprKind, Script};
 use super::{CompileError, Program, Span};
 use crate::Suggestion;
-use crate::blackboard::{Scope, Text, Type, Value, Variable};
+use crate::blackboard::{Field, Scope, Text, Type, Value, Variable};
 use emit::{Emitter, Operand};
 
 type Compiled<T = Operand> = Result<T, CompileError>;
@@ -140,6 +140,10 @@ impl<'a> Compiler<'a> {
 
     fn field(&mut self, base: &Expr, name: &str, span: Span) -> Compiled {
         let base = self.expression(base)?;
+        if base.ty() == Type::Handle {
+            let own = self.names.board.lookup(name).map(|variable| self.names.board.ty(variable));
+            return Ok(self.field_of_other(base, Field::named(name), field_type(name, own), span));
+        }
         let index = self.component_index(base.ty(), name, span)?;
         let components = self.code.components(base);
         let others = components.iter().enumerate().filter(|&(other, _)| other != index);
@@ -147,10 +151,20 @@ impl<'a> Compiler<'a> {
         Ok(Place::Real(components[index]).into())
     }
 
+    fn field_of_other(&mut self, other: Operand, field: Field, ty: Type, span: Span) -> Operand {
+        let (handle, into) = (self.code.scalar(other), self.code.allocate(ty));
+        self.code.push(Op::Field { handle, field, into, span });
+        self.code.release(&Place::Handle(handle).into());
+        into.into()
+    }
+
     fn component_index(&self, ty: Type, name: &str, span: Span) -> Compiled<usize> {
         let names = &["x", "y", "z", "w"][..ty.components().unwrap_or(0)];
         match names.iter().position(|&component| component == name) {
             Some(index) => Ok(index),
+            None if ty == Type::Handle => {
+                self.error(span, "another's variables can only be read; tell the host with `Emit`")
+            }
             None if names.is_empty() => {
                 self.error(span, format_args!("{} has no components", a(ty)))
             }
@@ -185,6 +199,16 @@ impl<'a> Compiler<'a> {
     fn real(&mut self, expr: &Expr) -> Compiled {
         let value = self.expression(expr)?;
         self.number(value, Type::F64, expr.span())
+    }
+}
+
+/// The type that another agent's field is read as. `own` is that of the reader's variable of its name.
+pub(super) fn field_type(name: &str, own: Option<Type>) -> Type {
+    match (Field::named(name), own) {
+        (Field::Position | Field::Facing, _) => Type::Vec3,
+        (_, None | Some(Type::Other(_))) => Type::F64,
+        (_, Some(ty)) if ty.is_number() && ty != Type::Bool => Type::F64,
+        (_, Some(ty)) => ty,
     }
 }
 

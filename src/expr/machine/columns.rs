@@ -1,9 +1,10 @@
 //! Instructions that read and write the blackboard.
 
 use super::arithmetic::combine;
-use super::registers::blend;
+use super::registers::{blend, convert};
 use super::{Machine, lanes_that};
-use crate::blackboard::{Change, Data, Scope, Slot, Type, Variable, View};
+use crate::Handle;
+use crate::blackboard::{Change, Data, Field, Scope, Slot, Type, Variable, View};
 use crate::expr::bytecode::{Binary, Float, Place, Register, Storing, Test};
 use crate::expr::{FaultKind, Span};
 use crate::math::{Vec2, Vec3};
@@ -283,6 +284,26 @@ impl<const N: usize> Machine<'_, '_, N> {
                 self.view.change(self.queue, variable, self.first_row + lane, change, origin)
             {
                 self.report(1 << lane, refusal.into(), span);
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn field(&mut self, handles: Register, field: Field, into: Place, span: Span) {
+        for lane in Bits(self.active) {
+            let other =
+                Handle::from_bits(self.registers.integers[usize::from(handles)][lane] as u64);
+            let found = self.view.field_of(other, field).ok_or(FaultKind::NotAlive);
+            let value = found.and_then(|value| match (value?, into) {
+                (value, _) if value.ty() == into.ty() => Ok(value),
+                (value, Place::Real(_) | Place::Bool(_)) if value.ty().is_number() => {
+                    convert(value, into.ty())
+                }
+                _ => Err(FaultKind::OtherType),
+            });
+            match value {
+                Ok(value) => self.registers.set(into, lane, &value),
+                Err(kind) => self.report(1 << lane, kind, span),
             }
         }
     }

@@ -10,7 +10,8 @@ mod registers;
 use super::bytecode::{Op, Place, RegisterCounts};
 use super::{Fault, FaultKind, Program, Span};
 use crate::blackboard::{Blackboard, Queue, Text, Value, View};
-use crate::rows::{Bits, heap_bytes};
+use crate::heap::flat;
+use crate::rows::Bits;
 use crate::simd::{AlignedVec, Lanes, Portable, masks};
 pub(crate) use arithmetic::TOLERANCE;
 pub(crate) use columns::run_test;
@@ -54,8 +55,14 @@ impl Workspace {
 
     pub fn heap_bytes(&self) -> usize {
         let registers = self.integers.heap_bytes() + self.reals.heap_bytes();
-        let others = heap_bytes(&self.masks) + heap_bytes(&self.texts) + heap_bytes(&self.faults);
+        let others = flat(&self.masks) + flat(&self.texts) + flat(&self.faults);
         registers + others + self.queue.heap_bytes()
+    }
+
+    /// Forgets what a run that panicked has left.
+    pub fn clear(&mut self) {
+        self.queue.clear();
+        self.faults.clear();
     }
 
     /// Lets go of the strings that registers still hold.
@@ -147,6 +154,7 @@ impl<const N: usize> Machine<'_, '_, N> {
                 Op::Spell { from, into, ref constants, span } => {
                     self.convert_each(from, into, Some(constants), span)
                 }
+                Op::Field { handle, field, into, span } => self.field(handle, field, into, span),
                 Op::Random { into } => self.random(into),
                 Op::Unary { op, target } => registers.unary(op, target),
                 Op::Binary { op, target, other } => {

@@ -35,6 +35,7 @@ pub(super) fn primitives(
         for (index, (slot, triangles)) in geometry.parts.iter().enumerate() {
             builder.budget.spend::<Primitive>(1 + mesh.uv_sets.len()).map_err(in_node)?;
             primitives.push(Primitive {
+                part: None,
                 joint,
                 index,
                 skin,

@@ -52,7 +52,16 @@ pub(super) fn primitives(
             budget.spend::<TextureCoordinates>(part.texture_coordinates.len())?;
             let Part { mesh, triangles, texture_coordinates, material } = part.clone();
             let material = material.filter(|&material| material < document.materials.len());
-            Ok(Primitive { joint, index, skin, mesh, triangles, texture_coordinates, material })
+            Ok(Primitive {
+                joint,
+                index,
+                skin,
+                part: None,
+                mesh,
+                triangles,
+                texture_coordinates,
+                material,
+            })
         });
         primitives.extend(placed.map_err(in_mesh)?);
         Ok(())

@@ -46,7 +46,7 @@ impl<N> Shape<N> {
 
     pub fn fits(&self, kind: &Kind<N>) -> bool {
         Arc::ptr_eq(&self.tree, kind.agents().tree())
-            && self.board.variables().len() == kind.blackboard().variables().len()
+            && self.board.variable_count() == kind.blackboard().variable_count()
     }
 }
 

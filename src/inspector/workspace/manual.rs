@@ -55,6 +55,8 @@ pub fn node(id: &str) -> &'static str {
         "FadeOut" => "Fades out a layer.",
         "SetBlendParameter" => "Sets a parameter of the blend spaces.",
         "SetLayerWeight" => "Takes a layer's weight to a value.",
+        "SetNoticeable" => "Hides the character from perception and queries, or shows it again.",
+        "WearPart" => "Puts a rigid part on, or takes it off.",
         "WaitForAnimationEvent" => "Waits for an event of the clip that plays.",
         "LookAtTarget" => "Aims an IK chain at a place in the world.",
         _ => "",

@@ -1,7 +1,10 @@
 //! The nodes' names and ports.
 
 use super::play::Until::{ClipEnd, FadeEnd};
-use super::{FadeOut, Kind, LookAt, Play, SetLayerWeight, SetParameter, Settings, WaitForEvent};
+use super::{
+    FadeOut, Kind, LookAt, Play, SetLayerWeight, SetNoticeable, SetParameter, Settings,
+    WaitForEvent, WearPart,
+};
 use crate::behavior::{Direction, NodeKind, NodeModel, PortModel};
 
 pub(super) struct Entry {
@@ -52,6 +55,16 @@ pub(super) const CATALOG: &[Entry] = &[
         id: "SetLayerWeight",
         ports: &[("layer", "string", None), ("value", "f32", None), ("fade", "f32", Some("0"))],
         build: |settings| Kind::SetLayerWeight(SetLayerWeight::new(settings)),
+    },
+    Entry {
+        id: "SetNoticeable",
+        ports: &[("value", "bool", None)],
+        build: |settings| Kind::SetNoticeable(SetNoticeable::new(settings)),
+    },
+    Entry {
+        id: "WearPart",
+        ports: &[("part", "string", None), ("value", "bool", Some("true"))],
+        build: |settings| Kind::WearPart(WearPart::new(settings)),
     },
     Entry {
         id: "WaitForAnimationEvent",

@@ -15,7 +15,7 @@ use self::catalog::CATALOG;
 use self::event::WaitForEvent;
 use self::look::LookAt;
 use self::play::{FadeOut, Play};
-use self::set::{SetLayerWeight, SetParameter};
+use self::set::{SetLayerWeight, SetNoticeable, SetParameter, WearPart};
 use self::settings::Settings;
 use super::HasCharacters;
 use crate::animation::{Crowd, CrowdError};
@@ -36,6 +36,8 @@ enum Kind {
     FadeOut(FadeOut),
     SetParameter(SetParameter),
     SetLayerWeight(SetLayerWeight),
+    SetNoticeable(SetNoticeable),
+    WearPart(WearPart),
     WaitForEvent(WaitForEvent),
     LookAt(LookAt),
 }
@@ -85,6 +87,8 @@ impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
             Kind::FadeOut(node) => node.tick(block, characters),
             Kind::SetParameter(node) => node.tick(block, characters),
             Kind::SetLayerWeight(node) => node.tick(block, characters),
+            Kind::SetNoticeable(node) => node.tick(block, characters),
+            Kind::WearPart(node) => node.tick(block, characters),
             Kind::WaitForEvent(node) => node.tick(block, characters),
             Kind::LookAt(node) => node.tick(block, characters),
         }

@@ -1,7 +1,7 @@
-//! Setting a character's numbers from expressions.
+//! Setting a character's numbers and flags from expressions.
 
-use super::{Settings, finite, try_each};
-use crate::animation::{Characters, CrowdError, CrowdNames, LayerId, ParameterId};
+use super::{Settings, Trouble, finite, try_each};
+use crate::animation::{Characters, CrowdError, CrowdNames, LayerId, ParameterId, PartId};
 use crate::behavior::{Block, Expression, Outcome, Status};
 
 #[derive(Clone, Debug)]
@@ -48,6 +48,46 @@ impl SetLayerWeight {
         try_each(block, |_, agent| {
             let (value, fade) = (finite(values.get(agent))?, finite(fades.get(agent))?);
             characters.at(agent).set_layer_weight(self.layer, value, fade)?;
+            Ok(Status::Success)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SetNoticeable {
+    value: Expression<bool>,
+}
+
+impl SetNoticeable {
+    pub fn new(settings: &mut Settings<'_, '_, '_>) -> Self {
+        Self { value: settings.ports.expression("value") }
+    }
+
+    pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
+        let values = block.evaluate(&self.value);
+        try_each(block, |_, agent| {
+            characters.at(agent).set_noticeable(values.get(agent).ok_or(Trouble::NoValue)?);
+            Ok(Status::Success)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct WearPart {
+    part: PartId,
+    value: Expression<bool>,
+}
+
+impl WearPart {
+    pub fn new(settings: &mut Settings<'_, '_, '_>) -> Self {
+        let part = settings.named("part", CrowdNames::find_part, PartId::from_index);
+        Self { part, value: settings.ports.expression_or("value", true) }
+    }
+
+    pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
+        let values = block.evaluate(&self.value);
+        try_each(block, |_, agent| {
+            characters.at(agent).wear(self.part, values.get(agent).ok_or(Trouble::NoValue)?)?;
             Ok(Status::Success)
         })
     }

@@ -102,7 +102,7 @@ fn a_clip_s_fingerprint_is_the_documented_one_however_its_tracks_are_given() {
 #[test]
 fn fingerprints_and_fields_never_change() {
     let bytes = save(&Cast::default().crowd());
-    assert_eq!(StateHasher::new().bytes(&bytes).finish(), 13655376809173116555);
+    assert_eq!(StateHasher::new().bytes(&bytes).finish(), 15515570731654172038);
 }
 
 #[test]

@@ -21,6 +21,11 @@ pub fn skeleton_of(bone: f32) -> Arc<Skeleton> {
         def.add_joint(joint.with_morph_weights([0.0]));
     }
     def.skin_all_joints();
+    def.add_part(Part::new(
+        "hat",
+        0,
+        phalanx::math::Aabb::around(Vec3::zero(), Vec3::broadcast(0.1)),
+    ));
     Arc::new(Skeleton::new(def).unwrap())
 }
 

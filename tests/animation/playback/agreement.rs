@@ -23,7 +23,7 @@ fn assert_poses_agree(got: &[Affine], want: &[Matrix]) {
 
 /// The order among the clips of a blend space is not promised.
 fn assert_events_agree(mut got: Vec<&ClipEvent>, mut want: Vec<Fired>) {
-    got.sort_by_key(|it| (it.layer, it.clip));
+    got.sort_by_key(|it| (it.layer.index(), it.clip.index()));
     want.sort_by_key(|it| (it.layer, it.clip));
     let got_kinds = got.iter().map(|it| (it.layer.index(), it.clip.index(), it.event, it.leading));
     let want_kinds = want.iter().map(|it| (it.layer, it.clip, it.event, it.leading));

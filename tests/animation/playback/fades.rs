@@ -148,3 +148,33 @@ fn a_clip_of_no_length_holds_its_pose_and_finishes_at_once() {
         assert_eq!(stage.playback().is_finished(), wrap == Wrap::Clamp);
     }
 }
+
+/// The clips start 160 degrees apart about Y, and are 220 apart by the end.
+#[test]
+fn a_fade_keeps_to_the_arc_that_it_started_on() {
+    use phalanx::math::{Quat, Vec3};
+    for is_layer in [false, true] {
+        let mut stage = Stage::point();
+        let [still, turning] = [[-70f32, -70.0], [90.0, 150.0]].map(|degrees| {
+            stage.add([Track::rotation(
+                0,
+                &[0.0, 1.0],
+                &degrees.map(|it| Quat::from_rotation_y(it.to_radians())),
+            )])
+        });
+        let upper = stage.crowd.add_layer(&LayerDef::overriding("upper")).unwrap();
+        stage.play(Player::looping(still));
+        stage
+            .hero()
+            .cross_fade(if is_layer { upper } else { BASE }, Player::clamped(turning), 1.0)
+            .unwrap();
+        let mut last = -70.0;
+        for _ in 0..50 {
+            let Vec3 { x, z, .. } = stage.step(0.02).joint(0).columns()[2];
+            let heading = libm::atan2f(x, z).to_degrees();
+            assert!((0.0..12.0).contains(&(heading - last)), "{last} to {heading}");
+            last = heading;
+        }
+        assert!((last - 150.0).abs() < 0.1);
+    }
+}

@@ -12,6 +12,7 @@ mod interpolation;
 mod invariants;
 mod layers;
 mod oracle;
+mod parts;
 mod root_motion;
 mod sockets;
 mod stage;

@@ -88,8 +88,8 @@ fn blends_and_blend_spaces_move_by_their_weights_and_upper_layers_not_at_all() {
     let gait = BlendSpaceDef::line("gait", "speed", [(-1.0, walk), (1.0, run)]);
     let gait = stage.crowd.add_blend_space(&gait).unwrap();
     stage.play(Player::looping(gait));
-    // Two cycles of 1.5 s and 3.5 m.
-    assert_moved(stage.step(3.0), [0.0, 7.0], 0.0);
+    // Half way between 1 and 5 m/s.
+    assert_moved(stage.step(3.0), [0.0, 9.0], 0.0);
 }
 
 #[test]
@@ -113,4 +113,40 @@ fn an_hour_of_turning_keeps_the_roots_scale() {
         let [x, _, z, _] = root.columns();
         assert_near(Vec3::new(x.mag(), z.mag(), x.dot(z)), [1.0, 1.0, 0.0]);
     }
+}
+
+#[test]
+fn a_blend_space_moves_at_the_weighted_mean_of_its_speeds_however_long_its_idle() {
+    let mut stage = Stage::point();
+    let [idle, walk, run] = [(0.0, 6.0), (1.5, 1.0), (3.0, 0.6)]
+        .map(|(length, seconds)| stride(&mut stage, length, 0.0, seconds));
+    let gait = BlendSpaceDef::line("gait", "speed", [(0.0, idle), (1.5, walk), (5.0, run)]);
+    let gait = stage.crowd.add_blend_space(&gait).unwrap();
+    stage.play(Player::looping(gait));
+    for speed in [0.0, 0.01, 0.3, 1.0, 1.5, 2.7, 5.0] {
+        stage.hero().set_parameter(ParameterId::from_index(0), speed).unwrap();
+        assert_moved(stage.step(2.0), [0.0, 2.0 * speed], 0.0);
+    }
+}
+
+#[test]
+fn a_slow_walk_far_from_the_origin_goes_straight() {
+    let mut stage = Stage::point();
+    let (creep, start) = (stride(&mut stage, 0.25, 0.0, 1.0), Vec3::new(-12_000.0, 0.0, 9_000.0));
+    let heading = Quat::from_rotation_y(0.07);
+    stage.hero().set_root(Transform::from_translation(start).with_rotation(heading));
+    stage.play(Player::looping(creep));
+    (0..3600).for_each(|_| _ = stage.step(1.0 / 60.0));
+    let off = stage.hero().root().translation() - start - heading * Vec3::unit_z() * 15.0;
+    assert!(off.mag() < 0.005, "{off:?}");
+}
+
+#[test]
+fn a_long_clip_keeps_time() {
+    let mut stage = Stage::point();
+    let long = stage.slide(0.0, 1.0, 2000.0);
+    stage.play(Player::clamped(long).at(1500.0));
+    (0..18_000).for_each(|_| _ = stage.step(1.0 / 60.0));
+    let time = stage.playback().current().unwrap().time();
+    assert!((time - 1800.0).abs() < 1e-3, "{time}");
 }

@@ -71,5 +71,8 @@ fn sockets_and_poses_follow_late_definitions_on_a_long_skeleton() {
     assert_tip(&mut stage, [3.0, 0.0, 0.0]);
     let few = stage.crowd.add_joint_set(&JointMask::NONE.with_joint(66, 1.0)).unwrap();
     stage.crowd.set_detail(stage.hero, Detail::FULL.with_joints(few)).unwrap();
+    // An overridden joint is drawn at every level of detail.
+    assert_near(stage.place(129), [3.0, 0.0, 0.0]);
+    stage.crowd.clear_overrides(stage.hero).unwrap();
     assert_near(stage.place(129), [134.0, 1.0, 0.0]);
 }

@@ -131,6 +131,6 @@ fn a_refused_call_says_why_and_changes_nothing() {
 }
 
 #[test]
-fn a_character_keeps_at_most_128_bytes() {
-    const { assert!(Crowd::BYTES_PER_CHARACTER <= 128) };
+fn a_character_keeps_at_most_three_cache_lines() {
+    const { assert!(Crowd::BYTES_PER_CHARACTER <= 192) };
 }

@@ -95,25 +95,27 @@ fn errors_leave_the_old_tree_and_its_variables() {
 }
 
 #[test]
-fn an_inferred_type_follows_the_new_tree_but_numbers_only_widen() {
+fn an_inferred_type_follows_the_new_tree() {
     let script = |code| format!("<Script code=\"{code}\"/>");
     let mut run = Run::new(&script("x := 3"), "");
     run.tick();
-    run.reload(&script("x += 0.5"), "").unwrap();
+    run.reload(&script("x += 0.75"), "").unwrap();
     assert_eq!(run.value("x"), Some(3.0.into()));
     run.tick();
     let key = run.agents.blackboard().key::<f64>("x").unwrap();
+    run.reload(&script("y := x; x := 0.5"), "").unwrap();
+    assert_eq!(run.agents.blackboard().get(key, run.agent), Ok(&3.75));
     run.reload(&script("y := x; x := 1"), "").unwrap();
-    assert_eq!(run.agents.blackboard().get(key, run.agent), Ok(&3.5));
+    assert_eq!((run.ty("x"), run.value("x")), ("i64", Some(4.into())));
     run.tick();
-    assert_eq!(run.value("y"), Some(3.5.into()));
     run.reload(&script("x := 'far'"), "").unwrap();
-    assert_eq!((run.ty("x"), run.value("x"), run.value("y")), ("string", None, Some(3.5.into())));
+    assert_eq!((run.ty("x"), run.value("x"), run.value("y")), ("string", None, None));
 }
 
 #[test]
 fn a_declaration_may_change() {
-    let mut run = Run::new("<Script code='x := 3; y := 1'/>", &declared("name='z' type='u8'"));
+    const WRITES: &str = "<Script code='x := 3; y := 1'/>";
+    let mut run = Run::new(WRITES, &declared("name='z' type='u8'"));
     run.tick();
     for (attributes, name, value) in [
         ("name='z' type='u8' default='4'", "z", Value::from(4)),
@@ -122,7 +124,7 @@ fn a_declaration_may_change() {
         ("name='y' type='i64' default='9' scope='team'", "y", 9.into()),
         ("name='y' type='i64' default='0'", "y", 9.into()),
     ] {
-        run.reload(B, &declared(attributes)).unwrap();
+        run.reload(WRITES, &declared(attributes)).unwrap();
         assert_eq!(run.value(name), Some(value), "{attributes}");
     }
 }

@@ -69,6 +69,7 @@ impl Case<'_> {
 
     fn together(&self, mut oracle: Oracle<'_>, executors: &[Executor]) {
         const UNTOUCHED: f64 = -7.25;
+        oracle.frozen = Some(oracle.board.clone());
         let runs = oracle.run(self.script, &self.agents);
         let draws = self.next_draws(&mut oracle);
         let (program, rows) = (&self.program, self.board.rows().row_count());

@@ -107,6 +107,10 @@ impl Generator {
             (0, Only(Type::Vec3)) => "UP".into(),
             (0, Only(Type::Handle)) => "NONE".into(),
             (5, _) => format!("@{}", self.variable(want)),
+            (6, _) if self.random.chance(0.5) => match self.variable(want) {
+                local if local.starts_with("local") => local,
+                name => format!("{}.{name}", self.word("target target all_handle maybe_handle")),
+            },
             _ => self.variable(want),
         }
     }
@@ -134,6 +138,7 @@ impl Generator {
             0..3 if depth > 0 => self.chain("&& ||", |this| this.condition(below)),
             3 if depth > 0 => format!("!{}", self.condition(below)),
             4 => self.chain("== !=", |this| this.part(exact, below)),
+            5 if self.random.chance(0.3) => self.call("alive", &[Only(Type::Handle)], below),
             5 => format!("{} && true", self.part(Only(Type::Handle), below)),
             6 => self.part(Number, below),
             _ => self.chain("== != < <= > >=", |this| {
@@ -182,6 +187,7 @@ impl Generator {
                 self.word("* /"),
                 self.part(Number, depth)
             ),
+            (4, _) if self.random.chance(0.4) => self.call("normalize", &[want], depth),
             (4, _) => self.call("lerp", &[want, want, Number], depth),
             _ => self.chain("+ -", |this| this.part(want, depth)),
         }

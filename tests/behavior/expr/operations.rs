@@ -204,6 +204,9 @@ pub fn call(function: &str, arguments: &[Val]) -> Val {
         ("distance", [a, b]) => length(&each(a, b, |a, b| a - b)),
         ("dot", [a, b]) => dot(a, b),
         ("lerp", [a, b, t]) => return lerp(a, b, t.real()),
+        ("normalize", [v]) => {
+            return each(v, v, |part, _| part / max(length(v), f64::MIN_POSITIVE));
+        }
         ("vec2" | "vec3", _) => return Val::Vector(reals.collect()),
         _ => panic!("there is no `{function}`"),
     })

@@ -13,6 +13,8 @@ use super::typing::{Names, component, is_comparison, operator_of};
 
 pub struct Oracle<'a> {
     pub board: Blackboard,
+    /// Where others are read, if not in `board`.
+    pub frozen: Option<Blackboard>,
     constants: &'a Constants,
     seed: u64,
     /// How many random numbers each row has drawn.
@@ -30,7 +32,7 @@ pub struct Run {
 impl<'a> Oracle<'a> {
     /// `board` has the seed `seed`, and nobody has drawn from it.
     pub fn new(board: Blackboard, constants: &'a Constants, seed: u64) -> Self {
-        Self { board, constants, seed, draws: BTreeMap::new(), queue: Vec::new() }
+        Self { board, frozen: None, constants, seed, draws: BTreeMap::new(), queue: Vec::new() }
     }
 
     /// Runs a well-typed script for each agent in turn, and then makes the shared writes.
@@ -68,14 +70,18 @@ impl<'a> Oracle<'a> {
                 Some(variable) => self.read(variable, agent)?,
                 None => Val::of(self.constants.get(name).unwrap()),
             },
-            ExprKind::Field { base, name } => {
-                Val::Real(self.eval(base, agent)?.components()[component(name).unwrap()])
-            }
+            ExprKind::Field { base, name } => match self.eval(base, agent)? {
+                Val::Handle(other) => self.read_other(other, name)?,
+                vector => Val::Real(vector.components()[component(name).unwrap()]),
+            },
             ExprKind::Call { function, arguments } => {
                 let arguments = arguments.iter().map(|argument| self.eval(argument, agent));
                 match (function.as_str(), &arguments.collect::<Outcome<Vec<_>>>()?[..]) {
                     ("random", []) => Val::Real(self.random(agent)),
                     ("random", [low, high]) => lerp(low, high, self.random(agent)),
+                    ("alive", &[Val::Handle(other)]) => {
+                        Val::Bool(self.board.rows().contains(other))
+                    }
                     (_, arguments) => call(function, arguments),
                 }
             }
@@ -164,12 +170,18 @@ impl<'a> Oracle<'a> {
     }
 
     fn read(&self, variable: Variable, agent: Handle) -> Outcome {
-        match self.board.value(variable, agent) {
-            Ok(value) => Ok(Val::of(&value)),
-            Err(BlackboardError::Unset { .. }) => Err(FaultKind::Unset),
-            // A `u64` beyond the language's integers.
-            Err(_) => Err(FaultKind::DoesNotFit),
+        read(&self.board, variable, agent)
+    }
+
+    fn read_other(&self, other: Handle, name: &str) -> Outcome {
+        let board = self.frozen.as_ref().unwrap_or(&self.board);
+        if !board.rows().contains(other) {
+            return Err(FaultKind::NotAlive);
         }
+        Ok(match read(board, board.find(name).map_err(|_| FaultKind::Unset)?, other)? {
+            Val::Integer(integer) => Val::Real(integer as f64),
+            value => value,
+        })
     }
 
     /// An agent's next number.
@@ -178,5 +190,14 @@ impl<'a> Oracle<'a> {
         *draws += 1;
         let bits = Random::at(self.seed, agent.to_bits(), *draws - 1).bits();
         (bits >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+fn read(board: &Blackboard, variable: Variable, agent: Handle) -> Outcome {
+    match board.value(variable, agent) {
+        Ok(value) => Ok(Val::of(&value)),
+        Err(BlackboardError::Unset { .. }) => Err(FaultKind::Unset),
+        // A `u64` beyond the language's integers.
+        Err(_) => Err(FaultKind::DoesNotFit),
     }
 }

@@ -73,6 +73,12 @@ impl Names<'_> {
                 None => Some(widened(self.board.ty(self.variable(name)?)))
                     .filter(|ty| !matches!(ty, Type::Other(_))),
             },
+            ExprKind::Field { base, name } if self.type_of(base)? == Handle => {
+                Some(match self.board.find(name).map(|own| widened(self.board.ty(own))) {
+                    Ok(I64 | Type::Other(_)) | Err(_) => F64,
+                    Ok(ty) => ty,
+                })
+            }
             ExprKind::Field { base, name } => match (self.type_of(base)?, component(name)?) {
                 (Vec2, 0..2) | (Vec3, 0..3) | (Vec4 | Quat, _) => Some(F64),
                 _ => None,
@@ -108,6 +114,7 @@ impl Names<'_> {
     pub fn target(self, target: &Expr) -> Option<(Variable, Option<usize>)> {
         match target.kind() {
             ExprKind::Name(name) => Some((self.variable(name)?, None)),
+            ExprKind::Field { base, .. } if self.type_of(base)? == Handle => None,
             ExprKind::Field { base, name } => Some((self.target(base)?.0, Some(component(name)?))),
             _ => None,
         }
@@ -151,6 +158,8 @@ fn call(function: &str, arguments: &[Type]) -> Option<Type> {
     let numbers = arguments.iter().all(|&ty| is_number(ty));
     match (function, arguments) {
         ("length", &[v]) => is_vector(v).then_some(F64),
+        ("normalize", &[v]) => is_vector(v).then_some(v),
+        ("alive", [Handle]) => Some(Bool),
         ("distance" | "dot", &[a, b]) => (is_vector(a) && a == b).then_some(F64),
         ("lerp", &[a, b, t]) if is_vector(a) => (a == b && is_number(t)).then_some(a),
         _ if !numbers => None,

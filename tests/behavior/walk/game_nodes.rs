@@ -97,7 +97,7 @@ fn at_most_three_attack_each_target_and_a_place_that_is_given_up_is_taken() {
     assert_eq!([(); 3].map(|()| rig.statuses()), ["RRRRRRR", "RRRFFRR", "RRRFFRR"]);
     assert_eq!([2, 3].map(|row| rig.words(row, false).len()), [2, 0]);
     rig.apply(&Command::Despawn(vec![rig.agent(1)]));
-    assert_eq!([(); 3].map(|()| rig.statuses()), ["RRFFRR", "RRRRRR", "RRRFRR"]);
+    assert_eq!([(); 3].map(|()| rig.statuses()), ["RRFFRR", "RRRFRR", "RRRFRR"]);
 }
 
 #[test]

@@ -149,3 +149,48 @@ fn the_nearest_enemy_is_in_range_in_the_cone_and_in_sight() {
     }
     assert!(sightings > 300, "{sightings}");
 }
+
+/// Whole groups behind a wall are passed over, which must hide nobody who is in sight.
+#[test]
+fn dense_armies_see_round_the_ends_of_walls_and_through_gaps() {
+    for seed in 0..6 {
+        let random = &mut Random::new(seed);
+        // On a lattice, many lines of sight graze an edge exactly.
+        let mut coordinate = |most: f32| {
+            if seed % 2 == 0 { random.real(-most, most).round() } else { random.real(-most, most) }
+        };
+        let positions = Vec::from_iter(
+            (0..300).map(|_| Vec3::new(coordinate(12.0), coordinate(1.0), coordinate(12.0))),
+        );
+        let teams = Vec::from_iter(positions.iter().map(|at| u16::from(at.x > 0.0)));
+        let wall =
+            |from: f32, to: f32| Aabb::new(Vec3::new(0.0, -3.0, from), Vec3::new(0.5, 3.0, to));
+        let walls = [
+            [wall(-99.0, 0.0), wall(0.0, 99.0)],
+            [wall(-99.0, 1.0), wall(2.0, 99.0)],
+            [wall(-9.0, 2.0), wall(1.0, 8.0)],
+        ][seed as usize / 2];
+        let (mut index, mut bvh) = (PointIndex::new(), Bvh::new());
+        index.rebuild(Points::new(&positions).with_teams(&teams), &Executor::serial()).unwrap();
+        bvh.rebuild(&walls, None, &Executor::serial()).unwrap();
+        let found = same_everywhere(|executor| {
+            let mut enemies = vec![None; positions.len()];
+            let out = Sightings::default().with_indices(&mut enemies);
+            index.nearest_enemies(Sight::within(20.0).with_obstacles(&bvh), out, executor).unwrap();
+            enemies
+        });
+        for (asker, &eye) in positions.iter().enumerate() {
+            let squared = |other: &usize| dot(positions[*other] - eye, positions[*other] - eye);
+            let is_clear = |other: &usize| {
+                walls
+                    .iter()
+                    .all(|wall| entry(&Ray::between(eye, positions[*other]), wall).is_none())
+            };
+            let seen = (0..positions.len()).filter(|other| {
+                teams[*other] != teams[asker] && squared(other) <= 400.0 && is_clear(other)
+            });
+            let nearest = seen.min_by(|a, b| squared(a).total_cmp(&squared(b)));
+            assert_eq!(found[asker], nearest.map(|it| it as u32), "seed {seed}, asker {asker}");
+        }
+    }
+}

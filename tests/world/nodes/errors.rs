@@ -43,6 +43,7 @@ fn the_models_have_the_ports_that_the_nodes_read() {
             "parameter" => "pace",
             "event" => "step",
             "chain" => "gaze",
+            "part" => "hat",
             "target" => "{enemy}",
             _ => "1",
         };

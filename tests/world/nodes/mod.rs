@@ -11,7 +11,7 @@ use phalanx::animation::*;
 use phalanx::behavior::{Agents, Status, TreeSet};
 use phalanx::blackboard::{Blackboard, Data};
 use phalanx::formats::TreeFiles;
-use phalanx::math::{Affine, Transform, Vec3};
+use phalanx::math::{Aabb, Affine, Transform, Vec3};
 use phalanx::world::AnimationNode;
 
 use crate::{allocations, common};
@@ -28,6 +28,7 @@ fn crowd() -> Crowd {
     let body = def.add_joint(JointDef::new("body", None, Transform::IDENTITY));
     let head = def.add_joint(JointDef::new("head", Some(body), Transform::from_xyz(0.0, 1.0, 0.0)));
     def.skin_all_joints();
+    def.add_part(Part::new("hat", head, Aabb::new(Vec3::zero(), Vec3::one())));
     let mut crowd = Crowd::new(Skeleton::new(def).unwrap());
     let ends = [("idle", Vec3::zero()), ("walk", Vec3::unit_z()), ("punch", Vec3::unit_x())];
     let [idle, walk, _] = ends.map(|(name, end)| {

@@ -77,3 +77,13 @@ fn a_halted_look_spares_another_at_the_same_target() {
     actor.frame();
     assert_eq!(actor.character().goal(GAZE), Ok(Goal::at(Vec3::new(1.0, 2.0, 3.0))));
 }
+
+#[test]
+fn a_part_is_put_on_and_taken_off() {
+    let mut actor = Actor::new("<WearPart part='hat' value='{alarm}'/>");
+    for worn in [false, true] {
+        actor.set("alarm", worn);
+        assert_eq!(actor.frames(1), "S");
+        assert_eq!(actor.crowd.characters().at(0).wears(PartId::from_index(0)), Ok(worn));
+    }
+}

@@ -1,6 +1,6 @@
 //! The world: its step, and its snapshots.
 
-mod arena;
+pub mod arena;
 mod attachments;
 mod drawing;
 mod snapshots;

@@ -13,6 +13,8 @@ use crate::stages::arena::{self, Assets, KNIGHT, TREE, play};
 /// `played(1, 60)` in each format.
 const FORMAT_1: &[u8] = include_bytes!("../../fixtures/arena-1.snapshot");
 const FIXTURE: &[u8] = include_bytes!("../../fixtures/arena-2.snapshot");
+/// A later one, with lines for claims, fades under way, relations and a corpse.
+const LATER: &[u8] = include_bytes!("../../fixtures/arena-later-2.snapshot");
 
 fn played(seed: u64, steps: usize) -> World {
     let mut world = arena::world(Assets::default());
@@ -66,6 +68,18 @@ proptest! {
 #[test]
 fn the_fixtures_open_whole() {
     [FORMAT_1, FIXTURE].into_iter().for_each(assert_opens_whole);
+}
+
+#[test]
+fn what_format_2_adds_opens_whole() {
+    let mut world = arena::world(Assets::default());
+    world.restore(LATER).unwrap();
+    assert!(saved(&world) == LATER);
+    assert_eq!(world.relation(4, 0), phalanx::world::Relation::Allied);
+    assert_eq!(world.is_noticeable(world.kinds()[0].rows().handle(0).unwrap()), Ok(false));
+    for field in ["fade_phases", "fade_start", "queued"] {
+        assert!(LATER.windows(field.len()).any(|bytes| bytes == field.as_bytes()), "{field}");
+    }
 }
 
 fn assert_opens_whole(fixture: &[u8]) {

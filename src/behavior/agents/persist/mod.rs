@@ -2,11 +2,19 @@
 
 mod nodes;
 mod signals;
+mod tree;
 
-use super::{Agents, Phase, Schedule};
-use crate::behavior::tree::Code;
-use crate::blackboard::Census;
-use crate::snapshot::{Persist, Section, SnapshotError, Staged, Writer};
+use std::borrow::Cow;
+
+use self::nodes::Sections;
+use self::tree::Patch;
+use super::{Agents, AgentsError, Phase, Schedule, Who};
+use crate::Handle;
+use crate::behavior::group::{GROUP_ROWS, NEWBORN_PLANE};
+use crate::behavior::walk::Worker;
+use crate::behavior::{Columns, Hook, UserNode};
+use crate::blackboard::SavedBoard;
+use crate::snapshot::{Fit, Persist, Section, SnapshotError, Writer};
 
 const PHASES: [Phase; 3] = [Phase::Update, Phase::FixedUpdate, Phase::LateUpdate];
 
@@ -18,31 +26,27 @@ impl<N> Persist for Agents<N> {
             return self.board.save(out);
         }
         let code = &self.tree.code;
-        out.unhashed().section("tree", |out| {
-            out.column("fingerprints", code.fingerprints.iter().map(|&node| [node]));
-            out.texts("types", code.info.iter().map(|node| node.kind.as_str()));
-            out.texts("names", code.info.iter().map(|node| node.name.as_str()));
-        });
-        self.board.save_with(&self.rows, &code.layout.locals, out);
+        out.unhashed().section("tree", |out| tree::save(code, out));
+        self.board.save_with(&code.layout.locals, out);
         out.value("time", self.now);
         out.value("phase", self.phase as u8);
-        out.section("schedule", |out| self.schedule.save(&self.rows, out));
-        signals::save(&self.signals, &self.rows, out);
-        nodes::save(code, &self.state, &self.rows, &self.board, out);
+        out.section("schedule", |out| self.schedule.save(self.rows(), out));
+        signals::save(&self.signals, self.rows(), out);
+        nodes::save(code, &self.state, self.rows(), &self.board, out);
     }
 
     fn check(&self, from: Section<'_>) -> Result<(), SnapshotError> {
-        self.read(from).map(drop)
+        self.read(from, &mut Fit::exact()).map(drop)
     }
 
     fn restore(&mut self, from: Section<'_>) -> Result<(), SnapshotError> {
-        self.apply(self.read(from)?)
+        self.apply(self.read(from, &mut Fit::exact())?).map(drop)
     }
 
     /// It keeps its phase and its blackboard's seed.
     fn restore_blank(&mut self) {
-        self.rows.restore_blank();
         self.board.restore_blank();
+        self.count();
         self.state.clear();
         self.now = 0;
         self.schedule.clear();
@@ -52,74 +56,111 @@ impl<N> Persist for Agents<N> {
 
 pub(crate) struct SavedAgents<'a> {
     from: Section<'a>,
-    census: Census,
-    /// Each node's section, if it has one.
-    nodes: Vec<Option<Section<'a>>>,
+    pub board: SavedBoard<'a>,
+    nodes: Vec<Sections<'a>>,
+    signals: Vec<signals::Posted>,
+    loose_ends: Option<LooseEnds>,
 }
 
-impl<N> Staged for Agents<N> {
-    type Saved<'a> = SavedAgents<'a>;
-
-    fn read<'a>(&self, from: Section<'a>) -> Result<Self::Saved<'a>, SnapshotError> {
-        let code = &self.tree.code;
-        check_tree(code, from.section("tree")?)?;
-        if !self.board.has_schema(code.schema) {
-            return Err(from.other_assets(super::AgentsError::ForeignBlackboard));
-        }
-        let census = self.board.check_with(&code.layout.locals, from)?;
-        phase(from)?;
-        Schedule::check(&census.rows, from.value("time")?, from.section("schedule")?)?;
-        signals::read(from, &census.rows, drop)?;
-        let nodes = nodes::check(code, &census.rows, from)?;
-        Ok(SavedAgents { from, census, nodes })
-    }
-
-    fn apply(&mut self, saved: Self::Saved<'_>) -> Result<(), SnapshotError> {
-        let SavedAgents { from, census, nodes } = saved;
-        let code = &self.tree.code;
-        self.rows.clone_from(&census.rows);
-        self.board.restore_with(census, &code.layout.locals, from)?;
-        nodes::restore(code, &mut self.state, &self.rows, &mut self.board, from, &nodes)?;
-        (self.now, self.phase) = (from.value("time")?, phase(from)?);
-        self.schedule.restore(&self.rows, from.section("schedule")?)?;
-        self.forget_messages();
-        signals::read(from, &self.rows, |posted| self.signals.push(posted))
-    }
+/// What is left to do for a tree that has changed since the save.
+pub(crate) struct LooseEnds {
+    /// Those who were running in a node that is gone.
+    displaced: Vec<Handle>,
+    /// The user's nodes that continue none.
+    new_nodes: Vec<u32>,
 }
 
 impl<N> Agents<N> {
+    pub(crate) fn read<'a>(
+        &self,
+        from: Section<'a>,
+        fit: &mut Fit,
+    ) -> Result<SavedAgents<'a>, SnapshotError> {
+        let code = &self.tree.code;
+        let patch = Patch::read(code, from.section("tree")?, fit)?;
+        if !self.board.has_schema(code.schema) {
+            return Err(from.other_assets(AgentsError::ForeignBlackboard));
+        }
+        let rename = &mut pin_rename(|saved| match &patch {
+            Some(patch) => patch.local(code, saved).map(Cow::Owned),
+            None => Some(saved.into()),
+        });
+        let board = self.board.read(from, (&code.layout.locals, rename), fit)?;
+        let rows = &board.rows;
+        phase(from)?;
+        Schedule::check(rows, from.value("time")?, from.section("schedule")?)?;
+        let signals = signals::read(from, rows)?;
+        let (nodes, loose_ends) = match &patch {
+            Some(patch) => {
+                patch.sections(code, rows, from, fit).map(|(nodes, ends)| (nodes, Some(ends)))?
+            }
+            None => (nodes::sections(code, from)?, None),
+        };
+        nodes::check(code, rows, from, &nodes)?;
+        Ok(SavedAgents { from, board, nodes, signals, loose_ends })
+    }
+
+    /// It does not fail for what this population has read, if it has not changed since.
+    pub(crate) fn apply(
+        &mut self,
+        saved: SavedAgents<'_>,
+    ) -> Result<Option<LooseEnds>, SnapshotError> {
+        let SavedAgents { from, board, nodes, signals, loose_ends } = saved;
+        self.board.apply_saved(board)?;
+        self.count();
+        let rows = self.board.rows.clone();
+        nodes::restore(&self.tree.code, &mut self.state, &rows, &mut self.board, from, &nodes)?;
+        (self.now, self.phase) = (from.value("time")?, phase(from)?);
+        self.schedule.restore(&rows, from.section("schedule")?)?;
+        self.forget_messages();
+        self.signals.extend(signals);
+        Ok(loose_ends)
+    }
+
+    /// Halts the displaced and greets the new nodes, as a reload does.
+    pub(crate) fn tie_up<C: Columns, X>(
+        &mut self,
+        ends: &LooseEnds,
+        columns: C,
+        context: &X,
+    ) -> Result<(), AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        self.choose(Who::Some(&ends.displaced), None)?;
+        let displaced = self.chosen.clone();
+        self.choose(Who::All, None)?;
+        let newborn = Vec::from_iter(
+            self.state.chunks_exact(self.tree.code.planes).map(|it| it[NEWBORN_PLANE]),
+        );
+        self.visit_chosen(columns, context, |walk, agents| {
+            let group = walk.group.first_row / GROUP_ROWS;
+            if let Ok(at) = displaced.binary_search_by_key(&group, |it| it.0) {
+                walk.halt(&walk.code.steps[0], displaced[at].1);
+            }
+            // The newborn have just been greeted by all.
+            for &node in &ends.new_nodes {
+                walk.tell(Hook::Spawn, node..node + 1, agents & !newborn[group]);
+            }
+        })
+    }
+
+    /// Also those that a tick which panicked has left.
     fn forget_messages(&mut self) {
         self.signals.clear();
         self.events.clear();
         self.published = 0;
+        self.workers.iter_mut().for_each(Worker::clear);
     }
+}
+
+/// Tells the compiler that a closure's result may borrow its argument.
+fn pin_rename<F: FnMut(&str) -> Option<Cow<'_, str>>>(rename: F) -> F {
+    rename
 }
 
 fn phase(from: Section<'_>) -> Result<Phase, SnapshotError> {
     let phase = from.value::<u8>("phase")?;
     let known = PHASES.get(usize::from(phase)).copied();
     known.ok_or_else(|| from.malformed(format!("there is no phase {phase}")))
-}
-
-fn check_tree(code: &Code, from: Section<'_>) -> Result<(), SnapshotError> {
-    let saved = from.field("fingerprints")?.column::<u64, 1>()?;
-    let same = saved.iter().zip(&code.fingerprints).take_while(|([a], b)| a == *b).count();
-    if same == saved.len() && same == code.fingerprints.len() {
-        return Ok(());
-    }
-    let describe = |kind: Option<&str>, name: Option<&str>| match (kind, name) {
-        (None, _) => "not there".to_owned(),
-        (Some(kind), None | Some("")) => format!("`{kind}`"),
-        (Some(kind), Some(name)) => format!("`{kind}` named `{name}`"),
-    };
-    let (kind, name) = (from.field("types")?, from.field("names")?);
-    let was = describe(kind.texts()?.nth(same), name.texts()?.nth(same));
-    let node = code.info.get(same);
-    let mut is = describe(node.map(|node| &*node.kind), node.map(|node| &*node.name));
-    if is == was {
-        is += " with other attributes or children";
-    }
-    let place = node.and_then(|node| node.location.as_ref());
-    let place = place.map_or(String::new(), |place| format!(" ({place})"));
-    Err(from.other_assets(format!("node {same} was {was}, and is now {is}{place}")))
 }

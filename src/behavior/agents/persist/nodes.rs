@@ -12,9 +12,14 @@ use crate::rows::{Bits, set_bits};
 use crate::simd::BLOCK;
 use crate::snapshot::{Field, Section, SnapshotError, Writer};
 
-const NODES: &str = "nodes";
-const NEWBORN: Item =
-    Item { name: "newborn", plane: NEWBORN_PLANE, form: Form::Flag, live: Vec::new() };
+pub(super) const NODES: &str = "nodes";
+const NEWBORN: Item = Item {
+    name: "newborn",
+    plane: NEWBORN_PLANE,
+    form: Form::Flag,
+    live: Vec::new(),
+    is_parents: false,
+};
 
 /// Finds a block of rows in the state of all groups.
 #[derive(Clone, Copy)]
@@ -194,32 +199,59 @@ pub(super) fn save(
     });
 }
 
-/// Returns each node's section, if it has one.
-///
-/// A tick relies on each node giving each agent exactly one answer, so this refuses the flags with
-/// which one would give two, or none.
-pub(super) fn check<'a>(
+/// Where a node's state is, if it has any.
+#[derive(Clone, Copy)]
+pub(super) struct Sections<'a> {
+    own: Option<Section<'a>>,
+    /// That with what its parent keeps about it. After a patch, it may be of the node that it replaced.
+    pub parents: Option<Section<'a>>,
+}
+
+impl<'a> Sections<'a> {
+    pub fn both(section: Option<Section<'a>>) -> Self {
+        Self { own: section, parents: section }
+    }
+
+    fn field(&self, item: &Item) -> Option<Field<'a>> {
+        if item.is_parents { self.parents } else { self.own }?.find_field(item.name)
+    }
+}
+
+/// Each node's, for a tree that has not changed.
+pub(super) fn sections<'a>(
     code: &Code,
-    rows: &Rows,
     from: Section<'a>,
-) -> Result<Vec<Option<Section<'a>>>, SnapshotError> {
-    from.find_field(NEWBORN.name).map_or(Ok(()), |field| NEWBORN.check(field, rows))?;
+) -> Result<Vec<Sections<'a>>, SnapshotError> {
     let mut sections = from.section(NODES)?.sections().peekable();
     let nodes = code.layout.nodes.iter();
-    let saved = Vec::from_iter(nodes.map(|node| sections.next_if(|s| s.name() == node.label)));
-    if let Some(stray) = sections.next() {
-        return Err(stray.malformed("it is out of order, or no node of the tree"));
+    let saved = Vec::from_iter(
+        nodes.map(|node| Sections::both(sections.next_if(|s| s.name() == node.label))),
+    );
+    match sections.next() {
+        Some(stray) => Err(stray.malformed("it is out of order, or no node of the tree")),
+        None => Ok(saved),
     }
+}
+
+/// A tick relies on each node giving each agent exactly one answer, so this refuses the flags with
+/// which one would give two, or none.
+pub(super) fn check(
+    code: &Code,
+    rows: &Rows,
+    from: Section<'_>,
+    saved: &[Sections<'_>],
+) -> Result<(), SnapshotError> {
+    from.find_field(NEWBORN.name).map_or(Ok(()), |field| NEWBORN.check(field, rows))?;
     let mut union = Vec::new();
-    for ((step, node), section) in code.steps.iter().zip(&code.layout.nodes).zip(&saved) {
-        let field = |name: &str| section.and_then(|section| section.find_field(name));
+    for ((step, node), sections) in code.steps.iter().zip(&code.layout.nodes).zip(saved) {
+        let field = |name: &str| sections.own?.find_field(name);
         for item in &node.items {
-            field(item.name).map_or(Ok(()), |field| item.check(field, rows))?;
+            sections.field(item).map_or(Ok(()), |field| item.check(field, rows))?;
         }
         for names in ALTERNATIVES {
             join(names.iter().filter_map(|name| field(name)), rows, &mut union)?;
         }
-        let children = code.children(step).filter_map(|child| saved[child.index as usize]);
+        let children = code.children(step).filter_map(|child| saved[child.index as usize].parents);
         join(children.filter_map(|child| child.find_field(CURRENT)), rows, &mut union)?;
         let needs_place = match &step.op {
             Op::Ranked(ranking) => !ranking.reactive,
@@ -231,7 +263,7 @@ pub(super) fn check<'a>(
             return Err(running.malformed("an agent is at none of its children"));
         }
     }
-    Ok(saved)
+    Ok(())
 }
 
 /// Replaces `union` with that of some sets of rows, which must not overlap.
@@ -253,14 +285,14 @@ fn join<'a>(
     Ok(())
 }
 
-/// `saved` is what [`check`] returned, and `board` has been restored.
+/// `saved` has been checked, and `board` has been restored.
 pub(super) fn restore(
     code: &Code,
     state: &mut Vec<Masks>,
     rows: &Rows,
     board: &mut Blackboard,
     from: Section<'_>,
-    saved: &[Option<Section<'_>>],
+    saved: &[Sections<'_>],
 ) -> Result<(), SnapshotError> {
     state.clear();
     state.resize(rows.row_count().div_ceil(GROUP_ROWS) * code.planes, Masks::NONE);
@@ -269,8 +301,7 @@ pub(super) fn restore(
     blocks.restore(words, board, &NEWBORN, from.find_field(NEWBORN.name))?;
     for (node, section) in code.layout.nodes.iter().zip(saved) {
         for item in &node.items {
-            let field = section.and_then(|section| section.find_field(item.name));
-            blocks.restore(words, board, item, field)?;
+            blocks.restore(words, board, item, section.field(item))?;
         }
     }
     // The planes that only sum up others.

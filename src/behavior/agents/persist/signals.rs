@@ -7,7 +7,7 @@ use crate::{Handle, Rows};
 const SIGNALS: &str = "signals";
 
 /// See `Agents::signals`.
-type Posted = (Handle, usize, Signal);
+pub(super) type Posted = (Handle, usize, Signal);
 
 fn to_record(&(agent, _, signal): &Posted) -> [u64; 4] {
     let (kind, detail, data) = match signal {
@@ -42,17 +42,13 @@ pub(super) fn save(signals: &[Posted], rows: &Rows, out: &mut Writer<'_>) {
     }
 }
 
-pub(super) fn read(
-    from: Section<'_>,
-    rows: &Rows,
-    mut take: impl FnMut(Posted),
-) -> Result<(), SnapshotError> {
-    let Some(field) = from.find_field(SIGNALS) else { return Ok(()) };
-    for (position, record) in field.column()?.iter().enumerate() {
-        let agent = Handle::from_bits(record[0]);
+pub(super) fn read(from: Section<'_>, rows: &Rows) -> Result<Vec<Posted>, SnapshotError> {
+    let Some(field) = from.find_field(SIGNALS) else { return Ok(Vec::new()) };
+    let read = |(position, record): (usize, [u64; 4])| {
+        let agent = rows.adopt(Handle::from_bits(record[0]));
         let signal = from_record(record).filter(|_| rows.contains(agent));
         let unfit = || field.malformed(format!("record {position} is no signal to a living agent"));
-        take((agent, position, signal.ok_or_else(unfit)?));
-    }
-    Ok(())
+        Ok((agent, position, signal.ok_or_else(unfit)?))
+    };
+    field.column()?.iter().enumerate().map(read).collect()
 }

@@ -2,7 +2,8 @@
 
 mod persist;
 
-use crate::rows::{Bits, heap_bytes};
+use crate::heap::flat;
+use crate::rows::Bits;
 use crate::simd::BLOCK;
 
 /// A set of rows, as long as its last member needs.
@@ -151,8 +152,8 @@ impl Schedule {
     pub fn heap_bytes(&self) -> usize {
         let turns = self.rotas.iter().flatten().map(|(_, members)| members);
         let sets = turns.chain([&self.paused, &self.slow, &self.late]);
-        sets.map(|set| heap_bytes(&set.0)).chain(self.rotas.iter().map(heap_bytes)).sum::<usize>()
-            + (heap_bytes(&self.rotas) + heap_bytes(&self.timings))
+        sets.map(|set| flat(&set.0)).chain(self.rotas.iter().map(flat)).sum::<usize>()
+            + (flat(&self.rotas) + flat(&self.timings))
     }
 
     /// The agent is not paused yet.

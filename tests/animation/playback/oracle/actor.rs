@@ -183,6 +183,25 @@ impl<'a> Actor<'a> {
         parts.into_iter().filter(|&(_, share)| share > 0.0).collect()
     }
 
+    /// The seconds that a blend takes for a lap.
+    fn cycle(&self, parts: &[(usize, f64)]) -> f64 {
+        let duration = |clip: &Clip| f64::from(clip.duration());
+        let stride = |clip: &Clip| {
+            let by = clip.root_motion(clip.start(), clip.end()).translation;
+            length(wide([by.x, 0.0, by.z]))
+        };
+        let speed = |clip: &Clip| stride(clip) / duration(clip);
+        let mean = |of: &dyn Fn(&Clip) -> f64| {
+            parts.iter().map(|&(clip, share)| of(self.clip(clip)) * share).sum::<f64>()
+        };
+        let fastest = parts.iter().map(|&(clip, _)| speed(self.clip(clip))).fold(0.0, f64::max);
+        if fastest == 0.0 {
+            return mean(&duration);
+        }
+        let travelling = (mean(&speed) / (0.05 * fastest)).min(1.0);
+        1.0 / (travelling * mean(&speed) / mean(&stride) + (1.0 - travelling) / mean(&duration))
+    }
+
     pub fn advance(&mut self, dt: f64) -> (Vec<Fired>, Travel) {
         let (mut fired, mut travel) = (Vec::new(), [0.0; 4]);
         if dt == 0.0 {
@@ -195,7 +214,7 @@ impl<'a> Actor<'a> {
             for (clock, weight) in &mut layer.sources {
                 let (mean_weight, parts) = (weight.advance(dt.abs()), self.parts(clock.player));
                 let duration = |clip| f64::from(self.clip(clip).duration());
-                let cycle: f64 = parts.iter().map(|&(clip, share)| duration(clip) * share).sum();
+                let cycle = self.cycle(&parts);
                 let step = dt * f64::from(clock.player.speed()) / cycle;
                 let next = clock.after(step);
                 for &(clip, share) in parts.iter().filter(|_| step != 0.0) {
@@ -213,7 +232,11 @@ impl<'a> Actor<'a> {
                     }));
                     if index == 0 {
                         let [from, to] = [*clock, next].map(|at| at.travel(self.clip(clip)));
-                        travel = add(travel, between(from, to), mean_weight * share);
+                        travel = add(
+                            travel,
+                            between(from, to),
+                            mean_weight * share * cycle / duration(clip),
+                        );
                     }
                 }
                 *clock = next;

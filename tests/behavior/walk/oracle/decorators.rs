@@ -4,7 +4,7 @@ use phalanx::behavior::Status::{self, Failure, Running, Skipped, Success};
 use phalanx::blackboard::{Text, Value};
 use phalanx::expr::FaultKind;
 
-use super::{Claim, Faulted, Run};
+use super::{Claim, Faulted, Place, Run};
 
 impl Run<'_> {
     pub(super) fn decorator(
@@ -151,13 +151,24 @@ impl Run<'_> {
 
     fn claim(&mut self, node: usize, child: usize, fresh: bool) -> Result<Status, Faulted> {
         if fresh {
-            let before = std::mem::take(&mut self.memory(node).claim);
+            let before =
+                (std::mem::take(&mut self.memory(node).claim), self.memory(node).place.take());
             let key = self.number(node, "per")? as i64;
             let same_key = std::mem::replace(&mut self.memory(node).key, key) == key;
             self.memory(node).count = self.number(node, "limit")? as i64;
             if same_key {
-                self.memory(node).claim = before;
+                let memory = self.memory(node);
+                (memory.claim, memory.place) = before;
             }
+        }
+        if self.memory(node).claim != Claim::Holding {
+            const LONGEST_ABSENCE: u64 = 5_000_000_000;
+            let (now, place) = (self.now, &mut self.memory(node).place);
+            let new = Place { since: now, last_visit: now, kept_until: now };
+            let old = place.filter(|old| now - old.last_visit <= LONGEST_ABSENCE).unwrap_or(new);
+            let kept_until =
+                old.kept_until.max(now + LONGEST_ABSENCE.min(2 * (now - old.last_visit)));
+            *place = Some(Place { since: old.since, last_visit: now, kept_until });
         }
         let (claim, status) = match self.memory(node).claim {
             Claim::None | Claim::Asking => (Claim::Asking, Running),

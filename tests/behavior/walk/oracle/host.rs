@@ -26,6 +26,7 @@ pub struct Oracle {
     turns: BTreeMap<(u64, u64), usize>,
     phase: Phase,
     ticks: u64,
+    now: u64,
 }
 
 impl Oracle {
@@ -42,6 +43,7 @@ impl Oracle {
             turns: BTreeMap::new(),
             phase: Phase::Update,
             ticks: 0,
+            now: 0,
         }
     }
 
@@ -63,6 +65,7 @@ impl Oracle {
                 random: &self.random,
                 history: &mut self.histories[agent.row()],
                 reached: &mut self.reached,
+                now: self.now,
                 step: Duration::ZERO,
                 dt: Duration::ZERO,
             });
@@ -145,6 +148,7 @@ impl Oracle {
         }
         if phase == self.phase {
             let ticks = self.ticks;
+            self.now += step.as_nanos() as u64;
             self.each(&awake, |run| run.think(ticks, step));
             self.settle_claims();
             self.ticks += 1;
@@ -158,28 +162,28 @@ impl Oracle {
     }
 
     fn settle_claims(&mut self) {
-        let mut claims = Vec::new();
+        let (mut taken, mut line) = (BTreeMap::new(), Vec::new());
         for agent in self.agents.values_mut() {
             for (node, memory) in agent.memories.iter_mut().enumerate() {
-                if memory.claim != Claim::None {
-                    claims.push((
-                        (self.plans[node].text("resource").ok_or(node), memory.key),
-                        memory,
-                    ));
+                let thing = (self.plans[node].text("resource").ok_or(node), memory.key);
+                let place = memory.place.filter(|place| place.kept_until >= self.now);
+                if memory.claim == Claim::Holding {
+                    *taken.entry(thing).or_insert(0) += 1;
+                } else if place.is_some() || memory.claim != Claim::None {
+                    line.push((place.map_or(u64::MAX, |place| place.since), thing, memory));
                 }
             }
         }
-        let mut holders = BTreeMap::new();
-        for stage in [Claim::Holding, Claim::Asking, Claim::Refused] {
-            for (resource, memory) in claims.iter_mut().filter(|(_, memory)| memory.claim == stage)
-            {
-                let held = holders.entry(*resource).or_insert(0);
-                memory.claim = match (stage, *held < memory.count) {
-                    (Claim::Holding, _) | (Claim::Asking, true) => Claim::Holding,
-                    (_, true) => Claim::None,
-                    (_, false) => Claim::Refused,
-                };
-                *held += i64::from(memory.claim == Claim::Holding);
+        line.sort_by_key(|&(since, ..)| since);
+        for (since, thing, memory) in line {
+            let taken = taken.entry(thing).or_insert(0);
+            let (is_asking, has_room) = (memory.claim == Claim::Asking, *taken < memory.count);
+            *taken += i64::from(has_room && (is_asking || since != u64::MAX));
+            match (has_room, is_asking) {
+                (true, true) => (memory.claim, memory.place) = (Claim::Holding, None),
+                (true, false) => memory.claim = Claim::None,
+                (false, true) => memory.claim = Claim::Refused,
+                (false, false) => {}
             }
         }
     }

@@ -29,6 +29,14 @@ enum Claim {
     Refused,
 }
 
+/// An agent's place in the line for a claim, in nanoseconds of the population's clock.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    since: u64,
+    last_visit: u64,
+    kept_until: u64,
+}
+
 /// What a node keeps for an agent. Each kind uses a few of the fields.
 #[derive(Clone, Debug, Default)]
 struct Memory {
@@ -48,6 +56,7 @@ struct Memory {
     deadline: Option<u64>,
     seen: Stamp,
     claim: Claim,
+    place: Option<Place>,
     key: i64,
     /// A user node was ticked in the agent's latest tick.
     ran: bool,
@@ -77,6 +86,8 @@ struct Run<'a> {
     random: &'a Program,
     history: &'a mut History,
     reached: &'a mut BTreeSet<String>,
+    /// The population's clock, in nanoseconds.
+    now: u64,
     /// The tick's step, and the time since the agent last thought.
     step: Duration,
     dt: Duration,

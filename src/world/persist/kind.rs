@@ -1,0 +1,70 @@
+//! One kind in a snapshot.
+
+use crate::animation::SavedCrowd;
+use crate::behavior::{LooseEnds, SavedAgents};
+use crate::snapshot::{Fit, Outcome, Persist, Section, SnapshotError, Writer};
+use crate::world::Kind;
+
+pub(super) struct SavedKind<'a> {
+    crowd: SavedCrowd<'a>,
+    agents: SavedAgents<'a>,
+}
+
+impl<N> Kind<N> {
+    pub(super) fn save(&self, number: u8, out: &mut Writer<'_>) {
+        self.rows().save(out);
+        out.unhashed().value("number", number);
+        out.unhashed().column("perception", [self.perception()]);
+        out.unhashed().texts("sockets", self.crowd.socket_names().iter().map(String::as_str));
+        out.section("agents", |out| self.agents.save(out));
+        out.section("crowd", |out| self.crowd.save(out));
+    }
+
+    pub(super) fn read<'a>(
+        &self,
+        from: Section<'a>,
+        fit: &mut Fit,
+    ) -> Result<SavedKind<'a>, SnapshotError> {
+        if from.column("perception", 1)?.get(0).map(f32::to_bits)
+            != self.perception().map(f32::to_bits)
+        {
+            let refusal = || from.other_assets("the kind perceives, or is noticed, in another way");
+            fit.allow(("option", "perception"), Outcome::Kept, refusal)?;
+        }
+        let (crowd, agents) = (from.section("crowd")?, from.section("agents")?);
+        let saved = SavedKind {
+            crowd: self.crowd.read(crowd, fit)?,
+            agents: self.agents.read(agents, fit)?,
+        };
+        let own = self.rows().restored(from, fit.saved_family)?;
+        if own != saved.crowd.rows || own != saved.agents.board.rows {
+            return Err(from.malformed("its crowd and its agents have different handles"));
+        }
+        Ok(saved)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        saved: SavedKind<'_>,
+    ) -> Result<Option<LooseEnds>, SnapshotError> {
+        self.crowd.apply(saved.crowd);
+        let loose_ends = self.agents.apply(saved.agents)?;
+        self.agents.blackboard_mut().rows = self.crowd.rows.clone();
+        Ok(loose_ends)
+    }
+
+    pub(super) fn restore_blank(&mut self) {
+        self.crowd.restore_blank();
+        self.agents.restore_blank();
+        self.agents.blackboard_mut().rows = self.crowd.rows.clone();
+    }
+
+    /// Whether it is noticed, then its range, field of view, eye height and interval, or zeros.
+    fn perception(&self) -> [f32; 5] {
+        let noticed = f32::from(u8::from(self.noticed));
+        self.senses.map_or([noticed, 0.0, 0.0, 0.0, 0.0], |senses| {
+            let def = senses.def;
+            [noticed, def.range, def.field_of_view, def.eye_height, def.interval as f32]
+        })
+    }
+}
