@@ -22,8 +22,10 @@ use crate::LengthError;
 /// }
 /// ```
 pub trait Columns: Send + Sized {
-    /// Cuts off the first `rows` rows of every column and returns them. It is an error if a column
-    /// has fewer.
+    /// Cuts off the first `rows` rows of every column and returns them.
+    ///
+    /// # Errors
+    /// A column has fewer.
     fn take_rows(&mut self, rows: usize) -> Result<Self, LengthError>;
 }
 

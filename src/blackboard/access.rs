@@ -80,6 +80,9 @@ impl Blackboard {
     }
 
     /// An agent's value.
+    ///
+    /// # Errors
+    /// It is not alive, there is no such variable here, or that is unset.
     pub fn get<T: Data>(&self, key: Key<T>, agent: Handle) -> Result<&T, BlackboardError> {
         let (slot, row) = self.locate_typed(key, agent)?;
         let value = slot.read(self.table(slot.scope).reader(), row);
@@ -87,6 +90,9 @@ impl Blackboard {
     }
 
     /// Writes an agent's value.
+    ///
+    /// # Errors
+    /// It is not alive, or there is no such variable here.
     pub fn set<T: Data>(
         &mut self,
         key: Key<T>,
@@ -99,6 +105,9 @@ impl Blackboard {
     }
 
     /// An agent's value, of any built-in type.
+    ///
+    /// # Errors
+    /// It is not alive, there is no such variable here, or that is unset or holds no [`Value`].
     pub fn value(
         &self,
         variable: impl Into<Variable>,
@@ -116,6 +125,9 @@ impl Blackboard {
     }
 
     /// Writes an agent's value. Numbers convert as in an expression's assignment.
+    ///
+    /// # Errors
+    /// It is not alive, there is no such variable here, or the value does not fit.
     pub fn set_value(
         &mut self,
         variable: impl Into<Variable>,
@@ -134,6 +146,9 @@ impl Blackboard {
     }
 
     /// Whether an agent has a value.
+    ///
+    /// # Errors
+    /// It is not alive, or there is no such variable here.
     pub fn is_set(
         &self,
         variable: impl Into<Variable>,
@@ -144,6 +159,9 @@ impl Blackboard {
     }
 
     /// Takes an agent's value away, until one is written.
+    ///
+    /// # Errors
+    /// It is not alive, or there is no such variable here.
     pub fn unset(
         &mut self,
         variable: impl Into<Variable>,
@@ -159,6 +177,9 @@ impl Blackboard {
 
     /// Whether an agent's value has been written since `seen` was last passed here. Each reader
     /// keeps a [`Stamp`] of its own for each agent.
+    ///
+    /// # Errors
+    /// It is not alive, there is no such variable here, or that is not tracked.
     pub fn written_since(
         &self,
         variable: impl Into<Variable>,

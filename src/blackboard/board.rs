@@ -96,6 +96,9 @@ impl Blackboard {
     }
 
     /// Removes an agent, and lets go of its strings.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn despawn(&mut self, agent: Handle) -> Result<(), StaleHandle> {
         let row = self.rows.make_mut().despawn(agent)?;
         self.clear_row(Scope::Agent, row);
@@ -103,6 +106,9 @@ impl Blackboard {
     }
 
     /// Returns an agent's own variables to their defaults. It keeps its team.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn reset(&mut self, agent: Handle) -> Result<(), StaleHandle> {
         let row = self.rows.row(agent)?;
         self.view().1.reset_all(row);
@@ -136,6 +142,9 @@ impl Blackboard {
     }
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
+    ///
+    /// # Errors
+    /// Something has been spawned in it.
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
         self.rows.make_mut().join_family(family)
     }
@@ -146,11 +155,17 @@ impl Blackboard {
     }
 
     /// An agent's team.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn team(&self, agent: Handle) -> Result<u16, StaleHandle> {
         Ok(self.table(Scope::Agent).column(TEAM_COLUMN)[self.rows.row(agent)?])
     }
 
     /// Moves an agent to a team. A new team's variables are at their defaults.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn set_team(&mut self, agent: Handle, team: u16) -> Result<(), StaleHandle> {
         let row = self.rows.row(agent)?;
         self.table_mut(Scope::Agent).column_mut(TEAM_COLUMN)[row] = team;

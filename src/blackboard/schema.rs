@@ -86,6 +86,9 @@ impl Blackboard {
     }
 
     /// Adds a variable whose type is known only at run time. With no `default`, that is zero.
+    ///
+    /// # Errors
+    /// The name is taken, there are too many variables, or the default does not fit.
     pub fn add_dynamic(
         &mut self,
         name: &str,
@@ -117,6 +120,9 @@ impl Blackboard {
     }
 
     /// The variable of this name.
+    ///
+    /// # Errors
+    /// There is none.
     pub fn find(&self, name: &str) -> Result<Variable, BlackboardError> {
         self.lookup(name).ok_or_else(|| {
             let suggestion = Suggestion::among(name, self.names.iter().map(String::as_str));
@@ -129,6 +135,9 @@ impl Blackboard {
     }
 
     /// The key of the variable of this name and type.
+    ///
+    /// # Errors
+    /// There is none, or it has another type.
     pub fn key<T: Data>(&self, name: &str) -> Result<Key<T>, BlackboardError> {
         let (variable, asked) = (self.find(name)?, Type::of::<T>());
         let ty = self.ty(variable);

@@ -28,6 +28,9 @@ impl Text {
     pub const MAX_BYTES: usize = 4096;
 
     /// Copies a string.
+    ///
+    /// # Errors
+    /// It is longer than [`Text::MAX_BYTES`].
     pub fn new(text: &str) -> Result<Self, TextTooLong> {
         match text.len() {
             0 => Ok(Self(None)),

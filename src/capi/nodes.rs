@@ -214,10 +214,10 @@ impl EngineNode {
         // SAFETY: all that the block points to outlives the call.
         lend_block(lent, (native, characters), self, staged, || unsafe { (self.callback)(lent) });
         if let Some(staged) = staged {
-            // SAFETY: it has a root for each agent of a block.
-            native
-                .agents()
-                .for_each(|agent| characters.roots_mut()[agent] = unsafe { *staged.add(agent) });
+            for agent in native.agents() {
+                // SAFETY: it has a root for each agent of a block.
+                characters.roots_mut()[agent] = unsafe { *staged.add(agent) };
+            }
         }
         for ((port, cells), written) in self.ports.iter().zip(&cells).zip(written) {
             // SAFETY: this port loaded these cells.

@@ -65,6 +65,9 @@ pub struct TreeBench {
 
 impl TreeBench {
     /// `count` agents that have not been ticked.
+    ///
+    /// # Errors
+    /// Its tree does not compile, which would be a bug.
     pub fn new(tree: BenchTree, count: usize) -> Result<Self, DemoError> {
         fn add<T: Data + Default, P: Copy>(
             board: &mut Blackboard,
@@ -136,6 +139,9 @@ impl TreeBench {
     }
 
     /// The measured work.
+    ///
+    /// # Errors
+    /// Its population refuses the tick, which would be a bug.
     pub fn tick(&mut self, executor: &Executor) -> Result<(), DemoError> {
         Ok(self.agents.tick(Duration::from_millis(16), (), &(), executor)?)
     }

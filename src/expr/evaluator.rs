@@ -47,6 +47,9 @@ impl Evaluator {
     }
 
     /// Runs a program for one agent, and returns its value.
+    ///
+    /// # Errors
+    /// The program is of another blackboard, the agent is not alive, or the script faults.
     pub fn eval(
         &mut self,
         program: &Program,
@@ -65,6 +68,9 @@ impl Evaluator {
     }
 
     /// Runs a program for its assignments.
+    ///
+    /// # Errors
+    /// The program is of another blackboard, or the mask is too short. [Faults](Evaluator::faults) are no errors.
     pub fn run(
         &mut self,
         program: &Program,
@@ -76,6 +82,9 @@ impl Evaluator {
     }
 
     /// Writes a mask of the agents for whom a program is true. Those that fault are not in it.
+    ///
+    /// # Errors
+    /// The program is of another blackboard or is no condition, or a mask is too short.
     pub fn test(
         &mut self,
         program: &Program,
@@ -92,6 +101,9 @@ impl Evaluator {
     }
 
     /// Writes each agent's value at its row. Other rows, and those that fault, are left as they were.
+    ///
+    /// # Errors
+    /// The program is of another blackboard or gives no number, or a buffer is too short.
     pub fn reals(
         &mut self,
         program: &Program,

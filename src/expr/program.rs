@@ -87,11 +87,17 @@ pub struct Program {
 impl Program {
     /// Parses and compiles a script. It changes the blackboard only to add the variables that the
     /// script creates with `:=`, and not at all if it fails.
+    ///
+    /// # Errors
+    /// It has an error of syntax or of type, names no variable, or is past a limit.
     pub fn compile(source: &str, board: &mut Blackboard) -> Result<Self, CompileError> {
         Self::compile_with(&Script::parse(source)?, board, &Constants::new())
     }
 
     /// As [`Program::compile`], for a parsed script that may use constants.
+    ///
+    /// # Errors
+    /// It has an error of type, names no variable, or is past a limit.
     pub fn compile_with(
         script: &Script,
         board: &mut Blackboard,

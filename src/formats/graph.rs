@@ -58,6 +58,9 @@ impl<K: Ord + Clone> DependencyGraph<K> {
     }
 
     /// Every asset once, each after all that it needs. The same calls give the same order.
+    ///
+    /// # Errors
+    /// Some need each other.
     pub fn order(&self) -> Result<Vec<&K>, CycleError<K>> {
         let (order, cycle) = self.sort();
         cycle.map_or_else(|| Ok(order.into_iter().map(|asset| &self.keys[asset]).collect()), Err)

@@ -45,6 +45,9 @@ pub(super) enum External<'a> {
 
 impl Model {
     /// Loads a file, and any buffers that it names, with default options.
+    ///
+    /// # Errors
+    /// A file cannot be read, is malformed, requires what is not supported, or is past a limit.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         Self::load_with(path, &LoadOptions::default())
     }
@@ -54,6 +57,9 @@ impl Model {
     /// Those are regular files at relative paths, within the model's folder or
     /// [one that is allowed](LoadOptions::with_allowed_folder). If the model is a symbolic link,
     /// its folder is that of its target.
+    ///
+    /// # Errors
+    /// A file cannot be read, is malformed, requires what is not supported, or is past a limit.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, LoadError> {
         let path = path.as_ref();
         let external = External::Beside(path, options.allowed_folder.as_deref());
@@ -64,6 +70,9 @@ impl Model {
     }
 
     /// Reads a file that needs no others, with default options.
+    ///
+    /// # Errors
+    /// A file cannot be read, is malformed, requires what is not supported, or is past a limit.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         Self::from_bytes_with(bytes, &LoadOptions::default(), |_| {
             Err(io::Error::other("it is another file; supply it with `Model::from_bytes_with`"))
@@ -72,6 +81,9 @@ impl Model {
 
     /// Reads a file, and asks `buffers` for each other file that it needs, by its percent-decoded
     /// URI. The file system is not touched.
+    ///
+    /// # Errors
+    /// A file cannot be read, is malformed, requires what is not supported, or is past a limit.
     pub fn from_bytes_with(
         bytes: &[u8],
         options: &LoadOptions,

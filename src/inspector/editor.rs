@@ -23,6 +23,9 @@ pub struct Editor(Server);
 
 impl Editor {
     /// Starts it. A file that is missing or blank gets one tree with no nodes.
+    ///
+    /// # Errors
+    /// The file cannot be read, or the port cannot be served.
     pub fn open(
         path: impl AsRef<Path>,
         options: &InspectorOptions,

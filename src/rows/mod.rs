@@ -10,6 +10,7 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use self::shared::SharedRows;
 use crate::Executor;
 use crate::heap::flat;
+pub(crate) use crate::simd::masks::Bits;
 
 /// Where a family's number lies in a generation.
 const FAMILY_SHIFT: u32 = 24;
@@ -252,21 +253,6 @@ impl Clone for Rows {
         self.alive.clone_from(&source.alive);
         self.reusable.clone_from(&source.reusable);
         (self.alive_count, self.family) = (source.alive_count, source.family);
-    }
-}
-
-/// The positions of a word's set bits, lowest first.
-#[derive(Clone, Copy)]
-pub(crate) struct Bits(pub u64);
-
-impl Iterator for Bits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let bit = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        bit
     }
 }
 

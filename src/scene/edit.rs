@@ -18,6 +18,9 @@ pub enum Keep {
 
 impl Scene {
     /// Adds a visible node with no name, as the last child of `parent`, or with `None` as a root.
+    ///
+    /// # Errors
+    /// The parent is not in the scene.
     pub fn add(
         &mut self,
         parent: impl Into<Option<SceneNode>>,
@@ -28,6 +31,9 @@ impl Scene {
     }
 
     /// As [`Scene::add`], with a name.
+    ///
+    /// # Errors
+    /// The parent is not in the scene.
     pub fn add_named(
         &mut self,
         parent: impl Into<Option<SceneNode>>,
@@ -61,6 +67,9 @@ impl Scene {
     }
 
     /// Removes a node and all that are below it.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn remove(&mut self, node: SceneNode) -> Result<(), SceneError> {
         let top = self.index(node)?;
         self.links.detach(top);
@@ -74,6 +83,10 @@ impl Scene {
     }
 
     /// Makes a node the last child of `parent`, or with `None` the last root.
+    ///
+    /// # Errors
+    /// Either is not in the scene, the parent is the node or below it, or the world transform is to be kept
+    /// under a parent that has no inverse.
     pub fn reparent(
         &mut self,
         node: SceneNode,
@@ -107,6 +120,9 @@ impl Scene {
     }
 
     /// Names a node. Names need not differ.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_name(&mut self, node: SceneNode, name: &str) -> Result<(), SceneError> {
         let index = self.index(node)?;
         self.names[index] = (!name.is_empty()).then(|| name.into());
@@ -114,6 +130,9 @@ impl Scene {
     }
 
     /// Hides a node with all that are below it, or stops hiding it. Hidden nodes still move.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     #[inline]
     pub fn set_hidden(&mut self, node: SceneNode, hidden: bool) -> Result<(), SceneError> {
         let index = self.index(node)?;

@@ -118,6 +118,9 @@ impl Scene {
     }
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
+    ///
+    /// # Errors
+    /// Something has been added to it.
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
         self.rows.join_family(family)
     }

@@ -23,6 +23,9 @@ impl Prefab {
     }
 
     /// Adds a node under an earlier one, or with `None` at the top, and returns its position.
+    ///
+    /// # Errors
+    /// There is no such earlier node.
     pub fn add(
         &mut self,
         parent: Option<usize>,
@@ -45,6 +48,9 @@ impl Prefab {
 
 impl Scene {
     /// Adds a prefab's nodes under `parent`, or with `None` as roots, and returns them in its order.
+    ///
+    /// # Errors
+    /// The parent is not in the scene.
     pub fn instantiate(
         &mut self,
         prefab: &Prefab,
@@ -60,6 +66,9 @@ impl Scene {
     }
 
     /// A node and all that are below it, depth first, with their names and whether they are hidden.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn prefab(&self, top: SceneNode) -> Result<Prefab, SceneError> {
         let mut parts = Vec::new();
         // The index and the position of each node from the top down to the latest.
@@ -82,6 +91,9 @@ impl Scene {
     }
 
     /// Copies a node and all that are below it, and returns the copy of that node.
+    ///
+    /// # Errors
+    /// The node or the parent is not in the scene.
     pub fn copy(
         &mut self,
         top: SceneNode,

@@ -6,6 +6,9 @@ use super::{Scene, SceneError, SceneNode};
 
 impl Scene {
     /// A node's name, which may be empty.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn name(&self, node: SceneNode) -> Result<&str, SceneError> {
         Ok(self.name_at(self.index(node)?))
     }
@@ -15,16 +18,25 @@ impl Scene {
     }
 
     /// A node's parent, unless it is a root.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn parent(&self, node: SceneNode) -> Result<Option<SceneNode>, SceneError> {
         Ok(self.links.parent(self.index(node)?).map(|parent| self.node(parent)))
     }
 
     /// A node's children, in the order that they were added.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn children(&self, node: SceneNode) -> Result<impl Iterator<Item = SceneNode>, SceneError> {
         Ok(self.links.children(Some(self.index(node)?)).map(|child| self.node(child)))
     }
 
     /// How many children a node has.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn child_count(&self, node: SceneNode) -> Result<usize, SceneError> {
         Ok(self.links.child_count(self.index(node)?))
     }
@@ -35,12 +47,18 @@ impl Scene {
     }
 
     /// A node, its parent, and so on up to a root.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn lineage(&self, node: SceneNode) -> Result<impl Iterator<Item = SceneNode>, SceneError> {
         Ok(self.links.lineage(self.index(node)?).map(|index| self.node(index)))
     }
 
     /// Offers an event to a node and then to each above it, until `handler` breaks. Returns where
     /// it did, and with what.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn bubble<T>(
         &self,
         node: SceneNode,
@@ -50,6 +68,9 @@ impl Scene {
     }
 
     /// Goes depth first through `top` and all that are below it, or with `None` the whole scene.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn traverse(&self, top: impl Into<Option<SceneNode>>) -> Result<Traversal<'_>, SceneError> {
         Ok(self.traversal(self.parent_index(top.into())?))
     }
@@ -78,11 +99,17 @@ impl Scene {
     }
 
     /// Whether a node itself is hidden.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn is_hidden(&self, node: SceneNode) -> Result<bool, SceneError> {
         Ok(self.hidden[self.index(node)?])
     }
 
     /// Whether neither a node nor any above it is hidden.
+    ///
+    /// # Errors
+    /// The node is not in the scene.
     pub fn is_visible(&self, node: SceneNode) -> Result<bool, SceneError> {
         Ok(self.links.lineage(self.index(node)?).all(|index| !self.hidden[index]))
     }

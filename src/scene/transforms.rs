@@ -9,12 +9,18 @@ use crate::math::{Affine, Quat, Transform, Vec2, Vec3};
 /// or the scale of a node whose local transform is a matrix makes it [`Local::to_transform`] first.
 impl Scene {
     /// A node's transform relative to its parent.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn local(&self, node: SceneNode) -> Result<Local, SceneError> {
         Ok(self.slots.locals.get(self.slot(node)?))
     }
 
     /// A node's transform in the world: what the next update will give it. While anything awaits an
     /// update, this costs in proportion to the node's depth.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     #[inline]
     pub fn world(&self, node: SceneNode) -> Result<Affine, SceneError> {
         let slot = self.slot(node)?;
@@ -48,6 +54,9 @@ impl Scene {
     }
 
     /// Replaces a node's transform.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_local(
         &mut self,
         node: SceneNode,
@@ -57,6 +66,9 @@ impl Scene {
     }
 
     /// Moves a node relative to its parent.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_translation(
         &mut self,
         node: SceneNode,
@@ -66,16 +78,25 @@ impl Scene {
     }
 
     /// Turns a node relative to its parent.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_rotation(&mut self, node: SceneNode, rotation: Quat) -> Result<(), SceneError> {
         self.set_rotations(&[node], &[rotation])
     }
 
     /// Scales a node.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_scale(&mut self, node: SceneNode, scale: Vec3) -> Result<(), SceneError> {
         self.set_scales(&[node], &[scale])
     }
 
     /// Replaces the transforms of some nodes, with [`Transform`]s, [`Affine`]s or [`Local`]s.
+    ///
+    /// # Errors
+    /// A node is not in the scene, or the two lengths differ. Nothing is then changed.
     pub fn set_locals<T: Into<Local> + Copy>(
         &mut self,
         nodes: &[SceneNode],
@@ -85,6 +106,9 @@ impl Scene {
     }
 
     /// Moves some nodes.
+    ///
+    /// # Errors
+    /// A node is not in the scene, or the two lengths differ. Nothing is then changed.
     pub fn set_translations(
         &mut self,
         nodes: &[SceneNode],
@@ -101,6 +125,9 @@ impl Scene {
     }
 
     /// Turns some nodes.
+    ///
+    /// # Errors
+    /// A node is not in the scene, or the two lengths differ. Nothing is then changed.
     pub fn set_rotations(
         &mut self,
         nodes: &[SceneNode],
@@ -112,6 +139,9 @@ impl Scene {
     }
 
     /// Scales some nodes.
+    ///
+    /// # Errors
+    /// A node is not in the scene, or the two lengths differ. Nothing is then changed.
     pub fn set_scales(&mut self, nodes: &[SceneNode], scales: &[Vec3]) -> Result<(), SceneError> {
         self.set_each(nodes, "scales", scales, |locals, slot, scale| {
             in_parts(locals, slot).scales[slot] = padded(scale);
@@ -138,6 +168,9 @@ impl Scene {
     }
 
     /// For 2D: sets a node's x, y and anticlockwise angle in radians. Its z and its scale stay.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn set_2d(
         &mut self,
         node: SceneNode,
@@ -152,6 +185,9 @@ impl Scene {
     }
 
     /// For 2D: a node's position in the world, and the angle of its X axis.
+    ///
+    /// # Errors
+    /// It is not in the scene.
     pub fn world_2d(&self, node: SceneNode) -> Result<(Vec2, f32), SceneError> {
         let [x, _, _, translation] = self.world(node)?.columns();
         Ok((translation.xy(), libm::atan2f(x.y, x.x)))

@@ -6,7 +6,21 @@ use bytemuck::cast;
 use wide::u8x16;
 
 use super::{Kernel, Lanes};
-use crate::rows::Bits;
+
+/// The positions of a word's set bits, lowest first.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let bit = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        bit
+    }
+}
 
 /// One side of a comparison of 64 rows: a column, or one value for all.
 pub(crate) trait Side: Copy {

@@ -58,6 +58,9 @@ impl<'a> Field<'a> {
     }
 
     /// The same field, if it has `count` records.
+    ///
+    /// # Errors
+    /// It has another number.
     pub fn counting(self, count: usize) -> Result<Self, SnapshotError> {
         let found = match self.record_bytes() {
             Some(bytes) => self.payload.len() / bytes,
@@ -70,6 +73,9 @@ impl<'a> Field<'a> {
     }
 
     /// What [`Writer::column`](super::Writer::column) wrote.
+    ///
+    /// # Errors
+    /// It has another type or shape.
     pub fn column<T: Element, const N: usize>(&self) -> Result<Column<'a, T, N>, SnapshotError> {
         self.as_column().ok_or_else(|| self.other_type(T::TAG, N))
     }
@@ -81,6 +87,9 @@ impl<'a> Field<'a> {
     }
 
     /// What [`Writer::blobs`](super::Writer::blobs) wrote.
+    ///
+    /// # Errors
+    /// It has another type or shape.
     pub fn blobs(&self, width: usize) -> Result<std::slice::ChunksExact<'a, u8>, SnapshotError> {
         self.expect(<u8 as super::element::sealed::Bytes>::TAG, width)?;
         Ok(self.payload.chunks_exact(width))
@@ -88,6 +97,9 @@ impl<'a> Field<'a> {
 
     /// What [`Writer::bits`](super::Writer::bits) wrote, which must hold only rows of `within`. It
     /// has as many words as that.
+    ///
+    /// # Errors
+    /// It has another type, or holds other rows.
     pub fn bits(
         &self,
         within: &[u64],
@@ -102,6 +114,9 @@ impl<'a> Field<'a> {
     }
 
     /// What [`Writer::texts`](super::Writer::texts) wrote.
+    ///
+    /// # Errors
+    /// It has another type or shape.
     pub fn texts(&self) -> Result<impl Iterator<Item = &'a str> + Clone + use<'a>, SnapshotError> {
         self.expect(tag::TEXTS, 1)?;
         Ok(self.each_text())

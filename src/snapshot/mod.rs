@@ -67,9 +67,15 @@ pub trait Persist {
 
     /// Says whether [`Persist::restore`] would succeed, so that several things can be restored
     /// together or not at all.
+    ///
+    /// # Errors
+    /// The section is malformed, or was made with other definitions.
     fn check(&self, from: Section<'_>) -> Result<(), SnapshotError>;
 
     /// Takes on a saved state. After an error it is as it was.
+    ///
+    /// # Errors
+    /// The section is malformed, or was made with other definitions.
     fn restore(&mut self, from: Section<'_>) -> Result<(), SnapshotError>;
 
     /// Takes on the state that it would have if nothing had ever happened to it. That stands in for

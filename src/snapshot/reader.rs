@@ -42,6 +42,9 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Checks the header, the checksum and the structure, in time proportional to the bytes.
+    ///
+    /// # Errors
+    /// It is no snapshot, or is cut short, damaged, malformed or too new.
     pub fn open(bytes: &'a [u8]) -> Result<Self, SnapshotError> {
         if !bytes.iter().zip(&MAGIC).all(|(found, wanted)| found == wanted) {
             return Err(SnapshotError::NotASnapshot);
@@ -121,21 +124,33 @@ impl<'a> Section<'a> {
     }
 
     /// The section with this name.
+    ///
+    /// # Errors
+    /// There is none.
     pub fn section(&self, name: &str) -> Result<Self, SnapshotError> {
         self.find_section(name).ok_or_else(|| self.malformed(format!("it has no section `{name}`")))
     }
 
     /// The field with this name.
+    ///
+    /// # Errors
+    /// There is none.
     pub fn field(&self, name: &str) -> Result<Field<'a>, SnapshotError> {
         self.find_field(name).ok_or_else(|| self.malformed(format!("it has no field `{name}`")))
     }
 
     /// The number that [`Writer::value`] wrote.
+    ///
+    /// # Errors
+    /// The field is missing, or has another type or size.
     pub fn value<T: Element>(&self, name: &str) -> Result<T, SnapshotError> {
         Ok(self.column::<T, 1>(name, 1)?.get(0)[0])
     }
 
     /// The records of a field, of which there must be `count`.
+    ///
+    /// # Errors
+    /// The field is missing, or has another type or size.
     pub fn column<T: Element, const N: usize>(
         &self,
         name: &str,
@@ -145,6 +160,9 @@ impl<'a> Section<'a> {
     }
 
     /// What [`Writer::handles`] wrote.
+    ///
+    /// # Errors
+    /// The field is missing, or has another type or size.
     pub fn handles(
         &self,
     ) -> Result<impl ExactSizeIterator<Item = Handle> + Clone + use<'a>, SnapshotError> {

@@ -48,6 +48,9 @@ impl Bvh {
     /// Replaces all the boxes, reusing memory. It leaves out those that are empty or whose bit is
     /// clear in `alive`, a mask like [`Rows::alive_mask`](crate::Rows::alive_mask). Returns those
     /// that it left out because they are not finite. An error changes nothing.
+    ///
+    /// # Errors
+    /// There are too many, or the mask is too short.
     pub fn rebuild(
         &mut self,
         boxes: &[Aabb],
@@ -63,6 +66,9 @@ impl Bvh {
     /// As [`Bvh::rebuild`], and with the same answers afterwards, but it keeps the boxes in their
     /// groups. That is quicker, while queries slow down as the groups drift apart. It rebuilds if
     /// there is a box that the last build did not have.
+    ///
+    /// # Errors
+    /// There are too many, or the mask is too short.
     pub fn refit(
         &mut self,
         boxes: &[Aabb],
@@ -101,6 +107,9 @@ impl Bvh {
     }
 
     /// Writes the first box that each ray meets, and of equally near ones the lowest index.
+    ///
+    /// # Errors
+    /// The output does not have one element for each ray.
     pub fn nearest_hits(
         &self,
         rays: &[Ray],
@@ -111,6 +120,9 @@ impl Bvh {
     }
 
     /// Writes whether each ray meets any box. With [`Ray::between`], false is a line of sight.
+    ///
+    /// # Errors
+    /// The output does not have one element for each ray.
     pub fn any_hits(
         &self,
         rays: &[Ray],

@@ -17,6 +17,9 @@ const MOST_INSERTED: usize = 32;
 impl PointIndex {
     /// Lists, for each asker, the `count` nearest other points, or as many as are within the
     /// radius. The nearest is first, and of equally near ones the lowest index.
+    ///
+    /// # Errors
+    /// The radius is negative or NaN, the mask is too short, or the lists would pass their limit.
     pub fn nearest(
         &self,
         count: usize,

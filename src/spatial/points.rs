@@ -87,6 +87,9 @@ impl PointIndex {
 
     /// Replaces all the points, reusing memory. Returns those that are alive but were left out
     /// because their position is not finite. An error changes nothing.
+    ///
+    /// # Errors
+    /// There are too many, or their teams or mask have the wrong length.
     pub fn rebuild<P: Copy + Into<Vec3>>(
         &mut self,
         points: Points<P>,

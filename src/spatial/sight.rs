@@ -155,6 +155,9 @@ impl PointIndex {
     /// Finds, for each asker, the nearest point of another team that it sees, and of equally near
     /// ones the lowest index. An asker that is not in the index sees nothing. An error writes
     /// nothing.
+    ///
+    /// # Errors
+    /// The range or the cone is not valid, or a buffer has the wrong length.
     pub fn nearest_enemies<P: Copy + Into<Vec3> + Sync>(
         &self,
         sight: Sight<P>,

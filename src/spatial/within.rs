@@ -19,6 +19,9 @@ const WORD: usize = 64;
 
 impl PointIndex {
     /// Lists, for each asker, the other points within the radius, in order of index.
+    ///
+    /// # Errors
+    /// The radius is negative or NaN, the mask is too short, or the lists would pass their limit.
     pub fn neighbors(
         &self,
         search: Search,

@@ -28,6 +28,9 @@ pub struct RateError {
 
 impl TickClock {
     /// A clock that ticks `ticks` times in every `span`.
+    ///
+    /// # Errors
+    /// Either is zero.
     pub fn new(ticks: u32, span: Duration) -> Result<Self, RateError> {
         if ticks == 0 || span.is_zero() {
             return Err(RateError { ticks, span });
@@ -36,6 +39,9 @@ impl TickClock {
     }
 
     /// A clock that ticks `ticks` times a second.
+    ///
+    /// # Errors
+    /// `ticks` is zero.
     pub fn per_second(ticks: u32) -> Result<Self, RateError> {
         Self::new(ticks, Duration::from_secs(1))
     }

@@ -71,28 +71,37 @@ pub trait WorldNode<X = ()>: for<'a> UserNode<Characters<'a>, X> {}
 impl<N: for<'a> UserNode<Characters<'a>, X>, X> WorldNode<X> for N {}
 
 /// Stepping. Once its buffers have grown, none of this allocates.
-///
-/// # Errors
-/// Each of these fails if a kind was spawned in but not through the world, or if its blackboard was
-/// replaced. What goes wrong for one character is [an event](super::Events::errors).
 impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// Runs [every stage](Stage::ALL).
+    ///
+    /// # Errors
+    /// A kind was spawned in but not through the world, or its blackboard was replaced. What goes wrong for
+    /// one character is [an event](super::Events::errors).
     pub fn step(&mut self, executor: &Executor) -> Result<(), WorldError> {
         self.run_stages(Stage::ALL, Source::Palettes, executor)
     }
 
     /// A step without the stages that only draw: for a server, for catching up, or after a rollback.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn simulate(&mut self, executor: &Executor) -> Result<(), WorldError> {
         self.simulate_stages(Stage::ALL, executor)
     }
 
     /// The first part of [`World::simulate`], up to and with a stage. Do your own work, such as physics,
     /// and then call [`World::simulate_after`].
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn simulate_through(&mut self, last: Stage, executor: &Executor) -> Result<(), WorldError> {
         self.simulate_stages(&Stage::ALL[..=last as usize], executor)
     }
 
     /// A middle part of [`World::simulate`]: what comes after one stage, up to and with a later one.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn simulate_between(
         &mut self,
         after: Stage,
@@ -106,6 +115,9 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     }
 
     /// The rest of [`World::simulate`], after a stage.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn simulate_after(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
         self.simulate_stages(&Stage::ALL[stage as usize + 1..], executor)
     }
@@ -118,19 +130,28 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// Until the next step, draws every kind at [the time](World::step_fraction) between the latest
     /// two, so that motion is smooth at any frame rate. Call it in every frame, before culling and
     /// drawing. See [`Crowd::interpolate`](crate::animation::Crowd::interpolate).
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn interpolate(&mut self, executor: &Executor) -> Result<(), WorldError> {
         let (fraction, kinds) = (self.step_fraction(), &mut self.kinds.settled_mut().all);
         Ok(kinds.iter_mut().try_for_each(|kind| kind.crowd.interpolate(fraction, executor))?)
     }
 
     /// The stages that only draw, with the palettes in each kind's own buffer.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn draw(&mut self, executor: &Executor) -> Result<(), WorldError> {
         self.run_stages(&[Stage::Poses, Stage::DrawnSockets], Source::Palettes, executor)
     }
 
     /// As [`World::draw`], into a buffer of yours for each kind. Those that skip frames are left as
-    /// they were, so give the same buffers each time. It also fails if there are too few, or one is
-    /// [too short](Kind::palette_len). A removed kind's may be empty.
+    /// they were, so give the same buffers each time. A removed kind's may be empty.
+    ///
+    /// # Errors
+    /// As for [`World::step`], or the number of buffers is not that of the kinds, or one is
+    /// [too short](Kind::palette_len).
     pub fn draw_into(
         &mut self,
         palettes: &mut [&mut [f32]],
@@ -151,6 +172,9 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// Runs one stage.
     ///
     /// [`World::draw`] is quicker than its two stages, since it finds sockets while it poses.
+    ///
+    /// # Errors
+    /// As for [`World::step`].
     pub fn run_stage(&mut self, stage: Stage, executor: &Executor) -> Result<(), WorldError> {
         self.run_stages(&[stage], Source::Pose(Pose::Drawn), executor)
     }

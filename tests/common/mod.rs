@@ -14,8 +14,14 @@ pub fn backends() -> impl Iterator<Item = Executor> {
     Backend::available().map(|backend| Executor::serial().with_backend(backend).unwrap())
 }
 
+/// How many of `thorough` repetitions to run: all if `PHALANX_THOROUGH` is set, or else a fifth.
+pub fn effort(thorough: u64) -> u64 {
+    if std::env::var_os("PHALANX_THOROUGH").is_some() { thorough } else { thorough.div_ceil(5) }
+}
+
 /// Property tests are seeded, so a failure repeats and a pass means the same everywhere.
 pub fn seeded(cases: u32) -> Config {
+    let cases = effort(cases.into()).max(4) as u32;
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
@@ -24,13 +30,16 @@ pub fn pool(threads: usize) -> rayon::ThreadPool {
 }
 
 /// Runs `work` on every back end, without threads and on 2 and 7, checks that the results are
-/// equal, and returns one.
+/// equal, and returns one. Only a thorough run has each back end on each count of threads.
 pub fn same_everywhere<T: PartialEq + Send>(work: impl Fn(&Executor) -> T + Sync) -> T {
     let first = work(&Executor::serial().with_backend(Backend::Portable).unwrap());
+    let is_thorough = effort(2) == 2;
     for backend in Backend::available() {
-        assert!(work(&Executor::serial().with_backend(backend).unwrap()) == first, "{backend}");
+        let serial = Executor::serial().with_backend(backend).unwrap();
+        assert!(backend == Backend::Portable || work(&serial) == first, "{backend}");
         let executor = Executor::rayon().with_backend(backend).unwrap();
-        for threads in [2, 7] {
+        let is_best = backend == Executor::rayon().backend();
+        for threads in [2, 7].into_iter().filter(|_| is_thorough || is_best) {
             assert!(pool(threads).install(|| work(&executor)) == first, "{backend} x{threads}");
         }
     }

@@ -100,3 +100,17 @@ fn unsafe_stands_only_in_the_back_ends_and_the_c_api() {
     modules.dedup();
     assert_eq!(modules, ["capi", "simd"]);
 }
+
+#[test]
+fn every_unit_test_is_built() {
+    let built = include_str!("../internals.rs");
+    let tests = sources().into_iter().filter(|line| line.code.contains("#[test]"));
+    let mut count = 0;
+    for Line { module, place, .. } in tests {
+        let file = place.rsplit_once(':').unwrap().0.replace('\\', "/");
+        let file = file.rsplit_once("/src/").unwrap().1;
+        assert!(module == "simd" || built.contains(file), "{place} is not in tests/internals.rs");
+        count += 1;
+    }
+    assert!(count > 0);
+}

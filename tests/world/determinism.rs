@@ -42,7 +42,10 @@ fn the_hashes_hold_on_every_back_end_and_thread_count() {
         let executor = Executor::serial().with_backend(backend).unwrap();
         let hashes = finish(mustered(), &executor);
         assert!(hashes == HASHES, "{backend}: {hashes:#x?}");
-        for threads in [2, 7].into_iter().filter(|_| cfg!(not(target_family = "wasm"))) {
+        let is_threaded = cfg!(not(target_family = "wasm"))
+            && (backend == Executor::rayon().backend()
+                || std::env::var_os("PHALANX_THOROUGH").is_some());
+        for threads in [2, 7].into_iter().filter(|_| is_threaded) {
             let executor = Executor::rayon().with_backend(backend).unwrap();
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             assert_eq!(

@@ -7,6 +7,9 @@ use crate::simd::{Real, lerp};
 
 /// Moves `pose` towards `other`: not at all when `weight` is 0, all the way when it is 1.
 /// Rotations take the shorter way. Does not allocate.
+///
+/// # Errors
+/// The two poses differ in length.
 pub fn blend(pose: &mut [Transform], other: &[Transform], weight: f32) -> Result<(), LengthError> {
     let _floats = StandardFloats::enter();
     LengthError::exactly("other", pose.len(), other.len())?;

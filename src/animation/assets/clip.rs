@@ -185,6 +185,9 @@ impl Clip {
 
     /// Writes each joint's local transform at `time`, clamped to the clip. NaN stands for the
     /// start. Does not allocate.
+    ///
+    /// # Errors
+    /// `pose` does not have one element for each joint.
     pub fn sample(&self, time: f32, pose: &mut [Transform]) -> Result<(), LengthError> {
         let _floats = StandardFloats::enter();
         LengthError::exactly("pose", self.skeleton.joint_count(), pose.len())?;
@@ -194,6 +197,9 @@ impl Clip {
     }
 
     /// Writes all morph weights at `time`, laid out as [`Skeleton::rest_morph_weights`].
+    ///
+    /// # Errors
+    /// `weights` has the wrong length.
     pub fn sample_morph_weights(&self, time: f32, weights: &mut [f32]) -> Result<(), LengthError> {
         let _floats = StandardFloats::enter();
         LengthError::exactly("weights", self.skeleton.rest_morph_weights().len(), weights.len())?;

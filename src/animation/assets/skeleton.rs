@@ -294,6 +294,9 @@ impl Skeleton {
     }
 
     /// Turns each joint's local transform into its matrix in model space. Does not allocate.
+    ///
+    /// # Errors
+    /// A buffer has the wrong length.
     pub fn local_to_model(
         &self,
         local: &[Transform],
@@ -341,6 +344,9 @@ impl Skin {
 
     /// Writes `model * inverse bind` for each of its joints, given the matrices of all the
     /// skeleton's joints. Does not allocate.
+    ///
+    /// # Errors
+    /// A buffer has the wrong length.
     pub fn write_palette(
         &self,
         model: &[Affine],

@@ -38,6 +38,9 @@ impl Mesh {
     ///
     /// A normal or tangent that is not finite, as exporters write for degenerate triangles,
     /// becomes zero, and so does such a delta of one.
+    ///
+    /// # Errors
+    /// An array has the wrong length, a position or a weight is not finite, or a joint's index is past the limit.
     pub fn new(mut def: MeshDef) -> Result<Self, MeshError> {
         let _floats = StandardFloats::enter();
         check_counts(&def)?;
@@ -56,6 +59,9 @@ impl Mesh {
     /// Normals stay perpendicular to the surface under any scale or shear, and on the same side
     /// of it in a mirror, which also negates a tangent's `w`. Both come out with unit length, or
     /// as zero where no direction is left. After an error nothing has been written.
+    ///
+    /// # Errors
+    /// The palette is too short, or another buffer has the wrong length.
     pub fn skin(
         &self,
         palette: &[Affine],

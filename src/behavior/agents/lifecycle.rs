@@ -50,12 +50,18 @@ pub enum Reset {
 
 impl<N> Agents<N> {
     /// Whether an agent is paused.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn is_paused(&self, agent: Handle) -> Result<bool, AgentsError> {
         let row = self.row(agent)?;
         Ok(self.schedule.paused(row / BLOCK) >> (row % BLOCK) & 1 == 1)
     }
 
     /// Stops ticking some agents, and tells their running nodes. Their timed nodes stand still.
+    ///
+    /// # Errors
+    /// An agent is not alive, or a column is too short.
     pub fn pause<'w, C: Columns, X>(
         &mut self,
         who: impl Into<Who<'w>>,
@@ -76,6 +82,9 @@ impl<N> Agents<N> {
     }
 
     /// Lets paused agents go on, and tells their running nodes.
+    ///
+    /// # Errors
+    /// An agent is not alive, or a column is too short.
     pub fn resume<'w, C: Columns, X>(
         &mut self,
         who: impl Into<Who<'w>>,
@@ -97,6 +106,9 @@ impl<N> Agents<N> {
 
     /// Halts a node and those below it, where it is running. Its parent starts it again on the
     /// next tick. What outlasts a halt, such as a cooldown, stays.
+    ///
+    /// # Errors
+    /// An agent is not alive, the tree has no such node, or a column is too short.
     pub fn halt<'w, C: Columns, X>(
         &mut self,
         who: impl Into<Who<'w>>,
@@ -116,6 +128,9 @@ impl<N> Agents<N> {
 
     /// Halts what is running, returns to the first state, and then tells the nodes. A paused agent
     /// stays paused.
+    ///
+    /// # Errors
+    /// An agent is not alive, the tree has no such branch, or a column is too short.
     pub fn reset<'w, C: Columns, X>(
         &mut self,
         who: impl Into<Who<'w>>,
@@ -140,6 +155,9 @@ impl<N> Agents<N> {
     }
 
     /// Halts what is running, tells all nodes, and frees the rows.
+    ///
+    /// # Errors
+    /// An agent is not alive, or a column is too short.
     pub fn despawn<'w, C: Columns, X>(
         &mut self,
         who: impl Into<Who<'w>>,

@@ -107,6 +107,9 @@ pub struct Agents<N> {
 impl<N> Agents<N> {
     /// Compiles a tree for a blackboard, which may have variables of the host's already. Agents
     /// that it has become this population's.
+    ///
+    /// # Errors
+    /// The trees do not compile.
     pub fn compile(
         set: &TreeSet,
         registry: &Registry<N>,
@@ -117,6 +120,9 @@ impl<N> Agents<N> {
 
     /// A population for a tree and the blackboard that it was compiled against. To share a tree,
     /// pass an `Arc` of it and a clone of that blackboard.
+    ///
+    /// # Errors
+    /// The blackboard has other variables than the tree was compiled for.
     pub fn new(tree: impl Into<Arc<Tree<N>>>, mut board: Blackboard) -> Result<Self, AgentsError> {
         let tree = tree.into();
         if !board.has_schema(tree.code.schema) {
@@ -166,6 +172,9 @@ impl<N> Agents<N> {
     }
 
     /// Makes its handles those of a [family](crate::Rows::join_family).
+    ///
+    /// # Errors
+    /// Something has been spawned in it.
     pub fn join_family(&mut self, family: u8) -> Result<(), crate::HasSpawned> {
         self.board.join_family(family)
     }
@@ -216,11 +225,17 @@ impl<N> Agents<N> {
     }
 
     /// What the root last answered for an agent, or `None` before its first tick or after a halt.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn status(&self, agent: Handle) -> Result<Option<Status>, AgentsError> {
         self.node_status(agent, self.tree.code.info[0].id)
     }
 
     /// What a node last answered for an agent, or `None` if it has not run or was halted.
+    ///
+    /// # Errors
+    /// It is not alive, or the tree has no such node.
     pub fn node_status(&self, agent: Handle, node: NodeId) -> Result<Option<Status>, AgentsError> {
         let (row, code) = (self.row(agent)?, &self.tree.code);
         let planes = &self.state[row / GROUP_ROWS * code.planes..];

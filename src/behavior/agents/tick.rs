@@ -48,6 +48,9 @@ impl<N> Agents<N> {
 
     /// Makes an agent think only on every `interval`th tick, with the `dt` of all of them. Agents
     /// with one interval are spread evenly over its ticks.
+    ///
+    /// # Errors
+    /// It is not alive, or the interval is not from 1 to 1,024.
     pub fn set_interval(&mut self, agent: Handle, interval: usize) -> Result<(), AgentsError> {
         let row = self.row(agent)?;
         if !(1..=Schedule::LONGEST_INTERVAL).contains(&interval) {
@@ -59,6 +62,9 @@ impl<N> Agents<N> {
 
     /// Sends a signal to an agent's nodes, at the start of the next tick or phase. It is dropped if
     /// the agent is then paused or gone.
+    ///
+    /// # Errors
+    /// It is not alive.
     pub fn post(&mut self, agent: Handle, signal: Signal) -> Result<(), StaleHandle> {
         self.row(agent)?;
         self.signals.push((agent, self.signals.len(), signal));
@@ -69,6 +75,9 @@ impl<N> Agents<N> {
     /// agent whose tree has ended starts it again.
     ///
     /// Once its buffers have grown, only making strings allocates.
+    ///
+    /// # Errors
+    /// A column is too short, or the blackboard was replaced or spawned in. A script's fault is an event.
     pub fn tick<C: Columns, X: Sync>(
         &mut self,
         dt: Duration,
@@ -84,6 +93,9 @@ impl<N> Agents<N> {
 
     /// Call this in each of the engine's phases. It ticks if this is the one that was chosen with
     /// [`Agents::set_phase`], and then gives running nodes the phase's hook, if it has one.
+    ///
+    /// # Errors
+    /// A column is too short, or the blackboard was replaced or spawned in. A script's fault is an event.
     pub fn run_phase<C: Columns, X: Sync>(
         &mut self,
         phase: Phase,

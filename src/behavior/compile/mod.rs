@@ -49,6 +49,9 @@ enum Strictness {
 impl<N> Tree<N> {
     /// Compiles the main tree of a set. It adds the tree's variables to the blackboard, or leaves
     /// that as it was if there is any error.
+    ///
+    /// # Errors
+    /// The trees have any; it lists them all.
     pub fn compile(
         set: &TreeSet,
         registry: &Registry<N>,

@@ -39,6 +39,9 @@ impl Humanoid {
     }
 
     /// The same, with its clips baked to other tolerances.
+    ///
+    /// # Errors
+    /// The options are not valid, or their limit of size is too low.
     pub fn baked(options: &BakeOptions) -> Result<Self, ClipError> {
         let skeleton = rig::skeleton();
         let bake = |def| Clip::bake(&skeleton, def, options).map(Arc::new);

@@ -53,11 +53,17 @@ impl Skirmish {
     pub const TREE: &str = include_str!("skirmish.xml");
 
     /// An empty field.
+    ///
+    /// # Errors
+    /// The soldier has no joints or does not fit its clips, or the options are not valid.
     pub fn new(soldier: &Soldier, options: WorldOptions) -> Result<Self, DemoError> {
         Self::with_tree(soldier, options, &Self::TREE.parse().map_err(AgentsError::from)?)
     }
 
     /// The same with another tree, which may use the same nodes and variables.
+    ///
+    /// # Errors
+    /// As for [`Skirmish::new`], or the tree does not compile.
     pub fn with_tree(
         soldier: &Soldier,
         options: WorldOptions,
@@ -86,18 +92,27 @@ impl Skirmish {
     }
 
     /// One step of the game, with nothing drawn.
+    ///
+    /// # Errors
+    /// The world's kind was removed, or was spawned in but not through the world.
     pub fn simulate(&mut self, executor: &Executor) -> Result<(), DemoError> {
         self.world.simulate(executor)?;
         self.apply_rules()
     }
 
     /// One step of the game, and then the poses and weapons of the visible.
+    ///
+    /// # Errors
+    /// The world's kind was removed, or was spawned in but not through the world.
     pub fn step(&mut self, executor: &Executor) -> Result<(), DemoError> {
         self.simulate(executor)?;
         Ok(self.world.draw(executor)?)
     }
 
     /// Poses only the soldiers in the first rows, now and as they come back.
+    ///
+    /// # Errors
+    /// The world's kind was removed, or was spawned in but not through the world.
     pub fn set_visible(&mut self, count: usize) -> Result<(), DemoError> {
         self.visible = count;
         let soldiers: Vec<_> = self.soldiers().rows().handles().collect();

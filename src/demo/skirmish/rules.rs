@@ -61,6 +61,9 @@ impl Variables {
 
 impl Skirmish {
     /// Fills an empty field with soldiers. Another seed gives another battle.
+    ///
+    /// # Errors
+    /// The world's kind was removed, or was spawned in but not through the world.
     pub fn muster(&mut self, strength: usize, seed: u64) -> Result<(), DemoError> {
         let board = self.world.kind_mut(self.kind)?.blackboard_mut();
         board.set_seed(seed);

@@ -31,6 +31,9 @@ impl Script {
     pub const MAX_DEPTH: usize = 256;
 
     /// Parses all of `source`. Names and types are checked later, when it is compiled.
+    ///
+    /// # Errors
+    /// It is no script, or is past a limit.
     pub fn parse(source: &str) -> Result<Self, CompileError> {
         let statements = parser::parse(source)?;
         Ok(Self { source: source.to_owned(), statements })

@@ -62,6 +62,9 @@ impl TreeFiles {
     pub const MAX_BYTES: usize = 32 << 20;
 
     /// Reads a file and its includes from the file system.
+    ///
+    /// # Errors
+    /// A file cannot be read, is no file of trees, or is past a limit.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TreeError> {
         Self::from_source(path.as_ref(), &mut Disk::new(path.as_ref()))
     }
@@ -71,6 +74,9 @@ impl TreeFiles {
     /// `resolve` is asked once for each included file. It gets the include's path, joined to the
     /// folder of the including file's name, with `/` between its parts and `.` and `..` resolved.
     /// An include with a `ros_pkg` is asked for as `package://PACKAGE/PATH`.
+    ///
+    /// # Errors
+    /// A file cannot be read, is no file of trees, or is past a limit.
     pub fn from_bytes(
         name: &str,
         bytes: impl AsRef<[u8]>,

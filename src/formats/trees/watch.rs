@@ -26,6 +26,9 @@ impl TreeWatcher {
     }
 
     /// Loads the files, and from then on watches them as they are now.
+    ///
+    /// # Errors
+    /// A file cannot be read, is no file of trees, or is past a limit.
     pub fn load(&mut self) -> Result<TreeFiles, TreeError> {
         let mut disk = Disk::new(&self.path);
         let loaded = TreeFiles::from_source(&self.path, &mut disk);

@@ -18,7 +18,8 @@ use crate::formats::xml::escape::{is_allowed, is_name, push_value};
 impl Document {
     /// A new file of version 4 that describes the trees, with their variables and models.
     ///
-    /// It fails for what no file can hold, such as an attribute whose name has a space.
+    /// # Errors
+    /// No file can hold them, as when an attribute's name has a space.
     pub fn from_trees(set: &TreeSet) -> Result<Self, TreeError> {
         let mut writer = Writer {
             out: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned(),

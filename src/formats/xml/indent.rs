@@ -10,6 +10,9 @@ impl Document {
     /// It keeps the file's step of indentation and line ends, single blank lines, comments at the
     /// ends of lines, and all that is inside a comment, a value or an element with text. It fails
     /// only if the result would be larger than [`Document::MAX_BYTES`].
+    ///
+    /// # Errors
+    /// The result would be past a limit.
     pub fn indented(&self) -> Result<Self, TreeError> {
         // Repairs come first, since they may move a declaration.
         parse::parse(self.name.clone(), self.well_formed(self.saved), self.saved)?.lay_out()

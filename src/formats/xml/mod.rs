@@ -93,6 +93,9 @@ impl Document {
     pub const MAX_ATTRIBUTES: usize = 1024;
 
     /// Reads one file, without its includes.
+    ///
+    /// # Errors
+    /// It cannot be read, is no XML, or is past a limit.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TreeError> {
         let name = path.as_ref().to_string_lossy();
         let bytes = read(path.as_ref()).map_err(|cause| error_at(&name, 0, cause))?;
@@ -101,6 +104,9 @@ impl Document {
 
     /// Reads a file's bytes, which are UTF-8 unless a byte order mark or a declaration says
     /// otherwise. Messages call it `name`.
+    ///
+    /// # Errors
+    /// They are no XML in their encoding, or are past a limit.
     pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Self, TreeError> {
         let bytes = bytes.as_ref();
         check_size(bytes.len() as u64).map_err(|cause| error_at(name, 0, cause))?;
@@ -111,6 +117,9 @@ impl Document {
     }
 
     /// Writes [`Document::to_bytes`] with [`replace_file`](super::replace_file).
+    ///
+    /// # Errors
+    /// The file cannot be replaced. It is then as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let bytes = self.to_bytes();
         check_size(bytes.len() as u64)?;

@@ -74,6 +74,9 @@ impl<N: Send + Sync + 'static> Inspector<N> {
     /// Starts the server for some of a world's kinds, each with the source of the tree that it runs
     /// and the registry that this was compiled with. By default it prints the page's URL on standard
     /// output, and tries to open a browser.
+    ///
+    /// # Errors
+    /// There is no kind, one is unknown or is given twice, a source cannot be read, or the port cannot be served.
     pub fn open<X>(
         world: &World<N, X>,
         kinds: impl IntoIterator<Item = (KindId, TreeSource, impl Into<Arc<Registry<N>>>)>,

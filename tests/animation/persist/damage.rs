@@ -7,6 +7,7 @@ use phalanx::animation::*;
 use phalanx::math::{Aabb, Affine};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::common::effort;
 use crate::persist::cast::*;
 
 const HEADER: usize = 20;
@@ -63,7 +64,12 @@ impl Trial {
     }
 
     fn finish(self) {
-        assert!(self.accepted > 50 && self.refused > 50, "{} {}", self.accepted, self.refused);
+        assert!(
+            self.accepted.min(self.refused) as u64 > effort(50),
+            "{} {}",
+            self.accepted,
+            self.refused
+        );
         assert!(self.crowd.heap_bytes() < 1 << 20);
     }
 }
@@ -78,6 +84,9 @@ fn extreme_values_in_any_field_are_refused_or_harmless() {
         let values = if tag == 5 { floats } else { [0, 1, 2, 3, 4, 9, u64::MAX] };
         let size = [0, 1, 2, 4, 8, 4, 8, 8, 1][usize::from(tag)];
         for value in [values[dice.below(3)], values[3 + dice.below(4)]] {
+            if dice.below(100) as u64 >= effort(100) {
+                continue;
+            }
             trial.mutate(|bytes| {
                 let elements = bytes[records.clone()].chunks_exact_mut(size);
                 elements.for_each(|element| element.copy_from_slice(&value.to_le_bytes()[..size]));
@@ -90,7 +99,7 @@ fn extreme_values_in_any_field_are_refused_or_harmless() {
 #[test]
 fn random_bytes_anywhere_are_refused_or_harmless() {
     let (mut trial, mut dice) = (Trial::new(), Dice(2));
-    for _ in 0..600 {
+    for _ in 0..effort(600) {
         trial.mutate(|bytes| {
             for _ in 0..=dice.below(2) {
                 let at = HEADER + dice.below(bytes.len() - HEADER);

@@ -26,8 +26,11 @@ fn lancers(count: usize) -> (Crowd, Vec<phalanx::Handle>) {
     let swing = Player::looping(crowd.add_clip(bake(crowd.skeleton(), [swing])).unwrap());
     let spawn = |at: usize| {
         let playing = swing.at(at as f32 / count as f32);
-        let playback =
-            if at % 2 == 0 { playing.into() } else { Playback::blend(playing, swing, 0.3) };
+        let playback = if at.is_multiple_of(2) {
+            playing.into()
+        } else {
+            Playback::blend(playing, swing, 0.3)
+        };
         crowd.spawn(Transform::from_xyz(at as f32, 0.0, 0.0), playback).unwrap()
     };
     let all = (0..count).map(spawn).collect();

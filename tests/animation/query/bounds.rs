@@ -5,6 +5,7 @@ use phalanx::animation::skinning::{Mesh, MeshDef, MorphTarget, VertexBuffers};
 use phalanx::animation::*;
 use phalanx::math::{Aabb, Affine, Random, Vec3};
 
+use crate::common::effort;
 use crate::common::same_everywhere;
 use crate::pose::fixtures::{self, vector};
 use crate::query::crowds::*;
@@ -12,7 +13,7 @@ use crate::query::crowds::*;
 #[test]
 fn bounds_hold_joints_and_hit_boxes_in_both_poses() {
     let executor = &Executor::serial();
-    for seed in 0..60 {
+    for seed in 0..effort(60) {
         let (mut crowd, mut drawn) = (crowd(seed, 50), Vec::new());
         for frame in 0..6 {
             crowd.advance(0.13, executor).unwrap();

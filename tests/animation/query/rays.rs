@@ -6,6 +6,7 @@ use phalanx::math::{Affine, Random, Vec3};
 use phalanx::spatial::Ray;
 
 use crate::allocations::steady_allocations;
+use crate::common::effort;
 use crate::common::same_everywhere;
 use crate::pose::fixtures::vector;
 use crate::query::crowds::*;
@@ -61,7 +62,7 @@ fn rays_agree_with_the_oracle_alone_and_in_a_batch() {
     /// A hit lies between those on a slightly fatter and a slightly thinner hit box.
     const SKIN: f32 = 1e-3;
     let mut hit_count = 0;
-    for seed in 0..10 {
+    for seed in 0..effort(10) {
         let mut crowd = crowd(seed, 80);
         crowd.advance(0.3, &Executor::serial()).unwrap();
         let (joints, count) = (current(&crowd), crowd.skeleton().joint_count());
@@ -86,7 +87,7 @@ fn rays_agree_with_the_oracle_alone_and_in_a_batch() {
             hit_count += 1;
         }
     }
-    assert!(hit_count > 60, "{hit_count}");
+    assert!(hit_count > effort(60), "{hit_count}");
 }
 
 #[test]
@@ -118,7 +119,8 @@ fn a_ray_finds_the_one_that_it_hits_behind_many_that_it_grazes() {
 fn steady_queries_allocate_nothing() {
     for threads in [1, 3] {
         let mut crowd = crowd(1, 200);
-        let rays: Vec<_> = random_rays(&mut Random::new(1), 50, 200).iter().map(|r| r.0).collect();
+        let rays = random_rays(&mut Random::new(1), effort(50) as _, 200);
+        let rays: Vec<_> = rays.iter().map(|r| r.0).collect();
         let (mut hits, executor) = (vec![None; rays.len()], Executor::rayon());
         let mut bounds = all_bounds(&mut crowd, Pose::Current, &Executor::serial());
         let frame = || {

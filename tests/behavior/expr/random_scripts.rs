@@ -6,6 +6,7 @@ use phalanx::Executor;
 use phalanx::expr::syntax::Script;
 
 use crate::common;
+use crate::common::effort;
 use crate::expr::agreement::{check, on_every_backend};
 use crate::expr::{generator, properties, world};
 
@@ -23,7 +24,7 @@ fn well_typed(seeds: Range<u64>, mistakes: f32) -> usize {
 
 #[test]
 fn well_typed_scripts_give_the_oracles_results() {
-    assert_eq!(well_typed(0..600, 0.0), 600);
+    assert_eq!(well_typed(0..effort(600), 0.0) as u64, effort(600));
 }
 
 #[test]

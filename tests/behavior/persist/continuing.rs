@@ -6,6 +6,7 @@ use phalanx::Executor;
 use phalanx::behavior::{Phase, Reset, Signal, Status};
 use phalanx::snapshot::{Persist, Section};
 
+use crate::common::effort;
 use crate::common::same_everywhere;
 use crate::persist::{assert_same, root, save};
 use crate::walk::generator::{Generator, board};
@@ -53,7 +54,7 @@ fn fork(seed: u64, counts: [usize; 2], frames: usize, executor: &Executor) -> Ve
 #[test]
 fn random_trees_go_on_alike_in_a_population_with_another_past() {
     let mut names = BTreeSet::new();
-    for seed in 0..600 {
+    for seed in 0..effort(600) {
         let bytes = fork(seed, [8, [2, 8, 70][seed as usize / 3 % 3]], 24, &Executor::serial());
         field_names(root(&bytes), &mut names);
     }

@@ -9,6 +9,7 @@ use phalanx::math::Random;
 use phalanx::snapshot::{Persist, Snapshot};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::common::effort;
 use crate::persist::{root, save};
 use crate::walk::generator::{Generator, board};
 use crate::walk::probes::{Probe, registry};
@@ -71,7 +72,7 @@ fn exercise(agents: &mut Agents<Probe>, trees: [&TreeSet; 2], random: &mut Rando
 #[test]
 fn a_forged_snapshot_changes_nothing_or_runs_on() {
     let (mut accepted, mut refused) = (0, 0);
-    for seed in 0..120 {
+    for seed in 0..effort(120) {
         let (mut generator, random) = (Generator::new(seed), &mut Random::new(seed));
         let (trees, other) = (generator.trees(2), generator.trees(1));
         let mut rig = Rig::new(&trees, board());
@@ -92,7 +93,7 @@ fn a_forged_snapshot_changes_nothing_or_runs_on() {
             }
         }
     }
-    assert!(accepted > 1000 && refused > 1000, "{accepted} accepted, {refused} refused");
+    assert!(accepted.min(refused) > effort(1000), "{accepted} accepted, {refused} refused");
 }
 
 /// With either, a retry would never end.

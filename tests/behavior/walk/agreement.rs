@@ -7,6 +7,7 @@ use phalanx::blackboard::{Blackboard, Value};
 use phalanx::snapshot::{Persist, Snapshot};
 use phalanx::{Executor, Handle};
 
+use crate::common::effort;
 use crate::common::same_everywhere;
 use crate::walk::generator::{Generator, VARIABLES, board};
 use crate::walk::oracle::Oracle;
@@ -96,7 +97,7 @@ impl Case {
 #[test]
 fn the_engine_agrees_with_the_oracle_on_random_trees_of_every_node() {
     let mut reached = BTreeSet::new();
-    for seed in 0..300 {
+    for seed in 0..effort(300) {
         let case = Case::new(seed, 8, 20, 1);
         case.check(&Executor::serial());
         reached.extend(case.reached);
@@ -112,7 +113,7 @@ fn the_engine_agrees_with_the_oracle_on_random_trees_of_every_node() {
 
 #[test]
 fn they_agree_across_blocks_and_groups() {
-    for seed in 1000..1024 {
+    for seed in 1000..1000 + effort(24) {
         Case::new(seed, if seed % 6 == 0 { 530 } else { 70 }, 10, 1).check(&Executor::serial());
     }
 }

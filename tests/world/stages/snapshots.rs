@@ -7,6 +7,7 @@ use phalanx::snapshot::{Snapshot, SnapshotError};
 use phalanx::world::World;
 use proptest::prelude::*;
 
+use crate::common::effort;
 use crate::common::{bits, seeded};
 use crate::stages::arena::{self, Assets, KNIGHT, TREE, play};
 
@@ -158,7 +159,7 @@ fn a_snapshot_that_is_cut_damaged_or_too_new_is_refused() {
 fn any_content_behind_the_checksum_is_refused_whole_or_runs() {
     let (mut world, mut random) = (arena::world(Assets::default()), Random::new(1));
     let mut accepted = 0;
-    for _ in 0..400 {
+    for _ in 0..effort(400) {
         let (before, mut bytes) = (saved(&world), FIXTURE.to_vec());
         bytes[20 + random.below(FIXTURE.len() - 28)] ^= [1, 2, 0x80, 0xFF][random.below(4)];
         match world.restore(&summed_again(bytes)) {
@@ -169,7 +170,7 @@ fn any_content_behind_the_checksum_is_refused_whole_or_runs() {
             Err(_) => assert!(saved(&world) == before),
         }
     }
-    assert!((40..360).contains(&accepted), "{accepted}");
+    assert!((effort(40)..effort(360)).contains(&accepted), "{accepted}");
 }
 
 #[test]

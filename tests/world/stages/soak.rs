@@ -5,6 +5,7 @@ use phalanx::demo::{Humanoid, Skirmish};
 use phalanx::world::WorldOptions;
 
 use crate::allocations::{bytes_owned, steady_allocations};
+use crate::common::effort;
 use crate::stages::arena::{self, Assets};
 
 fn skirmish(characters: usize) -> Skirmish {
@@ -14,9 +15,9 @@ fn skirmish(characters: usize) -> Skirmish {
 }
 
 #[test]
-fn a_hundred_thousand_steps_of_deaths_and_respawns_do_not_grow() {
+fn long_runs_of_deaths_and_respawns_do_not_grow() {
     let (mut skirmish, executor) = (skirmish(6), Executor::serial());
-    let mut run = |steps: usize| {
+    let mut run = |steps: u64| {
         for step in 0..steps {
             skirmish.simulate(&executor).unwrap();
             if step % 500 == 0 {
@@ -25,8 +26,8 @@ fn a_hundred_thousand_steps_of_deaths_and_respawns_do_not_grow() {
         }
         (skirmish.deaths(), skirmish.world().memory())
     };
-    let (before, after) = (run(20_000), run(80_000));
-    assert!(after.0 > before.0 + 100, "{} deaths", after.0);
+    let (before, after) = (run(effort(20_000)), run(effort(80_000)));
+    assert!(after.0 - before.0 > effort(100), "{} deaths", after.0);
     assert_eq!(before.1, after.1);
 }
 
@@ -43,10 +44,11 @@ fn the_reported_memory_is_what_the_allocator_gave() {
 
 #[test]
 fn a_steady_step_allocates_nothing() {
+    let mut skirmish = skirmish(400);
+    skirmish.set_visible(100).unwrap();
+    skirmish.step(&Executor::serial()).unwrap();
+    (0..400).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
     for (threads, executor) in [(1, Executor::serial()), (3, Executor::rayon())] {
-        let mut skirmish = skirmish(400);
-        skirmish.step(&executor).unwrap();
-        (0..400).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
         let (deaths, start) = (skirmish.deaths(), skirmish.world().step_count());
         let allocations = steady_allocations(threads, || skirmish.step(&executor).unwrap());
         assert!(skirmish.deaths() > deaths && skirmish.world().step_count() == start + 40);

@@ -58,6 +58,10 @@ impl Clip {
     /// assert_eq!(open.duration(), 2.0);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    /// A track names no joint, or has the wrong number of values, or keys that are out of order or not finite; a
+    /// tolerance is not valid; or the clip is past its limit of size.
     pub fn bake(
         skeleton: &Skeleton,
         def: &ClipDef,

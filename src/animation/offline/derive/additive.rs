@@ -34,6 +34,9 @@ impl Clip {
     /// assert!((pose[gun].translation - Vec3::new(0.0, 0.0, -0.25)).mag() < 1e-4);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    /// The clip is of another skeleton, `reference` has the wrong length or is not finite, or the bake fails.
     pub fn additive(
         &self,
         skeleton: &Skeleton,

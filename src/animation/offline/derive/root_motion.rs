@@ -77,6 +77,10 @@ impl Clip {
     /// assert!((step - Vec3::new(0.0, 0.0, 1.5)).mag() < 1e-4);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    /// The clip is of another skeleton or has root motion already, the joint is not there or is scaled to
+    /// nothing, or the bake fails.
     pub fn extract_root_motion(
         &self,
         skeleton: &Skeleton,

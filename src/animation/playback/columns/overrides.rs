@@ -26,7 +26,7 @@ pub(crate) struct Override {
 }
 
 impl Override {
-    fn to_words(&self) -> impl Iterator<Item = u32> + use<> {
+    fn to_words(self) -> impl Iterator<Item = u32> + use<> {
         let world: [u32; 12] = cast(self.world);
         [self.joint as u32, self.weight.to_bits()].into_iter().chain(world)
     }
@@ -40,10 +40,13 @@ impl Cell for Vec<Override> {
 
     fn diff(&self, base: &Self, out: &mut Vec<u32>) -> bool {
         let words = |list: &Self| Vec::len(list) as u32 + 1;
-        let same =
-            self.iter().flat_map(Override::to_words).eq(base.iter().flat_map(Override::to_words));
+        let same = self
+            .iter()
+            .copied()
+            .flat_map(Override::to_words)
+            .eq(base.iter().copied().flat_map(Override::to_words));
         out.push(if same { 0 } else { words(self) });
-        out.extend(self.iter().filter(|_| !same).flat_map(Override::to_words));
+        out.extend(self.iter().filter(|_| !same).copied().flat_map(Override::to_words));
         !same
     }
 

@@ -18,6 +18,9 @@ impl Document {
     /// What is unchanged keeps its bytes, even where they are not well-formed. An element that
     /// moves takes its comments along, and is indented like its new siblings. The comments of one
     /// that is deleted stay in its place. It fails for what the file cannot hold.
+    ///
+    /// # Errors
+    /// No file can hold the elements, or the result would be past a limit.
     pub fn edit(&self, root: &Outline) -> Result<Vec<u8>, TreeError> {
         self.edit_after_moves(root, &BTreeSet::new())
     }

@@ -102,6 +102,9 @@ impl<'a> Retarget<'a> {
     }
 
     /// Matches exactly these pairs of a source and a target joint. No joint may be in two.
+    ///
+    /// # Errors
+    /// There is no pair, or a joint is not there or is in two.
     pub fn with_map(
         source: &'a Skeleton,
         target: &'a Skeleton,
@@ -128,6 +131,9 @@ impl<'a> Retarget<'a> {
 
     /// Measures the source from this pose, in which it stands upright. By default that is its rest
     /// pose, or one that is worked out from each clip if the rest pose is no posture.
+    ///
+    /// # Errors
+    /// It has the wrong length, or is not finite.
     pub fn with_source_pose(mut self, pose: &[Transform]) -> Result<Self, DeriveError> {
         let _floats = StandardFloats::enter();
         super::check_pose(self.source.skeleton, "pose", pose)?;
@@ -162,6 +168,9 @@ impl<'a> Retarget<'a> {
     ///
     /// The name, start and end stay as they are. Root motion is scaled with the hips' travel, and
     /// morph weights go to matched joints that have as many.
+    ///
+    /// # Errors
+    /// It is not of the source, its root motion cannot be carried over, or the bake fails.
     pub fn clip(&self, clip: &Clip, options: &BakeOptions) -> Result<Clip, DeriveError> {
         let _floats = StandardFloats::enter();
         let (source, target) = (self.source.skeleton, self.target.skeleton);
