@@ -10,9 +10,10 @@
 //              except callbacks and their `user`.
 //
 // Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
-//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, draws, resets,
-//              reloads, restores, loads, sets a team or a variable, or destroys. Do not use it during a call
-//              on that world. Write a team's or a global variable's column only before your next call.
+//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, culls, bakes,
+//              draws, resets, reloads, restores, loads, sets a team or a variable, or destroys. Do not use it
+//              during a call on that world. Write a team's or a global variable's column only before your
+//              next call.
 //
 // Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
 //                  PhxWorldDef def;
@@ -849,6 +850,8 @@ typedef uint32_t PhxLayout;
 #define PHX_LAYOUT_COLUMN_MAJOR_3X4 1
 // Four columns of 4 floats.
 #define PHX_LAYOUT_COLUMN_MAJOR_4X4 2
+// 8 floats: a `PhxQuat`, a translation and one scale. A rig or a clip that scales unevenly is refused.
+#define PHX_LAYOUT_SIMILARITY 3
 
 typedef struct PhxKindDef {
   size_t size;
@@ -1147,8 +1150,12 @@ typedef struct PhxPalettes {
 
 // Runs the stages that only draw, straight into your buffers: one for each kind, in the order in which
 // those were added. They must not overlap. Characters that skip this frame are left as they were, so
-// give the same buffers each time, or call `phx_kind_rewrite_palettes` for another.
+// give the same buffers each time, or call `phx_world_draw_aged`.
 PhxStatus phx_world_draw(PhxWorld world, const PhxPalettes *buffers, size_t count);
+
+// The same for buffers that were last drawn into `age` draws ago: 2 for each of two sets that take turns,
+// and 0 for new ones. Those who skip frames are written only where their latest palette is lacking.
+PhxStatus phx_world_draw_aged(PhxWorld world, size_t age, const PhxPalettes *buffers, size_t count);
 
 // Writes the palette of every character that is not hidden, as it was last posed.
 PhxStatus phx_kind_rewrite_palettes(PhxWorld world, PhxKind kind, PhxPalettes buffer);
@@ -1169,6 +1176,104 @@ PhxStatus phx_character_snap(PhxWorld world, PhxCharacter character);
 // Writes a box in the world for each row, without posing. `capacity` is at least the kind's row count.
 // Free rows get an empty box.
 PhxStatus phx_kind_bounds(PhxWorld world, PhxKind kind, PhxPose pose, PhxAabb *bounds, size_t capacity);
+
+//============================================================================================================
+// Culling, instances and shared poses
+//============================================================================================================
+
+// A character is drawn if any camera sees it, and its distance is that to the nearest eye.
+typedef struct PhxCameraDef {
+  size_t size;
+  // The 16 floats of `projection * view`, column after column. With null it sees everyone.
+  const float *view_projection;
+  // Whether its depths are OpenGL's, from -1 to 1. Otherwise they are from 0 to 1.
+  PhxBool gl_depth;
+  // Whether it keeps characters in view but brings none nearer, as a shadow map does. It then needs a matrix.
+  PhxBool no_eye;
+  PhxVec3 eye;
+  // Its distances are divided by this. By default 1.
+  float zoom;
+} PhxCameraDef;
+PhxStatus phx_default_camera_def(PhxCameraDef *def, size_t size);
+
+typedef struct PhxLevelDef {
+  size_t size;
+  // How far it reaches. By default, without end.
+  float distance;
+  // As for `phx_character_set_detail`. By default 1.
+  uint8_t interval;
+  // Whether its characters have no palettes, and are drawn from shared poses.
+  PhxBool shared;
+  PhxJointSet joints;
+} PhxLevelDef;
+PhxStatus phx_default_level_def(PhxLevelDef *def, size_t size);
+
+typedef struct PhxPolicyDef {
+  size_t size;
+  // `level_count` levels, the nearest first, and at most 32. Those who are beyond the last are hidden.
+  const PhxLevelDef *levels;
+  size_t level_count;
+  // The most palettes, which go to the nearest. The others take the next shared level. By default, no limit.
+  size_t budget;
+  // A character keeps its level until it is this part further away. By default 0.1.
+  float hysteresis;
+} PhxPolicyDef;
+PhxStatus phx_default_policy_def(PhxPolicyDef *def, size_t size);
+
+// One character's 64 bytes for instanced drawing. This layout never changes.
+typedef struct PhxInstance {
+  PhxAffine root;
+  // With a palette of its own, the first says how many strides into the kind's buffer that is. With shared poses,
+  // each has a weight in 255ths in bits 24 to 31, a frame in bits 8 to 23, and the way to the next frame in 256ths.
+  uint32_t words[4];
+} PhxInstance;
+
+typedef struct PhxInstancesInfo {
+  size_t count;
+  // `count` of each.
+  const PhxInstance *records;
+  const PhxCharacter *characters;
+  // At a shared level, `part_words` for each character, with a bit for each rigid part that it does not wear.
+  const uint32_t *removed_parts;
+  size_t part_words;
+} PhxInstancesInfo;
+
+// To keep within the limits, the longest clips get fewer frames.
+typedef struct PhxSharingDef {
+  size_t size;
+  // By default 64 MiB.
+  size_t max_bytes;
+  // Frames for each second of a clip. By default 30.
+  float rate;
+  // By default 8,192.
+  uint16_t max_frames;
+} PhxSharingDef;
+PhxStatus phx_default_sharing_def(PhxSharingDef *def, size_t size);
+
+typedef struct PhxSharedPosesInfo {
+  // `frame_count` frames of `stride` matrices: a palette in model space, and then the kind's sockets.
+  const PhxAffine *matrices;
+  size_t stride;
+  size_t frame_count;
+  // It rises with each bake, after which the matrices must be uploaded again.
+  uint64_t revision;
+} PhxSharedPosesInfo;
+
+// Hides those whom no camera sees, gives the others their level by a policy, and lists them as instances. Call it in
+// every frame, after `phx_world_interpolate` and before drawing. It bakes shared poses that are out of date.
+PhxStatus phx_world_cull(PhxWorld world, const PhxCameraDef *cameras, size_t camera_count, const PhxPolicyDef *policy);
+
+// Lends those of a kind whom the latest cull put at one level of its policy.
+PhxStatus phx_kind_instances(PhxWorld world, PhxKind kind, size_t level, PhxInstancesInfo *info, size_t size);
+
+// Chooses how a kind's shared poses are baked, and bakes them, so that the first cull need not.
+PhxStatus phx_kind_bake_shared_poses(PhxWorld world, PhxKind kind, const PhxSharingDef *def);
+
+// Lends the table that was baked last. It is `PHX_NOT_FOUND` if none was.
+PhxStatus phx_kind_shared_poses(PhxWorld world, PhxKind kind, PhxSharedPosesInfo *info, size_t size);
+
+// Which matrix of each frame of that table is a socket's.
+PhxStatus phx_kind_shared_socket(PhxWorld world, PhxKind kind, PhxSocket socket, size_t *matrix);
 
 //============================================================================================================
 // Scenes and attachments

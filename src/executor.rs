@@ -120,6 +120,11 @@ impl Executor {
         }
     }
 
+    /// The same back end, without threads.
+    pub(crate) fn on_one_thread(&self) -> Self {
+        Self { simd: self.simd, threads: Threads::Caller }
+    }
+
     /// Runs a kernel on this thread, compiled for the back end.
     #[inline]
     pub(crate) fn run<K: Kernel>(&self, kernel: K) -> K::Output {

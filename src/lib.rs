@@ -12,6 +12,7 @@ pub mod expr;
 pub mod formats;
 #[cfg(feature = "inspector")]
 pub mod inspector;
+pub mod lanes;
 pub mod math;
 pub mod scene;
 pub mod snapshot;

@@ -8,6 +8,7 @@
 #![doc = include_str!("../../docs/playback.md")]
 #![doc = include_str!("../../docs/ik.md")]
 #![doc = include_str!("../../docs/detail.md")]
+#![doc = include_str!("../../docs/shared-poses.md")]
 
 pub mod skinning;
 
@@ -27,7 +28,7 @@ pub use assets::{
     JointSetId, LayerDef, LayerId, Motion, ParameterId, Part, PartId, Skeleton, SkeletonDef,
     SkeletonError, Skin, SkinDef, SocketId, Track, Wrap, blend,
 };
-pub(crate) use crowd::SavedCrowd;
+pub(crate) use crowd::{Budget, SavedCrowd};
 pub use crowd::{Crowd, CrowdNames, Pose};
 #[cfg(models)]
 pub(crate) use offline::Conversion;
@@ -35,4 +36,4 @@ pub use offline::{Retarget, RootMotionOptions};
 pub use playback::{Character, Characters, ClipEvent, Playback, Player, RootMotion};
 pub use pose::{Layout, Matrices, PaletteOptions, Placement, Space};
 pub use query::CharacterHit;
-pub use view::Detail;
+pub use view::{Camera, Detail, DetailPolicy, Instance, Instances, SharedPoses, SharingOptions};

@@ -20,7 +20,7 @@ pub struct Expression<T> {
 /// What an [`Expression`] gave for the agents of a block.
 #[derive(Clone, Debug)]
 pub struct Values<T> {
-    values: [T; BLOCK],
+    pub(super) values: [T; BLOCK],
     mask: u64,
 }
 

@@ -15,6 +15,7 @@ mod compile;
 mod event;
 mod expression;
 mod group;
+mod in_lanes;
 mod layout;
 mod op;
 mod outcome;
@@ -34,6 +35,7 @@ pub use describe::{
 };
 pub use event::{Contact, ContactPhase, Event, EventKind, ScriptFault, Signal};
 pub use expression::{Expression, Values};
+pub use in_lanes::LaneWork;
 pub use outcome::{Outcome, Status};
 pub use ports::{Input, Output, Ports};
 pub use registry::Registry;

@@ -51,6 +51,13 @@ impl Outcome {
         Self([mask, !mask, 0, 0])
     }
 
+    /// The answers for the agents of `mask`, and none for the others.
+    #[inline(always)]
+    pub const fn only(self, mask: u64) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([a & mask, b & mask, c & mask, d & mask])
+    }
+
     /// The agents that have a status.
     #[inline(always)]
     pub const fn mask(self, status: Status) -> u64 {

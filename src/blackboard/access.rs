@@ -64,6 +64,14 @@ impl Blackboard {
         keys.columns(self)
     }
 
+    /// A block of a variable of the agents' own, to write some rows, which then count as written.
+    #[inline]
+    pub(crate) fn block_mut<T: Data>(&mut self, key: Key<T>, block: usize, rows: u64) -> &mut [T] {
+        let slot = self.slots[self.index_of(key)];
+        slot.mark_written(&mut self.table_mut(slot.scope).stripe(), block, rows);
+        &mut self.table_mut(slot.scope).column_mut(slot.values)[block * BLOCK..][..BLOCK]
+    }
+
     /// Returns the variable's slot, and how many rows it has.
     #[inline(always)]
     fn mark_all_written(&mut self, variable: Variable) -> (Slot, usize) {

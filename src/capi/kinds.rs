@@ -31,6 +31,8 @@ pub const PHX_LAYOUT_ROW_MAJOR_3X4: PhxLayout = 0;
 pub const PHX_LAYOUT_COLUMN_MAJOR_3X4: PhxLayout = 1;
 /// Four columns of 4 floats.
 pub const PHX_LAYOUT_COLUMN_MAJOR_4X4: PhxLayout = 2;
+/// 8 floats: a `PhxQuat`, a translation and one scale. A rig or a clip that scales unevenly is refused.
+pub const PHX_LAYOUT_SIMILARITY: PhxLayout = 3;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -289,7 +291,8 @@ fn palettes_of(def: &PhxKindDef) -> Result<Option<PaletteOptions>> {
         None,
         Some(Matrices::SkinsAndParts),
     ];
-    let layouts = [Layout::RowMajor3x4, Layout::ColumnMajor3x4, Layout::ColumnMajor4x4];
+    let layouts =
+        [Layout::RowMajor3x4, Layout::ColumnMajor3x4, Layout::ColumnMajor4x4, Layout::Similarity];
     let options = PaletteOptions::default()
         .with_layout(choose(def.layout, "PhxLayout", &layouts)?)
         .with_space(if def.model_space == 0 { Space::World } else { Space::Model })

@@ -9,6 +9,7 @@ mod agents;
 mod block;
 mod characters;
 mod clips;
+mod culling;
 mod events;
 mod files;
 mod ids;
@@ -36,8 +37,8 @@ use std::ffi::{c_char, c_void};
 use bytemuck::{Pod, Zeroable, cast};
 
 pub use self::{
-    agents::*, block::*, characters::*, clips::*, events::*, files::*, ids::*, inspector::*,
-    kinds::*, math::*, models::*, nodes::*, palettes::*, queries::*, rays::*, rig::*, scene::*,
-    snapshots::*, status::*, steering::*, values::*, variables::*, world::*,
+    agents::*, block::*, characters::*, clips::*, culling::*, events::*, files::*, ids::*,
+    inspector::*, kinds::*, math::*, models::*, nodes::*, palettes::*, queries::*, rays::*, rig::*,
+    scene::*, snapshots::*, status::*, steering::*, values::*, variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

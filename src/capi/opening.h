@@ -10,9 +10,10 @@
 //              except callbacks and their `user`.
 //
 // Lent memory  A call that "lends" gives a pointer into the world. Never free it. It lasts until the next
-//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, draws, resets,
-//              reloads, restores, loads, sets a team or a variable, or destroys. Do not use it during a call
-//              on that world. Write a team's or a global variable's column only before your next call.
+//              call on that world that spawns, despawns, adds or removes a kind, runs a stage, culls, bakes,
+//              draws, resets, reloads, restores, loads, sets a team or a variable, or destroys. Do not use it
+//              during a call on that world. Write a team's or a global variable's column only before your
+//              next call.
 //
 // Definitions  A Phx...Def starts with its size. Fill it with its default function, and then set fields:
 //                  PhxWorldDef def;

@@ -16,10 +16,22 @@ pub struct PhxPalettes {
 
 /// Runs the stages that only draw, straight into your buffers: one for each kind, in the order in which
 /// those were added. They must not overlap. Characters that skip this frame are left as they were, so
-/// give the same buffers each time, or call `phx_kind_rewrite_palettes` for another.
+/// give the same buffers each time, or call `phx_world_draw_aged`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_draw(
     world: PhxWorld,
+    buffers: *const PhxPalettes,
+    count: usize,
+) -> PhxStatus {
+    phx_world_draw_aged(world, 1, buffers, count)
+}
+
+/// The same for buffers that were last drawn into `age` draws ago: 2 for each of two sets that take turns,
+/// and 0 for new ones. Those who skip frames are written only where their latest palette is lacking.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_draw_aged(
+    world: PhxWorld,
+    age: usize,
     buffers: *const PhxPalettes,
     count: usize,
 ) -> PhxStatus {
@@ -36,7 +48,7 @@ pub unsafe extern "C" fn phx_world_draw(
             }
             outputs[index] = array_mut(buffer.floats, buffer.capacity, "a buffer")?;
         }
-        Ok(world.draw_into(&mut outputs[..count], executor)?)
+        Ok(world.draw_into_aged(age, &mut outputs[..count], executor)?)
     })
 }
 

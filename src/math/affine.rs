@@ -5,6 +5,7 @@ use std::ops::Mul;
 use bytemuck::{Pod, Zeroable};
 
 use super::{Mat4, Quat, Transform, Vec3, formula};
+use crate::simd::Lanes;
 
 /// Any affine transform, shear and mirroring included. `a * b` applies `b` first.
 ///
@@ -189,5 +190,43 @@ impl From<mint::ColumnMatrix4<f32>> for Affine {
 impl From<Affine> for mint::ColumnMatrix4<f32> {
     fn from(affine: Affine) -> Self {
         affine.to_columns_4x4().into()
+    }
+}
+
+impl Affine {
+    /// A matrix in each lane.
+    #[inline(always)]
+    pub(crate) fn gather<'a, L: Lanes>(of_lane: impl Fn(usize) -> &'a Self) -> [[L; 4]; 3] {
+        let mut matrix = [[L::splat(0.0); 4]; 3];
+        for row in 0..3 {
+            matrix[row] = L::gather_lanes(
+                #[inline(always)]
+                |lane| of_lane(lane).rows[row],
+            );
+        }
+        matrix
+    }
+
+    /// Gives `take` the matrices of the lanes whose bit is set.
+    #[inline(always)]
+    pub(crate) fn scatter<L: Lanes>(
+        [x, y, z]: [[L; 4]; 3],
+        lanes: u64,
+        mut take: impl FnMut(usize, Self),
+    ) {
+        let rows = [L::whole_quads(x), L::whole_quads(y), L::whole_quads(z)];
+        for lane in 0..L::WIDTH {
+            if lanes >> lane & 1 == 1 {
+                let [x, y, z] = &rows;
+                take(
+                    lane,
+                    Self::from_rows([
+                        L::quad_of(x, lane),
+                        L::quad_of(y, lane),
+                        L::quad_of(z, lane),
+                    ]),
+                );
+            }
+        }
     }
 }

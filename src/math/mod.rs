@@ -10,6 +10,7 @@ pub(crate) mod formula;
 mod frustum;
 mod quat;
 mod random;
+pub(crate) mod similarity;
 mod transform;
 pub(crate) mod vector;
 

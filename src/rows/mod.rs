@@ -201,6 +201,17 @@ impl Rows {
         has_bit(&self.alive, row).then_some(Handle { row: row as u32, generation })
     }
 
+    /// Appends those of some rows that are in use: bit `i` of `rows` stands for row `first + i`.
+    #[inline]
+    pub(crate) fn extend_handles(&self, first: usize, rows: u64, handles: &mut Vec<Handle>) {
+        let (generations, mut left) = (&self.generations[first..], rows);
+        handles.extend((0..rows.count_ones()).map(|_| {
+            let at = left.trailing_zeros() as usize;
+            left &= left - 1;
+            Handle { row: (first + at) as u32, generation: generations[at] }
+        }));
+    }
+
     /// The living handles, in row order.
     pub fn handles(&self) -> impl Iterator<Item = Handle> + '_ {
         set_bits(&self.alive)

@@ -80,6 +80,10 @@ impl Lanes for Sixteen {
         self.bits(other, Lanes::less_equal_bits)
     }
 
+    fn select_less_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self(from_fn(|q| self.0[q].select_less_equal(other.0[q], then.0[q], otherwise.0[q])))
+    }
+
     fn masked_integer(self, mask: Self) -> Self {
         self.zip(mask, Lanes::masked_integer)
     }

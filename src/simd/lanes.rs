@@ -10,6 +10,16 @@ pub(crate) const MAX_WIDTH: usize = 16;
 /// Four floats that move together: a rotation, a padded vector or a matrix row.
 pub(crate) type Quad = [f32; 4];
 
+/// For each four bits, 1 where one is set and 0 elsewhere.
+static FLAGS: [Quad; 16] = {
+    let (mut flags, mut at) = ([[0.0; 4]; 16], 0);
+    while at < 64 {
+        flags[at / 4][at % 4] = ((at / 4) >> (at % 4) & 1) as f32;
+        at += 1;
+    }
+    flags
+};
+
 /// Arithmetic that rounds alike on one `f32` and in every lane of every back end, so that a
 /// formula written over it gives one character the same bits alone as in a crowd.
 pub(crate) trait Real:
@@ -24,6 +34,11 @@ pub(crate) trait Real:
 
     /// `then` where `self < other`, and `otherwise` elsewhere, also where either is NaN.
     fn select_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.flip_sign(self)
+    }
 }
 
 /// A vector of `f32`, which is also `WIDTH / 4` quads side by side.
@@ -53,6 +68,15 @@ pub(crate) trait Lanes: Real + Pod {
     /// Bit `i` is set where lane `i` of `self` is less than or equal to that of `other`.
     fn less_equal_bits(self, other: Self) -> u64;
 
+    /// `then` where `self <= other`, and `otherwise` elsewhere, also where either is NaN.
+    fn select_less_equal(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    /// Bit `i` is set where lane `i` of `self` equals that of `other`.
+    #[inline(always)]
+    fn equal_bits(self, other: Self) -> u64 {
+        self.less_equal_bits(other) & other.less_equal_bits(self)
+    }
+
     /// The greater in each lane; `self` where they are equal or either is NaN.
     #[inline(always)]
     fn greater(self, other: Self) -> Self {
@@ -75,6 +99,18 @@ pub(crate) trait Lanes: Real + Pod {
     /// This thread must issue a store fence before anything else touches `slot`.
     unsafe fn stream(self, slot: &mut Self);
 
+    /// Streams the cache line at `offset` bytes from `start`. Its vectors are the first of `vectors`.
+    ///
+    /// # Safety
+    /// As for [`Lanes::stream`], and the line is aligned and may be written.
+    #[inline(always)]
+    unsafe fn stream_line(vectors: [Self; 4], start: *mut Self, offset: usize) {
+        for vector in 0..4 / Self::QUADS {
+            // SAFETY: it is within that line.
+            unsafe { vectors[vector].stream(&mut *start.byte_add(offset).add(vector)) }
+        }
+    }
+
     /// Where a lane's quad lies among the `WIDTH` quads of a transposed `[Self; 4]`.
     #[inline(always)]
     fn quad_index(lane: usize) -> usize {
@@ -92,6 +128,47 @@ pub(crate) trait Lanes: Real + Pod {
             );
         }
         Self::transpose_quads(vectors)
+    }
+
+    /// The components of a quad for each lane.
+    #[inline(always)]
+    fn gather_lanes(quad: impl Fn(usize) -> Quad) -> [Self; 4] {
+        Self::gather(
+            #[inline(always)]
+            |at| quad(at % Self::QUADS * 4 + at / Self::QUADS),
+        )
+    }
+
+    /// A value for each lane.
+    #[inline(always)]
+    fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        Self::from_quads(
+            #[inline(always)]
+            |at| [value(4 * at), value(4 * at + 1), value(4 * at + 2), value(4 * at + 3)],
+        )
+    }
+
+    /// [`Lanes::transpose_quads`] for components whose quads are then taken one by one.
+    #[inline(always)]
+    fn whole_quads(components: [Self; 4]) -> [Self; 4] {
+        let [a, b, c, d] = Self::transpose_quads(components);
+        [a.opaque(), b.opaque(), c.opaque(), d.opaque()]
+    }
+
+    /// One lane's quad of some [`Lanes::whole_quads`].
+    #[inline(always)]
+    fn quad_of(transposed: &[Self; 4], lane: usize) -> Quad {
+        bytemuck::cast_slice(transposed)[Self::quad_index(lane) % Self::WIDTH]
+    }
+
+    /// `then` in the lanes whose bit is set, and `otherwise` in the others.
+    #[inline(always)]
+    fn select(bits: u64, then: Self, otherwise: Self) -> Self {
+        let flags = Self::from_quads(
+            #[inline(always)]
+            |at| FLAGS[(bits >> (4 * at)) as usize % 16],
+        );
+        Self::splat(0.0).select_less(flags, then, otherwise)
     }
 
     /// Reads the first `WIDTH` values.

@@ -30,6 +30,6 @@ pub(crate) use float_mode::StandardFloats;
 pub(crate) use lanes::{Kernel, Lanes, MAX_WIDTH, Quad, Real, lerp};
 pub(crate) use portable::Portable;
 pub(crate) use prefetch::{prefetch, prefetch_ahead};
-pub(crate) use scatter::{LINE_QUADS, Scatter, TURN_LANES, quads_to_boundary};
+pub(crate) use scatter::{LINE_QUADS, Scatter, quads_to_boundary};
 pub(crate) use stream::{Streamer, streaming};
 pub(crate) use table::{BLOCK, Reader, Stripe, Table};

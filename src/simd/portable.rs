@@ -60,6 +60,11 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn select_less_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        self.cmp_le(other).blend(then, otherwise)
+    }
+
+    #[inline(always)]
     fn masked_integer(self, mask: Self) -> Self {
         bytemuck::cast::<Self, i32x4>(self & mask).round_float()
     }

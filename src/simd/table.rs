@@ -35,6 +35,7 @@ trait Storage: Any + Send + Sync {
 
 impl<T: Clone + Send + Sync + 'static> Storage for Typed<T> {
     fn resize(&mut self, blocks: usize) {
+        crate::heap::make_room(&mut self.blocks, blocks);
         self.blocks.resize_with(blocks, || Block(std::array::from_fn(|_| self.default.clone())));
     }
 

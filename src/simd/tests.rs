@@ -34,6 +34,8 @@ fn arithmetic_and_comparisons_match_scalars() {
                     }
                     assert_eq!(wide_a.less_bits(wide_b) >> lane & 1 == 1, a < b);
                     assert_eq!(wide_a.less_equal_bits(wide_b) >> lane & 1 == 1, a <= b);
+                    let chosen = wide_a.select_less_equal(wide_b, L::splat(1.0), L::splat(0.0));
+                    assert_eq!(chosen.lanes()[lane] == 1.0, a <= b);
                 }
             }
         }

@@ -42,7 +42,7 @@ macro_rules! back_end {
         $lanes:ident($register:ty), $token:ident, $vector:ident, width: $width:literal,
         unpack: ($low:ident, $high:ident), shuffle: $shuffle:ident, stream: $stream:ident,
         join: $join:ident, max: $max:ident, convert: $convert:ident,
-        registers: $class:ident in $feature:literal
+        registers: $class:ident in $feature:literal $(, $own:item)*
     ) => {
         #[derive(Clone, Copy, Pod, Zeroable)]
         #[repr(transparent)]
@@ -133,6 +133,12 @@ macro_rules! back_end {
             }
 
             #[cfg_attr(not(unoptimised), inline(always))]
+            fn select_less_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+                let at_most = self.vector().simd_le(other.vector());
+                Self(at_most.select(then.vector(), otherwise.vector()).into())
+            }
+
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn greater(self, other: Self) -> Self {
                 // SAFETY: the CPU has it. It gives its second operand unless the first is greater.
                 Self(unsafe { $max(other.0, self.0) })
@@ -166,6 +172,8 @@ macro_rules! back_end {
                 unsafe { $stream(std::ptr::from_mut(slot).cast(), self.0) }
             }
 
+            $($own)*
+
             #[inline(never)]
             fn outline<K: Kernel>(kernel: K) -> K::Output {
                 Self::token().vectorize(
@@ -181,7 +189,13 @@ back_end!(
     Avx2Lanes(__m256), Avx2, f32x8, width: 8,
     unpack: (_mm256_unpacklo_ps, _mm256_unpackhi_ps), shuffle: _mm256_shuffle_ps,
     stream: _mm256_stream_ps, join: join_two, max: _mm256_max_ps, convert: _mm256_cvtepi32_ps,
-    registers: ymm_reg in "avx"
+    registers: ymm_reg in "avx",
+    /// The intrinsic cannot fold an offset into its address, which costs an instruction each time.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn stream_line([low, high, ..]: [Self; 4], start: *mut Self, offset: usize) {
+        // SAFETY: the CPU has it, and the caller vouches for the rest.
+        unsafe { stream_two([low.0, high.0], start.cast(), offset) }
+    }
 );
 
 back_end!(
@@ -190,6 +204,25 @@ back_end!(
     stream: _mm512_stream_ps, join: join_four, max: _mm512_max_ps, convert: _mm512_cvtepi32_ps,
     registers: zmm_reg in "avx512f"
 );
+
+/// # Safety
+/// As for [`Lanes::stream_line`].
+#[inline]
+#[target_feature(enable = "avx")]
+unsafe fn stream_two([low, high]: [__m256; 2], start: *mut __m256, offset: usize) {
+    // SAFETY: it writes only that line.
+    unsafe {
+        asm!(
+            "vmovntps [{start} + {offset}], {low}",
+            "vmovntps [{start} + {offset} + 32], {high}",
+            start = in(reg) start,
+            offset = in(reg) offset,
+            low = in(ymm_reg) low,
+            high = in(ymm_reg) high,
+            options(nostack, preserves_flags),
+        );
+    }
+}
 
 /// # Safety
 /// The CPU must have AVX.

@@ -5,6 +5,8 @@
 mod around;
 mod bvh;
 mod curve;
+pub(crate) mod grid;
+mod grid_sight;
 mod nearest;
 mod neighbors;
 mod node;
@@ -19,6 +21,7 @@ mod within;
 
 pub(crate) use around::distance_squared;
 pub use bvh::Bvh;
+pub(crate) use grid_sight::{GridSight, Sighted};
 pub use neighbors::{Neighbors, Search};
 pub use points::{PointIndex, Points};
 pub use ray::{Hit, Ray};

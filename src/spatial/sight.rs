@@ -165,9 +165,7 @@ impl PointIndex {
         executor: &Executor,
     ) -> Result<(), SpatialError> {
         let rows = self.row_count();
-        let reach = super::reach("range", sight.range)?;
-        let half_angle = SpatialError::check_size("field_of_view", sight.field_of_view)? / 2.0;
-        let cosine = if half_angle < PI { libm::cosf(half_angle) } else { ALL_AROUND };
+        let lens = sight.lens()?;
         LengthError::exactly("facings", rows, sight.facings.map_or(rows, <[P]>::len))?;
         sight.askers.check("askers", rows)?;
         out.check(rows)?;
@@ -177,7 +175,7 @@ impl PointIndex {
         let size = executor.task_size(rows, ASKERS_WORTH_A_THREAD * (rows / askers.max(1)).max(1));
         let tasks = (0..rows).step_by(size).map(|first| {
             let end = rows.min(first + size);
-            Look { index: self, sight, reach, cosine, first, end, out: out.take(end - first) }
+            Look { index: self, sight, lens, first, end, out: out.take(end - first) }
         });
         executor.for_each(tasks, |look| executor.run(look));
         Ok(())
@@ -188,8 +186,7 @@ impl PointIndex {
 struct Look<'a, 'out, P> {
     index: &'a PointIndex,
     sight: Sight<'a, P>,
-    reach: f32,
-    cosine: f32,
+    lens: Lens<'a>,
     first: usize,
     end: usize,
     out: Sightings<'out>,
@@ -200,7 +197,7 @@ impl<P: Copy + Into<Vec3>> Kernel for Look<'_, '_, P> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { index, sight, reach, cosine, first, end, mut out } = self;
+        let Self { index, sight, lens, first, end, mut out } = self;
         // Neighbouring rows tend to stand behind one wall, so the latest face is tried first.
         let (mut descent, mut face) = (Descent::default(), None);
         for block in (first..end).step_by(BLOCK) {
@@ -208,22 +205,7 @@ impl<P: Copy + Into<Vec3>> Kernel for Look<'_, '_, P> {
             for row in Bits(askers).map(|bit| block + bit) {
                 let facing = sight.facings.map_or(Vec3::zero(), |facings| facings[row].into());
                 let team = index.teams.get(row).copied();
-                let friends =
-                    &sight.peace[sight.peace.partition_point(|pair| Some(pair[0]) < team)..];
-                let mut eye = Eye {
-                    asker: row as u32,
-                    position: index.positions[row],
-                    team: team.map_or(NO_TEAM, f32::from),
-                    friends: &friends[..friends.partition_point(|pair| Some(pair[0]) == team)],
-                    facing: direction_and_length(facing).0,
-                    cosine: if facing == Vec3::zero() { ALL_AROUND } else { cosine },
-                    obstacles: sight.obstacles,
-                    hidden: None,
-                    face: None,
-                    shadows: Default::default(),
-                    shadow_count: 0,
-                    best: Rank::beyond(reach),
-                };
+                let mut eye = Eye::new(&lens, row as u32, (index.positions[row], facing), team);
                 if is_finite(eye.position) && is_finite(facing) {
                     face.into_iter().for_each(|face| eye.add_shadow(face));
                     descent.search::<L, _>(&index.tree, &mut eye);
@@ -240,8 +222,37 @@ const NO_TEAM: f32 = -2.0;
 
 const MOST_SHADOWS: usize = 4;
 
+/// How all the askers of a search see.
+#[derive(Clone, Copy)]
+pub(super) struct Lens<'a> {
+    /// The square of the range.
+    pub reach: f32,
+    /// Of the angle from a facing to the cone's edge.
+    pub cosine: f32,
+    pub obstacles: Option<&'a Bvh>,
+    pub peace: &'a [[u16; 2]],
+}
+
+impl<'a, P> Sight<'a, P> {
+    pub(super) fn lens(&self) -> Result<Lens<'a>, SpatialError> {
+        let reach = super::reach("range", self.range)?;
+        let half_angle = SpatialError::check_size("field_of_view", self.field_of_view)? / 2.0;
+        let cosine = if half_angle < PI { libm::cosf(half_angle) } else { ALL_AROUND };
+        Ok(Lens { reach, cosine, obstacles: self.obstacles, peace: self.peace })
+    }
+}
+
+impl<'a> Lens<'a> {
+    /// A team, with each that is no enemy of it.
+    #[inline(always)]
+    pub fn friends(&self, team: Option<u16>) -> &'a [[u16; 2]] {
+        let friends = &self.peace[self.peace.partition_point(|pair| Some(pair[0]) < team)..];
+        &friends[..friends.partition_point(|pair| Some(pair[0]) == team)]
+    }
+}
+
 /// One asker's search. Ranks hold the squares of distances.
-struct Eye<'a> {
+pub(super) struct Eye<'a> {
     asker: u32,
     position: Vec3,
     team: f32,
@@ -254,34 +265,101 @@ struct Eye<'a> {
     /// The latest place that proved to be behind an obstacle. A whole team may stand on it.
     hidden: Option<Vec3>,
     /// The latest that has blocked a ray of its own.
-    face: Option<Face>,
+    pub face: Option<Face>,
     /// Of the latest faces, as a ring.
     shadows: [Shadow; MOST_SHADOWS],
     shadow_count: usize,
-    best: Rank,
+    pub best: Rank,
 }
 
-impl Eye<'_> {
+impl<'a> Eye<'a> {
     #[inline(always)]
-    fn enemies<L: Lanes>(&self, teams: &[f32]) -> u64 {
-        let mut enemies = unequal_bits(L::load(teams), L::splat(self.team));
+    pub fn new(
+        lens: &Lens<'a>,
+        asker: u32,
+        (position, facing): (Vec3, Vec3),
+        team: Option<u16>,
+    ) -> Self {
+        let all_around = facing == Vec3::zero();
+        Self {
+            asker,
+            position,
+            team: team.map_or(NO_TEAM, f32::from),
+            friends: lens.friends(team),
+            facing: if all_around { facing } else { direction_and_length(facing).0 },
+            cosine: if all_around { ALL_AROUND } else { lens.cosine },
+            obstacles: lens.obstacles,
+            hidden: None,
+            face: None,
+            shadows: Default::default(),
+            shadow_count: 0,
+            best: Rank::beyond(lens.reach),
+        }
+    }
+
+    /// The squares of the distances to some points, and those that would be better than the best but for
+    /// obstacles.
+    #[inline(always)]
+    pub fn candidates<L: Lanes>(&self, points: [L; 3], teams: L) -> (L, u64) {
+        let offset = minus::<L>(points, splat(self.position));
+        let squared = dot(offset, offset);
+        let mut lanes =
+            squared.less_equal_bits(L::splat(self.best.distance())) & self.enemies(teams);
+        if self.cosine != ALL_AROUND {
+            lanes &= (L::splat(self.cosine) * squared.sqrt())
+                .less_equal_bits(dot(offset, splat(self.facing)));
+        }
+        (squared, lanes)
+    }
+
+    #[inline(always)]
+    fn enemies<L: Lanes>(&self, teams: L) -> u64 {
+        let mut enemies = unequal_bits(teams, L::splat(self.team));
         for &[_, friend] in self.friends {
-            enemies &= unequal_bits(L::load(teams), L::splat(friend.into()));
+            enemies &= unequal_bits(teams, L::splat(friend.into()));
         }
         enemies
     }
 
     #[inline(always)]
-    fn add_shadow(&mut self, face: Face) {
+    pub fn add_shadow(&mut self, face: Face) {
         if let Some(shadow) = Shadow::new(face, self.position) {
             self.shadows[self.shadow_count % MOST_SHADOWS] = shadow;
             self.shadow_count += 1;
         }
     }
 
+    /// Takes a candidate that is better than the best, if it can be seen. It says whether that has taught
+    /// it a new shadow.
+    #[inline(always)]
+    pub fn consider<L: Lanes>(&mut self, rank: Rank, place: Vec3) -> bool {
+        if rank.index() == self.asker || self.hidden == Some(place) {
+            return false;
+        }
+        let blocker = match self.obstacles {
+            Some(boxes) => boxes.blocker::<L>(&Ray::between(self.position, place)),
+            None => None,
+        };
+        let Some(obstacle) = blocker else {
+            self.best = rank;
+            return false;
+        };
+        self.hidden = Some(place);
+        let Some(face) = Face::entered(obstacle, self.position, place) else {
+            // Every ray from within an obstacle meets it.
+            self.best = Rank::beyond(0.0);
+            return false;
+        };
+        let is_new = self.face.replace(face) != Some(face);
+        if is_new {
+            self.add_shadow(face);
+        }
+        is_new
+    }
+
     /// The boxes that are known to be behind an obstacle.
     #[inline(always)]
-    fn in_shadow<L: Lanes>(&self, min: [L; 3], max: [L; 3]) -> u64 {
+    pub fn in_shadow<L: Lanes>(&self, min: [L; 3], max: [L; 3]) -> u64 {
         let mut hidden = 0;
         for shadow in &self.shadows[..self.shadow_count.min(MOST_SHADOWS)] {
             hidden |= shadow.hides(min, max);
@@ -326,7 +404,7 @@ impl Probe<Cluster> for Eye<'_> {
                 }
                 let ahead = dot(minus(corner_along(facing, min, max), position), facing);
                 let outside = ahead.less_bits(L::splat(self.cosine) * squared.sqrt());
-                self.enemies::<L>(&node.teams[at..]) & !outside & !self.in_shadow(min, max)
+                self.enemies(L::load(&node.teams[at..])) & !outside & !self.in_shadow(min, max)
             },
         )
     }
@@ -346,12 +424,10 @@ impl Probe<Cluster> for Eye<'_> {
         let mut lanes = across::<L>(
             #[inline(always)]
             |at| {
-                let offset = minus::<L>(load(&cluster.positions, at), splat(self.position));
-                let (squared, ahead) = (dot(offset, offset), dot(offset, splat(self.facing)));
+                let (squared, lanes) =
+                    self.candidates(load(&cluster.positions, at), L::load(&cluster.teams[at..]));
                 squared.store(&mut distances[at..]);
-                squared.less_equal_bits(L::splat(self.best.distance()))
-                    & (L::splat(self.cosine) * squared.sqrt()).less_equal_bits(ahead)
-                    & self.enemies::<L>(&cluster.teams[at..])
+                lanes
             },
         );
         if self.shadow_count > 0 && lanes != 0 {
@@ -359,25 +435,10 @@ impl Probe<Cluster> for Eye<'_> {
         }
         while let Some((rank, lane)) = least::<L>(lanes, &distances, &cluster.indices) {
             lanes ^= 1 << lane;
-            let place = point_at(&cluster.positions, lane);
             if rank >= self.best {
                 return;
-            } else if rank.index() == self.asker || self.hidden == Some(place) {
-                continue;
-            }
-            let Some(boxes) = self.obstacles else { return self.best = rank };
-            let Some(obstacle) = boxes.blocker::<L>(&Ray::between(self.position, place)) else {
-                return self.best = rank;
-            };
-            self.hidden = Some(place);
-            match Face::entered(obstacle, self.position, place) {
-                // Every ray from within an obstacle meets it.
-                None => return self.best = Rank::beyond(0.0),
-                Some(face) if self.face.replace(face) != Some(face) => {
-                    self.add_shadow(face);
-                    lanes &= !self.points_in_shadow::<L>(cluster);
-                }
-                Some(_) => {}
+            } else if self.consider::<L>(rank, point_at(&cluster.positions, lane)) {
+                lanes &= !self.points_in_shadow::<L>(cluster);
             }
         }
     }

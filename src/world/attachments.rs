@@ -4,7 +4,10 @@ use super::batches::{Batches, Source};
 use super::lists::Lists;
 use super::{Kind, KindId, World, WorldError};
 use crate::animation::{Pose, SocketId};
+use crate::heap::{flat, nested};
+use crate::rows::{Bits, set_bit};
 use crate::scene::{Scene, SceneNode};
+use crate::simd::BLOCK;
 use crate::{Executor, Handle};
 
 /// A scene, and those of its roots that follow one pose of their characters.
@@ -15,13 +18,21 @@ pub(super) struct Attachments {
     /// By the node's index. The host may have removed the node since.
     pub anchors: Lists<(SceneNode, SocketId)>,
     batches: Batches<SceneNode>,
+    /// For each kind, the rows whose drawn nodes are known to be hidden.
+    hidden: Vec<Vec<u64>>,
 }
 
 impl Attachments {
     pub fn new(pose: Pose) -> Self {
         let mut scene = Scene::new();
         scene.join_family((pose == Pose::Drawn).into()).expect("it is new");
-        Self { pose, scene, anchors: Lists::default(), batches: Batches::default() }
+        Self {
+            pose,
+            scene,
+            anchors: Lists::default(),
+            batches: Batches::default(),
+            hidden: Vec::new(),
+        }
     }
 
     pub fn remove_all_of(&mut self, character: Handle) {
@@ -35,12 +46,14 @@ impl Attachments {
     pub fn clear(&mut self) {
         self.anchors.clear();
         self.batches.clear();
+        self.hidden.iter_mut().for_each(Vec::clear);
     }
 
     /// Returns the memory of a kind that has no characters.
     pub fn free(&mut self, kind: KindId) {
         self.anchors.free(kind);
         self.batches.free(kind);
+        self.hidden.get_mut(kind.index()).map(std::mem::take);
     }
 
     /// `source` gives this scene's pose.
@@ -50,18 +63,30 @@ impl Attachments {
         source: Source,
         executor: &Executor,
     ) -> Result<(), WorldError> {
-        let Self { pose, scene, anchors, batches } = self;
-        for (character, (node, socket)) in anchors.iter() {
-            let Ok(detail) = kinds[usize::from(character.family())].crowd.detail(character) else {
-                continue;
-            };
-            let shown = *pose != Pose::Drawn || detail.interval() > 0;
-            let present = match pose {
-                Pose::Drawn => scene.set_hidden(node, !shown).is_ok(),
-                _ => scene.contains(node),
-            };
-            if shown && present {
-                batches.ask(character, socket, node);
+        let Self { pose, scene, anchors, batches, hidden } = self;
+        if *pose == Pose::Drawn {
+            hidden.resize_with(kinds.len(), Vec::new);
+            for (index, (kind, hidden)) in kinds.iter().zip(hidden).enumerate() {
+                hidden.resize(anchors.row_count(index).div_ceil(BLOCK), 0);
+                for (block, (shown, hidden)) in kind.crowd.shown().zip(hidden).enumerate() {
+                    for at in Bits(shown | !std::mem::replace(hidden, !shown)) {
+                        for (character, (node, socket)) in anchors.of_row(index, block * BLOCK + at)
+                        {
+                            let is_shown = shown >> at & 1 == 1;
+                            if scene.set_hidden(node, !is_shown).is_ok() && is_shown {
+                                batches.ask(character, socket, node);
+                            }
+                        }
+                    }
+                }
+            }
+        } else {
+            for (character, (node, socket)) in anchors.iter() {
+                if scene.contains(node)
+                    && kinds[usize::from(character.family())].rows().contains(character)
+                {
+                    batches.ask(character, socket, node);
+                }
             }
         }
         batches.answer(kinds, source, executor, |_, nodes, worlds| {
@@ -72,7 +97,10 @@ impl Attachments {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        self.scene.heap_bytes() + self.anchors.heap_bytes() + self.batches.heap_bytes()
+        self.scene.heap_bytes()
+            + self.anchors.heap_bytes()
+            + self.batches.heap_bytes()
+            + nested(&self.hidden, flat)
     }
 }
 
@@ -92,10 +120,21 @@ impl<N, X> World<N, X> {
         &mut self.attachments[usize::from(pose == Pose::Drawn)].scene
     }
 
+    /// The nodes of one scene that follow a character's sockets, in no particular order. One that is not
+    /// alive has none.
+    pub fn attachments(&self, character: Handle, pose: Pose) -> impl Iterator<Item = SceneNode> {
+        let Attachments { scene, anchors, .. } =
+            &self.attachments[usize::from(pose == Pose::Drawn)];
+        let own = anchors.of_row(character.family().into(), character.row());
+        own.filter(move |&(owner, (node, _))| owner == character && scene.contains(node))
+            .map(|(_, (node, _))| node)
+    }
+
     /// Adds a root to that pose's scene, which follows a character's socket from the end of this step
     /// on. Hang things below it. It goes, with those, when it is removed or the character despawned.
     ///
-    /// A drawn one is hidden, and not moved, while its character is.
+    /// A drawn one is hidden, and not moved, while its character has no palette. For one with
+    /// [shared poses](crate::animation::SharedPoses), their table has the socket.
     ///
     /// # Errors
     /// The character is not alive, its kind has no such socket, or the scene is full.
@@ -107,10 +146,13 @@ impl<N, X> World<N, X> {
     ) -> Result<SceneNode, WorldError> {
         let (root, socket) =
             (*self.root(character)?, self.check_alive(character)?.crowd.own_socket(socket)?);
-        let Attachments { scene, anchors, .. } =
+        let Attachments { scene, anchors, hidden, .. } =
             &mut self.attachments[usize::from(pose == Pose::Drawn)];
         let node = scene.add(None, root)?;
         anchors.insert(character, node.index(), (node, socket));
+        if let Some(hidden) = hidden.get_mut(usize::from(character.family())) {
+            set_bit(hidden, character.row(), false);
+        }
         Ok(node)
     }
 }

@@ -20,6 +20,8 @@ pub(super) enum Source {
 pub(super) struct Batches<T> {
     /// Sorted by kind and socket.
     batches: Vec<Batch<T>>,
+    /// The index of the one that was last asked, which most likely is again.
+    latest: usize,
     worlds: Vec<Affine>,
 }
 
@@ -32,18 +34,28 @@ struct Batch<T> {
 
 impl<T> Default for Batches<T> {
     fn default() -> Self {
-        Self { batches: Vec::new(), worlds: Vec::new() }
+        Self { batches: Vec::new(), latest: 0, worlds: Vec::new() }
     }
 }
 
 impl<T> Batches<T> {
-    #[inline]
+    /// `socket` is one of the kind's own ids.
+    #[inline(always)]
     pub fn ask(&mut self, character: Handle, socket: SocketId, purpose: T) {
         let key = (character.into(), socket);
-        let at = self.batches.binary_search_by_key(&key, |batch| batch.key).unwrap_or_else(|at| {
+        let last = self
+            .batches
+            .get(self.latest)
+            .filter(|it| it.key.0 == key.0 && it.key.1.index() == socket.index());
+        let found = last.map_or_else(
+            || self.batches.binary_search_by_key(&key, |batch| batch.key),
+            |_| Ok(self.latest),
+        );
+        let at = found.unwrap_or_else(|at| {
             self.batches.insert(at, Batch { key, characters: Vec::new(), purposes: Vec::new() });
             at
         });
+        self.latest = at;
         self.batches[at].characters.push(character);
         self.batches[at].purposes.push(purpose);
     }

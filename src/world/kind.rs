@@ -4,7 +4,7 @@ use super::batches::Source;
 use super::perception::Senses;
 use super::{Perception, WorldError, WorldNode};
 use crate::animation::{
-    Crowd, CrowdError, PaletteOptions, Placement, Playback, Skeleton, SkeletonDef,
+    Crowd, CrowdError, Instances, PaletteOptions, Placement, Playback, Skeleton, SkeletonDef,
 };
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::Blackboard;
@@ -91,7 +91,7 @@ pub struct Kind<N> {
     pub(super) senses: Option<Senses>,
     pub(super) noticed: bool,
     is_removed: bool,
-    options: Option<PaletteOptions>,
+    pub(super) options: Option<PaletteOptions>,
     /// It starts on a cache line, as then does every palette of a multiple of four joints.
     pub(super) palettes: AlignedVec,
     /// The floats of `palettes` that the latest draw used.
@@ -205,7 +205,12 @@ impl<N> Kind<N> {
         self.palettes.view(self.drawn_len)
     }
 
-    /// Which floats of the output are a character's, unless it is hidden or not alive.
+    /// For each level of the policy, those whom the latest [`World::cull`](super::World::cull) put there.
+    pub fn instances(&self) -> &[Instances] {
+        self.crowd.instances()
+    }
+
+    /// Which floats of the output are a character's, unless it is hidden, shared or not alive.
     pub fn palette_range(&self, character: Handle) -> Option<std::ops::Range<usize>> {
         let (options, detail) = (self.options?, self.crowd.detail(character).ok()?);
         let place = match options.placement() {
@@ -255,24 +260,24 @@ impl<N> Kind<N> {
         Ok(())
     }
 
-    /// Into the host's buffer, or else into its own. `sockets` is where the drawn ones will come from.
+    /// Into the host's buffer of some age, or else into its own. `sockets` is where the drawn ones will come from.
     pub(super) fn pose(
         &mut self,
-        out: Option<&mut [f32]>,
+        out: Option<(&mut [f32], usize)>,
         sockets: Source,
         executor: &Executor,
     ) -> Result<(), CrowdError> {
         let Some(options) = &self.options else { return Ok(()) };
-        let out = match out {
+        let (out, age) = match out {
             Some(out) => out,
             None => {
                 self.drawn_len = self.crowd.palette_len(options)?;
-                self.palettes.view_mut(self.drawn_len)
+                (self.palettes.view_mut(self.drawn_len), 1)
             }
         };
         match sockets {
-            Source::Palettes => self.crowd.write_palettes_and_sockets(options, out, executor),
-            Source::Pose(_) => self.crowd.write_palettes(options, out, executor),
+            Source::Palettes => self.crowd.write_palettes_and_sockets(age, options, out, executor),
+            Source::Pose(_) => self.crowd.write_aged_palettes(age, options, out, executor),
         }?;
         if std::mem::take(&mut self.output_is_stale) && self.crowd.skips_frames() {
             self.crowd.rewrite_palettes(options, out, executor)?;

@@ -57,6 +57,19 @@ impl<T: Copy> Lists<T> {
         self.remove(first as usize)
     }
 
+    /// The items of whoever has a row of a kind, with that owner.
+    #[inline]
+    pub fn of_row(&self, kind: usize, row: usize) -> impl Iterator<Item = (Handle, T)> {
+        let link = |index: u32| self.links.get(index as usize)?.as_ref();
+        let first = self.heads.get(kind).and_then(|heads| link(*heads.get(row)?));
+        std::iter::successors(first, move |own| link(own.next)).map(|own| (own.owner, own.item))
+    }
+
+    /// How many of a kind's first rows may have items.
+    pub fn row_count(&self, kind: usize) -> usize {
+        self.heads.get(kind).map_or(0, Vec::len)
+    }
+
     /// Everyone's items with their owners, by index.
     pub fn iter(&self) -> impl Iterator<Item = (Handle, T)> + Clone {
         self.links.iter().flatten().map(|link| (link.owner, link.item))

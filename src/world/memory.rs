@@ -7,7 +7,7 @@ use crate::heap::flat;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
-    /// Playback, history and riders.
+    /// Playback, history, riders, instances and shared poses.
     pub animation: usize,
     /// The kinds' own output buffers.
     pub palettes: usize,
@@ -37,7 +37,7 @@ impl<N, X> World<N, X> {
         let kinds = || self.kinds.iter();
         let crowds: usize = kinds().map(|kind| kind.crowd.heap_bytes()).sum();
         Memory {
-            animation: crowds + self.riders.heap_bytes(),
+            animation: crowds + self.riders.heap_bytes() + self.budget.heap_bytes(),
             palettes: kinds().map(|kind| kind.palettes.heap_bytes()).sum(),
             trees: kinds().map(|kind| kind.agents.heap_bytes()).sum::<usize>()
                 + self.trees.heap_bytes()

@@ -11,17 +11,20 @@ mod characters;
 mod columns;
 mod error;
 mod events;
+mod index;
 mod kind;
 mod kinds;
 mod lists;
 mod memory;
 mod nodes;
 mod options;
+mod passes;
 mod perception;
 mod persist;
 mod queries;
 mod rays;
 mod riders;
+mod sightings;
 mod step;
 mod teams;
 mod timers;
@@ -41,12 +44,12 @@ pub use self::memory::Memory;
 pub use self::nodes::AnimationNode;
 pub use self::options::WorldOptions;
 pub use self::perception::Perception;
-use self::perception::PerceptionStage;
 pub use self::persist::LoadReport;
 pub use self::queries::{Nearby, Proximity, Query};
 pub use self::rays::Shot;
 use self::rays::Volley;
 use self::riders::Riders;
+use self::sightings::PerceptionStage;
 pub use self::step::{Stage, WorldNode};
 pub use self::teams::Relation;
 use self::teams::Relations;
@@ -54,7 +57,7 @@ use self::timers::Timers;
 pub use self::timers::{TimerDef, TimerEvent};
 use self::trees::TreeStage;
 use self::whereabouts::Whereabouts;
-use crate::animation::{Characters, Playback, Pose};
+use crate::animation::{Budget, Characters, Playback, Pose};
 use crate::behavior::Agents;
 use crate::math::Affine;
 use crate::pool::Pool;
@@ -105,6 +108,7 @@ pub struct World<N = AnimationNode, X = ()> {
     /// The simulated, then the drawn.
     attachments: [Attachments; 2],
     whereabouts: Whereabouts,
+    budget: Budget,
     events: Arc<Events>,
     report: LoadReport,
     times: [Duration; Stage::ALL.len()],
@@ -133,6 +137,7 @@ impl<N: 'static, X> World<N, X> {
             riders: Riders::default(),
             attachments: [Pose::Current, Pose::Drawn].map(Attachments::new),
             whereabouts: Whereabouts::default(),
+            budget: Budget::default(),
             events: Arc::default(),
             report: LoadReport::default(),
             times: Default::default(),

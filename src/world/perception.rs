@@ -2,14 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use super::teams::Relations;
-use super::{Kind, StepError, WorldError};
+use super::WorldError;
 use crate::animation::CrowdError;
 use crate::blackboard::{Blackboard, BlackboardError, Data, Key, Scope, Variable};
-use crate::heap::flat;
-use crate::math::{Affine, Vec3};
-use crate::rows::set_bits;
-use crate::spatial::{Bvh, PointIndex, Points, Sight, Sightings};
+use crate::math::Vec3;
+use crate::spatial::{PointIndex, Sight, Sightings};
 use crate::{Executor, Handle};
 
 /// How the characters of a kind look for the nearest noticeable one of a [hostile](super::Relation) team.
@@ -64,11 +61,11 @@ impl Perception {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Variables {
-    seen: Key<bool>,
-    enemy: Key<Handle>,
-    distance: Key<f32>,
-    position: Key<Vec3>,
+pub(super) struct Variables {
+    pub seen: Key<bool>,
+    pub enemy: Key<Handle>,
+    pub distance: Key<f32>,
+    pub position: Key<Vec3>,
 }
 
 impl Variables {
@@ -96,7 +93,7 @@ impl Variables {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Senses {
     pub def: Perception,
-    variables: Variables,
+    pub variables: Variables,
 }
 
 impl Senses {
@@ -112,146 +109,5 @@ impl Senses {
         let keys: [Variable; 4] = [seen.into(), enemy.into(), distance.into(), position.into()];
         keys.into_iter().for_each(|variable| board.attribute_to_host(variable));
         Ok(Self { def, variables })
-    }
-}
-
-/// Its columns have all who can be seen or are looking in this step, by kind and row.
-#[derive(Clone, Debug, Default)]
-pub(super) struct PerceptionStage {
-    pub obstacles: Option<Bvh>,
-    index: PointIndex,
-    /// Where each kind starts, and then where the last one ends.
-    starts: Vec<usize>,
-    handles: Vec<Handle>,
-    eyes: Vec<Vec3>,
-    facings: Vec<Vec3>,
-    teams: Vec<u16>,
-    noticeable: Vec<u64>,
-    askers: Vec<u64>,
-    distances: Vec<f32>,
-    found: Vec<Option<u32>>,
-}
-
-impl PerceptionStage {
-    pub fn run<N>(
-        &mut self,
-        (kinds, relations): (&mut [Kind<N>], &Relations),
-        step: u64,
-        errors: &mut Vec<StepError>,
-        executor: &Executor,
-    ) -> Result<(), WorldError> {
-        if kinds.iter().all(|kind| kind.senses.is_none()) {
-            return Ok(());
-        }
-        self.gather(kinds);
-        let points =
-            Points::new(&self.eyes).with_teams(&self.teams).with_noticeable(&self.noticeable);
-        let nowhere = self.index.rebuild(points, executor)?;
-        errors.extend(nowhere.iter().map(|&at| StepError::Nowhere(self.handles[at as usize])));
-
-        for kind in 0..kinds.len() {
-            let Some(Senses { def, variables }) = kinds[kind].senses else { continue };
-            self.choose_askers(kind, kinds[kind].crowd.roots(), def.interval, step);
-            let mut sight =
-                Sight::within(def.range).with_askers(&self.askers).with_peace(&relations.peace);
-            if def.field_of_view < TAU {
-                sight = sight.with_cone(&self.facings, def.field_of_view);
-            }
-            let sight = self.obstacles.iter().fold(sight, Sight::with_obstacles);
-            let out = Sightings::default().with_distances(&mut self.distances);
-            self.index.nearest_enemies(sight, out.with_indices(&mut self.found), executor)?;
-
-            for at in set_bits(&self.askers) {
-                let (asker, enemy) =
-                    (self.handles[at], self.found[at].map(|at| self.handles[at as usize]));
-                let root = |who: Handle| &kinds[usize::from(who.family())].crowd.roots()[who.row()];
-                let place = enemy.map(|enemy| root(enemy).translation());
-                let board = kinds[kind].agents.blackboard_mut();
-                board.set(variables.seen, asker, enemy.is_some())?;
-                board.set(variables.enemy, asker, enemy.unwrap_or(Handle::NONE))?;
-                board.set(variables.distance, asker, self.distances[at])?;
-                place.map_or(Ok(()), |place| board.set(variables.position, asker, place))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn gather<N>(&mut self, kinds: &[Kind<N>]) {
-        let Self { starts, handles, eyes, teams, noticeable, .. } = self;
-        starts.clear();
-        handles.clear();
-        eyes.clear();
-        teams.clear();
-        noticeable.clear();
-        for kind in kinds {
-            let (start, hidden) = (handles.len(), kind.crowd.unnoticeable());
-            starts.push(start);
-            match (kind.senses, kind.noticed) {
-                (Some(_), _) => kind.rows().handles().for_each(|who| handles.push(who)),
-                (None, true) => {
-                    handles.extend(kind.rows().handles().filter(|who| !hidden[who.row()]))
-                }
-                (None, false) => {}
-            }
-            let (own, roots, own_teams) =
-                (&handles[start..], kind.crowd.roots(), kind.blackboard().teams());
-            let eye = Vec3::unit_y() * kind.senses.map_or(0.0, |senses| senses.def.eye_height);
-            eyes.extend(own.iter().map(|who| roots[who.row()].transform_point(eye)));
-            teams.extend(own.iter().map(|who| own_teams[who.row()]));
-            noticeable.resize(handles.len().div_ceil(64), !0);
-            for (at, _) in (start..).zip(own).filter(|(_, who)| !kind.noticed || hidden[who.row()])
-            {
-                noticeable[at / 64] &= !(1 << (at % 64));
-            }
-        }
-        starts.push(handles.len());
-        self.askers.resize(noticeable.len(), 0);
-        self.facings.resize(eyes.len(), Vec3::zero());
-        self.distances.resize(eyes.len(), 0.0);
-        self.found.resize(eyes.len(), None);
-    }
-
-    /// They take turns by row.
-    fn choose_askers(&mut self, kind: usize, roots: &[Affine], interval: u32, step: u64) {
-        self.askers.fill(0);
-        let (interval, mut turn) = (u64::from(interval), step % u64::from(interval));
-        for at in self.starts[kind]..self.starts[kind + 1] {
-            let row = self.handles[at].row() as u64;
-            if turn < row {
-                turn += if row - turn <= interval {
-                    interval
-                } else {
-                    (row - turn).next_multiple_of(interval)
-                };
-            }
-            if turn == row {
-                self.askers[at / 64] |= 1 << (at % 64);
-                self.facings[at] = roots[row as usize].columns()[2];
-            }
-        }
-    }
-
-    /// Returns its working memory.
-    pub fn free(&mut self) {
-        *self = Self { obstacles: self.obstacles.take(), ..Self::default() };
-    }
-
-    pub fn heap_bytes(&self) -> usize {
-        let Self {
-            obstacles,
-            index,
-            starts,
-            handles,
-            eyes,
-            facings,
-            teams,
-            noticeable,
-            askers,
-            distances,
-            found,
-        } = self;
-        let columns = flat(handles) + flat(eyes) + flat(facings) + flat(teams) + flat(found);
-        let others = flat(starts) + flat(noticeable) + flat(askers) + flat(distances);
-        index.heap_bytes() + obstacles.as_ref().map_or(0, Bvh::heap_bytes) + columns + others
     }
 }

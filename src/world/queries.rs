@@ -1,13 +1,14 @@
 //! Who is near a place, among all kinds: for the host, and for nodes.
 
 use super::teams::{Relation, Relations};
-use super::whereabouts::Index;
+use super::whereabouts::Directory;
 use super::{KindId, World};
 use crate::Handle;
 use crate::behavior::{Block, Ports};
 use crate::math::Vec3;
 use crate::simd::StandardFloats;
 use crate::spatial::distance_squared;
+use crate::spatial::grid::team_bit;
 
 /// Whom to look for, by where their roots are. Obstacles hide nobody from it.
 ///
@@ -105,6 +106,17 @@ impl Query {
         }
     }
 
+    /// The [bits](team_bit) of all the teams that it may find, and perhaps more.
+    #[inline]
+    pub(super) fn team_bits(&self, relations: &Relations) -> u16 {
+        match self.teams {
+            Teams::Only(team) => team_bit(team),
+            Teams::Related(team, Relation::Hostile) => !team_bit(team) | team_bit(u16::MAX),
+            Teams::Related(team, _) if relations.peace.is_empty() => team_bit(team),
+            _ => !0,
+        }
+    }
+
     /// Whether it finds someone, wherever that is.
     #[inline]
     pub(super) fn accepts(&self, who: &Whereabout, relations: &Relations) -> bool {
@@ -140,6 +152,15 @@ pub(super) struct Whereabout {
     pub position: Vec3,
     pub team: u16,
     pub is_noticeable: bool,
+}
+
+impl Whereabout {
+    pub const NOBODY: Self = Self {
+        character: Handle::NONE,
+        position: Vec3::new(0.0, 0.0, 0.0),
+        team: 0,
+        is_noticeable: false,
+    };
 }
 
 /// Someone whom a [`Query`] has found.
@@ -185,7 +206,7 @@ impl<N, X> World<N, X> {
         if let Some((index, moved)) =
             self.whereabouts.visit_unindexed(&self.kinds, &self.relations, take)
         {
-            index.each(query, reach, moved, |it| found.push(it));
+            index.each(query, reach, moved, found);
         }
         finish(found);
     }
@@ -241,7 +262,7 @@ impl Proximity {
     pub fn within<X>(&self, block: &Block<'_, X>, query: &Query, found: &mut Vec<Nearby>) {
         found.clear();
         if let Some((index, reach)) = index_of(block).zip(query.reach()) {
-            index.each(query, reach, &[], |it| found.push(it));
+            index.each(query, reach, &[], found);
             finish(found);
         }
     }
@@ -252,6 +273,6 @@ impl Proximity {
     }
 }
 
-fn index_of<'a, X>(block: &Block<'a, X>) -> Option<&'a Index> {
+fn index_of<'a, X>(block: &Block<'a, X>) -> Option<&'a Directory> {
     block.lent()?.downcast_ref()
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::batches::Source;
+use super::passes::{each_kind, each_kind_with};
 use super::{Kind, World, WorldError};
-use crate::animation::{Characters, Pose};
+use crate::animation::{Camera, Characters, DetailPolicy, Pose};
 use crate::behavior::UserNode;
 use crate::simd::StandardFloats;
 use crate::{Executor, LengthError};
@@ -135,7 +136,35 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     /// As for [`World::step`].
     pub fn interpolate(&mut self, executor: &Executor) -> Result<(), WorldError> {
         let (fraction, kinds) = (self.step_fraction(), &mut self.kinds.settled_mut().all);
-        Ok(kinds.iter_mut().try_for_each(|kind| kind.crowd.interpolate(fraction, executor))?)
+        Ok(each_kind(kinds, executor, |kind, executor| kind.crowd.interpolate(fraction, executor))?)
+    }
+
+    /// [`Crowd::cull`](crate::animation::Crowd::cull) for every kind that has palettes, with one budget for
+    /// them all. Call it in every frame, after [`World::interpolate`] and before drawing. Each kind then has
+    /// its [instances](Kind::instances).
+    ///
+    /// # Errors
+    /// A camera or the policy is not valid, or a kind's shared poses cannot be baked. No level has then
+    /// changed.
+    pub fn cull(
+        &mut self,
+        cameras: &[Camera],
+        policy: &DetailPolicy,
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
+        let kinds = &mut self.kinds.settled_mut().all;
+        each_kind(kinds, executor, |kind, executor| {
+            kind.options
+                .map_or(Ok(()), |options| kind.crowd.measure(cameras, policy, &options, executor))
+        })?;
+        let drawn = (0..=u8::MAX).zip(&*kinds).filter(|(_, kind)| kind.options.is_some());
+        let bar = self.budget.bar(drawn.map(|(number, kind)| (number, &kind.crowd)), policy.budget);
+        let mut numbers: [u8; 256] = std::array::from_fn(|number| number as u8);
+        each_kind_with(kinds, &mut numbers, executor, |kind, &mut number, executor| {
+            kind.options
+                .inspect(|options| kind.crowd.list(policy, options, (number, bar), executor));
+            Ok(())
+        })
     }
 
     /// The stages that only draw, with the palettes in each kind's own buffer.
@@ -157,14 +186,30 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         palettes: &mut [&mut [f32]],
         executor: &Executor,
     ) -> Result<(), WorldError> {
+        self.draw_into_aged(1, palettes, executor)
+    }
+
+    /// As [`World::draw_into`], for buffers that were last drawn into `age` draws ago: 2 for each of two sets
+    /// that take turns, and 0 for new ones. See
+    /// [`Crowd::write_aged_palettes`](crate::animation::Crowd::write_aged_palettes).
+    ///
+    /// # Errors
+    /// As for [`World::draw_into`].
+    pub fn draw_into_aged(
+        &mut self,
+        age: usize,
+        palettes: &mut [&mut [f32]],
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
         LengthError::exactly("palettes", self.kinds.len(), palettes.len())?;
         for (kind, out) in self.kinds.iter().zip(&*palettes) {
             LengthError::at_least("palettes", kind.palette_len(), out.len())?;
         }
         self.timed(Stage::Poses, |world| {
-            let mut outputs = world.kinds.settled_mut().all.iter_mut().zip(palettes);
-            Ok(outputs
-                .try_for_each(|(kind, out)| kind.pose(Some(out), Source::Palettes, executor))?)
+            let pose = |kind: &mut Kind<N>, out: &mut &mut [f32], executor: &Executor| {
+                kind.pose(Some((out, age)), Source::Palettes, executor)
+            };
+            Ok(each_kind_with(&mut world.kinds.settled_mut().all, palettes, executor, pose)?)
         })?;
         self.run_stages(&[Stage::DrawnSockets], Source::Palettes, executor)
     }
@@ -219,9 +264,16 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         let kinds = &mut settled.all;
         match stage {
             Stage::Timers => self.fire_timers(),
+            Stage::Perception if kinds.iter().all(|kind| kind.senses.is_none()) => {}
             Stage::Perception => {
+                let for_queries = kinds.iter().any(|kind| kind.agents.tree().wants_index());
+                let index = self.whereabouts.for_perception(
+                    (kinds, &self.relations),
+                    for_queries,
+                    executor,
+                );
                 let errors = &mut Arc::make_mut(&mut self.events).errors;
-                self.perception.run((kinds, &self.relations), step, errors, executor)?;
+                self.perception.run((kinds, &self.relations, index), step, errors, executor)?;
             }
             Stage::Trees => {
                 // Whole nanoseconds that add up to the exact time.
@@ -238,17 +290,17 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
             }
             Stage::Playback => {
                 self.whereabouts.forget();
-                for kind in kinds {
-                    kind.crowd.advance(1.0 / self.options.steps_per_second as f32, executor)?;
-                    Arc::make_mut(&mut self.events).clips.extend_from_slice(kind.crowd.events());
-                }
+                let dt = 1.0 / self.options.steps_per_second as f32;
+                each_kind(kinds, executor, |kind, executor| kind.crowd.advance(dt, executor))?;
+                let clips = &mut Arc::make_mut(&mut self.events).clips;
+                kinds.iter().for_each(|kind| clips.extend_from_slice(kind.crowd.events()));
             }
             Stage::Riders => {
                 self.whereabouts.forget();
                 self.riders.update(kinds, executor)?;
             }
             Stage::Poses => {
-                kinds.iter_mut().try_for_each(|kind| kind.pose(None, drawn, executor))?
+                each_kind(kinds, executor, |kind, executor| kind.pose(None, drawn, executor))?
             }
             Stage::Sockets => {
                 self.attachments[0].update(kinds, Source::Pose(Pose::Current), executor)?;

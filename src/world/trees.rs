@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::kinds::Settled;
-use super::whereabouts::Index;
+use super::passes::each_kind;
+use super::whereabouts::Directory;
 use super::{Events, Kind, StepError, WorldError, WorldNode};
 use crate::Executor;
 use crate::behavior::{Claims, EventKind, Surroundings};
@@ -24,16 +25,20 @@ impl TreeStage {
     pub fn run<N: WorldNode<X>, X: Sync>(
         &mut self,
         Settled { all: kinds, links }: &mut Settled<N>,
-        (dt, context, index): (Duration, &X, Option<&Index>),
+        (dt, context, index): (Duration, &X, Option<&Directory>),
         events: &mut Events,
         executor: &Executor,
     ) -> Result<(), WorldError> {
         kinds.iter_mut().try_for_each(|kind| kind.agents.sense(Some(kind.crowd.roots())))?;
         self.freeze(kinds);
-        let around = Surroundings { others: &self.frozen, lent: index.map(|index| index as _) };
-        for Kind { agents, crowd, .. } in kinds.iter_mut() {
-            agents.walk((true, None), dt, (crowd.characters(), context, around), executor)?;
-        }
+        let around = Surroundings {
+            others: &self.frozen,
+            lent: index.map(|index| index as _),
+            is_costly: true,
+        };
+        each_kind(kinds, executor, |Kind { agents, crowd, .. }, executor| {
+            agents.walk((true, None), dt, (crowd.characters(), context, around), executor)
+        })?;
         self.frozen.iter_mut().for_each(Frozen::release);
 
         // Each kind's writes to shared variables build on those of the kinds before it.

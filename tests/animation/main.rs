@@ -13,3 +13,4 @@ mod playback;
 mod pose;
 mod query;
 mod skinning;
+mod view;

@@ -11,6 +11,7 @@ mod client;
 
 mod assets;
 mod characters;
+mod culling;
 mod inspector;
 mod kinds;
 mod misuse;

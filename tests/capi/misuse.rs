@@ -64,7 +64,7 @@ fn null_inputs_and_unknown_enum_values_are_refused() {
     let good = PhxKindDef { name: c"other".as_ptr(), ..kind_def(model) };
     let variable = def!(phx_default_variable_def, name: c"x".as_ptr(), element: 18);
     for def in [
-        PhxKindDef { layout: 3, ..good },
+        PhxKindDef { layout: 4, ..good },
         PhxKindDef { matrices: 5, ..good },
         PhxKindDef { variables: &variable, variable_count: 1, ..good },
     ] {

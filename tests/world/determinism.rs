@@ -7,7 +7,7 @@ use phalanx::world::WorldOptions;
 use phalanx::{Backend, Executor};
 
 /// What `phalanx demo --characters 300 --frames 480` prints.
-const HASHES: (u64, u64) = (0x267a_b07e_3d02_5e75, 0x8340_34dd_e717_02ee);
+const HASHES: (u64, u64) = (0xe521_556b_e58a_e44c, 0xfab9_7d63_3272_3620);
 const CHARACTERS: usize = 300;
 const FRAMES: u64 = 480;
 

@@ -8,5 +8,6 @@ mod common;
 mod determinism;
 mod float_mode;
 mod kinds;
+mod lanes;
 mod nodes;
 mod stages;

@@ -1,79 +1,72 @@
-//! Many copies of one shape, each skinned by its own stretch of one palette buffer.
+//! Many copies of one shape, with one draw call for each level of detail.
 
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
+use phalanx::animation::Instance;
 use wgpu::BufferUsages as Usage;
 
-use crate::battle::Instances;
+use crate::battle::Level;
 use crate::gpu::Gpu;
 use crate::shape::{LEVELS, Shape};
 
 pub struct Batch {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    levels: [Range<u32>; LEVELS],
-    instances: wgpu::Buffer,
-    counts: [u32; LEVELS],
-    palettes: wgpu::Buffer,
-    layout: wgpu::BindGroupLayout,
-    group: wgpu::BindGroup,
+    meshes: [Range<u32>; LEVELS],
+    /// For each level, its instances and their teams.
+    instances: Vec<[wgpu::Buffer; 2]>,
 }
 
 impl Batch {
-    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, shape: &Shape) -> Result<Self> {
+    pub fn new(gpu: &Gpu, shape: &Shape) -> Result<Self> {
         let indices = shape.levels.concat();
         let bytes = size_of_val(&shape.vertices[..]).max(size_of_val(&indices[..])) as u64;
         ensure!(bytes <= gpu.device.limits().max_buffer_size, "the mesh is too large for this GPU");
         let mut end = 0;
-        let levels = shape.levels.each_ref().map(|level| {
+        let meshes = shape.levels.each_ref().map(|level| {
             end += level.len() as u32;
             end - level.len() as u32..end
         });
-        let palettes = gpu.buffer(1024, Usage::STORAGE);
         Ok(Self {
             vertices: gpu.buffer_of(&shape.vertices, Usage::VERTEX),
             indices: gpu.buffer_of(&indices, Usage::INDEX),
-            levels,
-            instances: gpu.buffer(1024, Usage::VERTEX),
-            counts: [0; LEVELS],
-            group: gpu.bind(layout, [palettes.as_entire_binding()]),
-            layout: layout.clone(),
-            palettes,
+            meshes,
+            instances: Vec::new(),
         })
     }
 
-    /// The matrices go up just as phalanx wrote them.
-    pub fn upload(&mut self, gpu: &Gpu, instances: &Instances) {
-        if write(gpu, &mut self.palettes, bytemuck::cast_slice(instances.matrices)) {
-            self.group = gpu.bind(&self.layout, [self.palettes.as_entire_binding()]);
+    pub fn upload<'a>(
+        &mut self,
+        gpu: &Gpu,
+        levels: &[Level<'a>],
+        records: fn(&Level<'a>) -> &'a [Instance],
+    ) {
+        self.instances
+            .resize_with(levels.len(), || [(); 2].map(|()| gpu.buffer(1024, Usage::VERTEX)));
+        for ([instances, teams], level) in self.instances.iter_mut().zip(levels) {
+            gpu.write(instances, records(level));
+            gpu.write(teams, level.teams);
         }
-        write(gpu, &mut self.instances, bytemuck::cast_slice(instances.list));
-        self.counts = instances.counts;
     }
 
-    /// One draw call for each of the first `levels` levels.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, levels: usize) {
-        pass.set_bind_group(0, &self.group, &[]);
+    /// Draws the levels that have one of the first `meshes` meshes. `tables` are for own and shared poses.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        levels: &[Level],
+        meshes: usize,
+        tables: [&wgpu::BindGroup; 2],
+    ) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_vertex_buffer(1, self.instances.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        let mut first = 0;
-        for (indices, count) in self.levels.iter().zip(self.counts).take(levels) {
-            pass.draw_indexed(indices.clone(), 0, first..first + count);
-            first += count;
+        for ([instances, teams], level) in
+            self.instances.iter().zip(levels).filter(|it| it.1.mesh < meshes)
+        {
+            pass.set_bind_group(0, tables[usize::from(level.is_shared)], &[]);
+            pass.set_vertex_buffer(1, instances.slice(..));
+            pass.set_vertex_buffer(2, teams.slice(..));
+            pass.draw_indexed(self.meshes[level.mesh].clone(), 0, 0..level.teams.len() as u32);
         }
     }
-}
-
-/// Says whether the buffer had to be replaced by a larger one.
-fn write(gpu: &Gpu, buffer: &mut wgpu::Buffer, bytes: &[u8]) -> bool {
-    let needed = bytes.len() as u64;
-    let grows = needed > buffer.size();
-    if grows {
-        *buffer =
-            gpu.buffer(needed.next_power_of_two().min(gpu.max_storage_bytes()), buffer.usage());
-    }
-    gpu.queue.write_buffer(buffer, 0, bytes);
-    grows
 }

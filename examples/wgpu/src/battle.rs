@@ -2,77 +2,80 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-use bytemuck::{Pod, Zeroable};
+use anyhow::{Context, Result};
 use phalanx::Executor;
-use phalanx::animation::{Crowd, Pose};
+use phalanx::animation::{self, Detail, DetailPolicy, Instance, JointMask, Pose, SharedPoses};
 use phalanx::demo::Skirmish;
-use phalanx::math::{Affine, Transform, Vec3};
-use phalanx::world::{KindId, WorldOptions};
+use phalanx::math::{Affine, Frustum};
+use phalanx::world::WorldOptions;
 
 use crate::camera::Camera;
-use crate::cull::Culler;
 use crate::figure::Figure;
-use crate::shape::LEVELS;
 
-const SOLDIERS: KindId = KindId::from_index(0);
-/// Beyond this many metres, a sword is thinner than a pixel.
-const WEAPON_DISTANCE: f32 = 120.0;
+/// For each level of detail: the metres that it reaches, its mesh, and whether it shares poses. Those
+/// whom the budget leaves without a palette take the third.
+const LEVELS: [(f32, usize, bool); 5] = [
+    (20.0, 0, false),
+    (50.0, 1, false),
+    (50.0, 1, true),
+    (110.0, 2, true),
+    (f32::INFINITY, 3, true),
+];
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Instance {
-    pub first_matrix: u32,
-    pub team: u32,
-}
-
-/// Copies of one shape.
-pub struct Instances<'a> {
-    pub matrices: &'a [Affine],
-    /// Level by level.
-    pub list: &'a [Instance],
-    pub counts: [u32; LEVELS],
+/// The soldiers at one level of detail.
+pub struct Level<'a> {
+    pub mesh: usize,
+    pub is_shared: bool,
+    pub soldiers: &'a [Instance],
+    pub teams: &'a [u32],
+    /// With shared poses these are the soldiers again. Otherwise each has its matrix for a root.
+    pub weapons: &'a [Instance],
 }
 
 pub struct Frame<'a> {
-    pub soldiers: Instances<'a>,
-    pub weapons: Instances<'a>,
+    /// In world space, with `stride` for each soldier who has a palette.
+    pub palettes: &'a [Affine],
+    pub stride: usize,
+    pub shared: &'a SharedPoses,
+    /// Which matrix of a shared frame holds the weapon.
+    pub hand: usize,
+    pub levels: Vec<Level<'a>>,
 }
 
 pub struct Battle {
     pub skirmish: Skirmish,
     executor: Executor,
-    culler: Culler,
-    scale: f32,
-    simulated_roots: Vec<Affine>,
-    soldiers: Vec<Instance>,
-    weapons: Vec<Instance>,
-    weapon_matrices: Vec<Affine>,
+    policy: DetailPolicy,
+    near: usize,
+    /// For each level.
+    teams: [Vec<u32>; LEVELS.len()],
+    weapons: [Vec<Instance>; LEVELS.len()],
 }
 
 impl Battle {
-    pub fn new(figure: &Figure, strength: usize, seed: u64) -> Result<Self> {
+    /// At most `near` soldiers get palettes.
+    pub fn new(figure: &Figure, strength: usize, near: usize, seed: u64) -> Result<Self> {
         // Its palettes are `Placement::Packed`, in world space, as row-major 3x4 matrices.
         let mut skirmish = Skirmish::new(&figure.soldier, WorldOptions::default())?;
-        let crowd = soldiers(&mut skirmish)?;
+        let kind = skirmish.kind();
+        let crowd = skirmish.world_mut().kind_mut(kind)?.crowd_mut();
         for part in &figure.body {
             match part.skin {
                 Some(skin) => crowd.enclose_mesh(&part.mesh, skin)?,
-                None => crowd.set_bounds_margin(2.0 / figure.scale)?,
+                None => crowd.set_bounds_margin(2.0)?,
             }
         }
-        let culler = Culler::new(crowd)?;
+        let coarse = Detail::FULL.with_joints(crowd.add_joint_set(&no_digits(crowd.skeleton()))?);
+        let policy =
+            LEVELS.iter().fold(DetailPolicy::new(), |policy, &(reach, mesh, is_shared)| {
+                let own = if mesh == 0 { Detail::FULL } else { coarse };
+                policy.with_level(reach, if is_shared { Detail::SHARED } else { own })
+            });
+        // So nobody gets a node for a weapon before it has a palette.
+        skirmish.set_near(near);
         skirmish.muster(strength, seed)?;
-        Ok(Self {
-            skirmish,
-            executor: Executor::default(),
-            culler,
-            scale: figure.scale,
-            simulated_roots: Vec::new(),
-            soldiers: Vec::new(),
-            weapons: Vec::new(),
-            weapon_matrices: Vec::new(),
-        })
+        let (executor, teams, weapons) = Default::default();
+        Ok(Self { skirmish, executor, policy, near, teams, weapons })
     }
 
     pub fn simulate(&mut self, steps: u32) -> Result<()> {
@@ -82,56 +85,71 @@ impl Battle {
     /// Takes the fixed steps that are due after some real time, which may be none.
     pub fn advance(&mut self, elapsed: Duration) -> Result<()> {
         let steps = self.skirmish.world_mut().steps_due(elapsed);
-        self.simulate(steps)
+        self.simulate(steps)?;
+        Ok(self.skirmish.world_mut().interpolate(&self.executor)?)
     }
 
-    /// Poses those in view, or as many of the nearest as have room in `max_bytes` of palettes.
+    /// Lists those in view, and poses as many of the nearest as have room in `max_bytes` of palettes.
     pub fn pose(&mut self, camera: &Camera, size: [u32; 2], max_bytes: u64) -> Result<Frame<'_>> {
-        let options = self.skirmish.soldiers().palette_options().copied().unwrap_or_default();
-        let crowd = soldiers(&mut self.skirmish)?;
-        let most = max_bytes as usize / (4 * crowd.palette_stride(&options)?).max(1);
+        let soldiers = self.skirmish.soldiers();
+        let options = soldiers.palette_options().context("the soldiers have no palettes")?;
+        let stride = soldiers.crowd().palette_stride(options)? / 12;
+        let room = max_bytes as usize / (size_of::<Affine>() * stride).max(1);
+        let [view, sun] = [camera.view_projection(size), camera.sun_view_projection()]
+            .map(Frustum::from_view_projection);
+        let cameras =
+            [animation::Camera::new(camera.eye(), &view), animation::Camera::without_eye(&sun)];
 
-        // The rules are in metres, so a model's scale is in its roots only while it is posed.
-        crowd.roots().clone_into(&mut self.simulated_roots);
-        if self.scale != 1.0 {
-            let scale = Transform::IDENTITY.with_scale(Vec3::broadcast(self.scale)).to_affine();
-            crowd.roots_mut().iter_mut().for_each(|root| *root = *root * scale);
-        }
-        self.culler.cull(crowd, camera, size, most, &self.executor)?;
+        let policy = self.policy.clone().with_budget(self.near.min(room));
+        self.skirmish.world_mut().cull(&cameras, &policy, &self.executor)?;
+        self.skirmish.arm_the_near()?;
         self.skirmish.world_mut().draw(&self.executor)?;
-        soldiers(&mut self.skirmish)?.roots_mut().copy_from_slice(&self.simulated_roots);
-        self.list(camera.eye())
+        self.list(stride)
     }
 
-    fn list(&mut self, eye: Vec3) -> Result<Frame<'_>> {
-        let (kind, mut counts) = (self.skirmish.soldiers(), [0; LEVELS]);
-        self.soldiers.clear();
-        for seen in &self.culler.seen {
-            let Some(floats) = kind.palette_range(seen.character) else { continue };
-            let team = kind.blackboard().team(seen.character)?.into();
-            self.soldiers.push(Instance { first_matrix: (floats.start / 12) as u32, team });
-            counts[seen.level] += 1;
-        }
-        let matrices = bytemuck::cast_slice(kind.palettes());
-        let soldiers = Instances { matrices, list: &self.soldiers, counts };
-
-        // A drawn attachment is hidden with its soldier. Each is a palette of one matrix.
-        let scene = self.skirmish.world().scene(Pose::Drawn);
-        self.weapon_matrices.clear();
-        self.weapons.clear();
-        for node in scene.visible() {
-            let matrix = scene.world(node)?;
-            if (matrix.translation() - eye).mag() < WEAPON_DISTANCE {
-                self.weapons.push(Instance { first_matrix: self.weapons.len() as u32, team: 0 });
-                self.weapon_matrices.push(matrix);
+    fn list(&mut self, stride: usize) -> Result<Frame<'_>> {
+        let (world, kind, mut levels) =
+            (self.skirmish.world(), self.skirmish.soldiers(), Vec::new());
+        let lists = self.teams.iter_mut().zip(&mut self.weapons);
+        for ((level, (_, mesh, is_shared)), (teams, weapons)) in
+            kind.instances().iter().zip(LEVELS).zip(lists)
+        {
+            teams.clear();
+            weapons.clear();
+            for &soldier in level.characters() {
+                teams.push(kind.blackboard().team(soldier)?.into());
+                if !is_shared {
+                    let weapon =
+                        world.attachments(soldier, Pose::Drawn).next().context("it is unarmed")?;
+                    weapons.push(Instance {
+                        root: world.scene(Pose::Drawn).world(weapon)?,
+                        words: [0; 4],
+                    });
+                }
             }
+            let soldiers = level.records();
+            levels.push(Level {
+                mesh,
+                is_shared,
+                soldiers,
+                teams,
+                weapons: if is_shared { soldiers } else { weapons },
+            });
         }
-        let counts = [self.weapons.len() as u32, 0, 0, 0];
-        let weapons = Instances { matrices: &self.weapon_matrices, list: &self.weapons, counts };
-        Ok(Frame { soldiers, weapons })
+        let shared = kind.crowd().shared_poses().context("a cull bakes them")?;
+        let hand =
+            shared.socket_matrix(kind.crowd().find_socket("weapon")?).context("it has no hand")?;
+        Ok(Frame { palettes: bytemuck::cast_slice(kind.palettes()), stride, shared, hand, levels })
     }
 }
 
-fn soldiers(skirmish: &mut Skirmish) -> Result<&mut Crowd> {
-    Ok(skirmish.world_mut().kind_mut(SOLDIERS)?.crowd_mut())
+/// All joints but the fingers and toes.
+fn no_digits(skeleton: &animation::Skeleton) -> JointMask {
+    let is_digit = |&joint: &usize| {
+        let name = skeleton.parent(joint).map(|parent| skeleton.names()[parent].to_lowercase());
+        name.is_some_and(|name| name.contains("hand") || name.contains("foot"))
+    };
+    (0..skeleton.joint_count())
+        .filter(is_digit)
+        .fold(JointMask::ALL, |mask, joint| mask.with_branch(joint, 0.0))
 }

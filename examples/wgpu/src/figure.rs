@@ -6,13 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 use phalanx::animation::Skeleton;
 use phalanx::animation::skinning::{Mesh, MeshDef};
 use phalanx::demo::Soldier;
-use phalanx::formats::{Model, Primitive};
+use phalanx::formats::{LoadOptions, Model, Primitive};
 use phalanx::math::{Aabb, Affine, Vec3};
 
 use crate::shape::{Material, Part};
 
 /// In metres.
-const HEIGHT: f32 = 1.8;
+pub const HEIGHT: f32 = 1.8;
 /// phalanx reads no materials, so parts take these in turn.
 const PAINTS: [Material; 3] = [
     Material { color: [1.0; 3], team: 1.0, metal: 0.0 },
@@ -25,13 +25,17 @@ pub struct Figure {
     pub body: Vec<Part>,
     /// In the space of the hand's socket. It may be empty.
     pub weapon: Vec<Part>,
-    /// From the model's units to metres.
-    pub scale: f32,
+    /// The longest side of its mesh at rest.
+    pub size: f32,
 }
 
 impl Figure {
     pub fn load(path: &Path) -> Result<Self> {
-        Self::from_model(&Model::load(path)?).with_context(|| path.display().to_string())
+        let load = |scale| {
+            let model = Model::load_with(path, &LoadOptions::default().with_scale(scale))?;
+            Self::from_model(&model).with_context(|| path.display().to_string())
+        };
+        load(HEIGHT / load(1.0)?.size)
     }
 
     pub fn from_model(model: &Model) -> Result<Self> {
@@ -70,10 +74,10 @@ impl Figure {
             palette[vertex.joints[0] as usize].1.transform_point(vertex.position.into())
         });
         let bounds = Aabb::from_points(at_rest);
-        let scale = HEIGHT / (bounds.max - bounds.min).component_max();
-        ensure!(scale.is_normal(), "its mesh has no size");
+        let size = (bounds.max - bounds.min).component_max();
+        ensure!(size.is_normal(), "its mesh has no size");
         let soldier = Soldier::guess(skeleton.clone(), model.clips());
-        Ok(Self { soldier, body, weapon: Vec::new(), scale })
+        Ok(Self { soldier, body, weapon: Vec::new(), size })
     }
 }
 

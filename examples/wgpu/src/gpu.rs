@@ -55,6 +55,18 @@ impl Gpu {
         })
     }
 
+    /// Fills a buffer, and says whether that had to be replaced by a larger one.
+    pub fn write<T: Pod>(&self, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
+        let needed = size_of_val(items) as u64;
+        let grows = needed > buffer.size();
+        if grows {
+            *buffer = self
+                .buffer(needed.next_power_of_two().min(self.max_storage_bytes()), buffer.usage());
+        }
+        self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
+        grows
+    }
+
     pub fn buffer_of<T: Pod>(&self, items: &[T], usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(items);
         let buffer = wgpu::util::BufferInitDescriptor { label: None, contents, usage };

@@ -73,7 +73,12 @@ pub fn figure() -> Result<Figure> {
 
     let grip = at(0.02, 0.0, 0.0).with_rotation(Quat::from_rotation_x(2.0));
     let sword = lathe(SWORD, 4, grip.with_scale(Vec3::new(0.4, 1.0, 1.0)).to_affine(), 0)?;
-    Ok(Figure { soldier: (&humanoid).into(), body, weapon: vec![sword], scale: 1.0 })
+    Ok(Figure {
+        soldier: (&humanoid).into(),
+        body,
+        weapon: vec![sword],
+        size: crate::figure::HEIGHT,
+    })
 }
 
 /// By a vertex's heaviest joint, and its height in the bind pose.

@@ -3,7 +3,6 @@
 mod batch;
 mod battle;
 mod camera;
-mod cull;
 mod figure;
 mod gpu;
 mod hoplite;
@@ -11,6 +10,7 @@ mod picture;
 mod pipelines;
 mod renderer;
 mod shape;
+mod table;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -34,6 +34,9 @@ struct Options {
     /// Soldiers in both teams together
     #[arg(long, value_name = "N", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     characters: u32,
+    /// The most that get palettes of their own. The others share poses
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    near: usize,
     /// Another seed gives another battle
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -65,7 +68,7 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 
 fn run(options: Options) -> Result<()> {
     let figure = options.model.as_deref().map_or_else(hoplite::figure, Figure::load)?;
-    let mut battle = Battle::new(&figure, options.characters as usize, options.seed)?;
+    let mut battle = Battle::new(&figure, options.characters as usize, options.near, options.seed)?;
     battle.simulate(options.steps)?;
     match &options.png {
         Some(path) => picture::write(path, &figure, &mut battle, &options.camera, options.size),

@@ -32,7 +32,8 @@ pub fn write(
     encoder.write_header()?.write_image_data(&pixels(&gpu, target.texture())?)?;
     std::fs::write(path, file).with_context(|| path.display().to_string())?;
 
-    let (drawn, counts) = (frame.soldiers.list.len(), frame.soldiers.counts);
+    let counts = Vec::from_iter(frame.levels.iter().map(|level| level.soldiers.len()));
+    let drawn: usize = counts.iter().sum();
     println!(
         "{drawn} soldiers drawn on {}; by level of detail: {counts:?}",
         gpu.adapter.get_info().name

@@ -1,8 +1,8 @@
 //! The shaders, and the layouts of what they read.
 
+use phalanx::animation::Instance;
 use wgpu::ShaderStages as Stages;
 
-use crate::battle::Instance;
 use crate::gpu::Gpu;
 use crate::shape::Vertex;
 
@@ -16,7 +16,7 @@ const SOURCE: &str = concat!(
     include_str!("shaders/field.wgsl"),
 );
 
-const BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+const BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
     Some(wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
@@ -27,12 +27,17 @@ const BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
     Some(wgpu::VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![6 => Uint32, 7 => Uint32],
+        attributes: &wgpu::vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<u32>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![10 => Uint32],
     }),
 ];
 
 pub struct Pipelines {
-    /// Of groups 0, 1 and 2: the palettes, the view and the shadow map.
+    /// Of groups 0, 1 and 2: a table of matrices, the view and the shadow map.
     pub layouts: [wgpu::BindGroupLayout; 3],
     pub shadows: wgpu::RenderPipeline,
     pub soldiers: wgpu::RenderPipeline,
@@ -101,6 +106,7 @@ fn layouts(gpu: &Gpu) -> [wgpu::BindGroupLayout; 3] {
     };
     let buffer =
         |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+    let uniform = buffer(wgpu::BufferBindingType::Uniform);
     let shadow_map = wgpu::BindingType::Texture {
         sample_type: wgpu::TextureSampleType::Depth,
         view_dimension: wgpu::TextureViewDimension::D2,
@@ -108,8 +114,11 @@ fn layouts(gpu: &Gpu) -> [wgpu::BindGroupLayout; 3] {
     };
     let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
     [
-        layout(Stages::VERTEX, &[buffer(wgpu::BufferBindingType::Storage { read_only: true })]),
-        layout(Stages::VERTEX_FRAGMENT, &[buffer(wgpu::BufferBindingType::Uniform)]),
+        layout(
+            Stages::VERTEX,
+            &[buffer(wgpu::BufferBindingType::Storage { read_only: true }), uniform],
+        ),
+        layout(Stages::VERTEX_FRAGMENT, &[uniform]),
         layout(Stages::FRAGMENT, &[shadow_map, sampler]),
     ]
 }

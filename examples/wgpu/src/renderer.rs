@@ -12,6 +12,7 @@ use crate::figure::Figure;
 use crate::gpu::Gpu;
 use crate::pipelines::{DEPTH, Pipelines, SAMPLES};
 use crate::shape::{LEVELS, Shape};
+use crate::table::{Lookup, Table};
 
 /// `GRASS_SIDE` squared, in `field.wgsl`.
 const BLADES: u32 = 512 * 512;
@@ -31,6 +32,10 @@ pub struct Renderer {
     pipelines: Pipelines,
     soldiers: Batch,
     weapons: Option<Batch>,
+    palettes: Table,
+    shared: Table,
+    /// That of the shared poses which were uploaded last.
+    revision: Option<u64>,
     view: wgpu::Buffer,
     view_group: wgpu::BindGroup,
     shadow_map: wgpu::TextureView,
@@ -44,7 +49,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu, figure: &Figure, format: wgpu::TextureFormat) -> Result<Self> {
         let pipelines = Pipelines::new(gpu, format);
         let [palette_layout, view_layout, shadow_layout] = &pipelines.layouts;
-        let batch = |parts| Batch::new(gpu, palette_layout, &Shape::new(parts));
+        let batch = |parts| Batch::new(gpu, &Shape::new(parts));
         let view = gpu.buffer(size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM);
         let shadow_map = gpu.target([SHADOW_PIXELS; 2], DEPTH, 1, TextureUsages::TEXTURE_BINDING);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -58,6 +63,9 @@ impl Renderer {
         Ok(Self {
             soldiers: batch(&figure.body)?,
             weapons: (!figure.weapon.is_empty()).then(|| batch(&figure.weapon)).transpose()?,
+            palettes: Table::new(gpu, palette_layout),
+            shared: Table::new(gpu, palette_layout),
+            revision: None,
             view_group: gpu.bind(view_layout, [view.as_entire_binding()]),
             shadow_group: gpu.bind(shadow_layout, shadow),
             pipelines,
@@ -82,7 +90,7 @@ impl Renderer {
         let mut pass = begin(&mut encoder, &[], &self.shadow_map, wgpu::StoreOp::Store);
         pass.set_bind_group(1, &self.view_group, &[]);
         pass.set_pipeline(&self.pipelines.shadows);
-        self.batches().for_each(|batch| batch.draw(&mut pass, LEVELS - 1));
+        self.draw_soldiers(&mut pass, frame, LEVELS - 1);
         drop(pass);
 
         let store = wgpu::StoreOp::Discard;
@@ -96,7 +104,7 @@ impl Renderer {
         pass.set_bind_group(1, &self.view_group, &[]);
         pass.set_bind_group(2, &self.shadow_group, &[]);
         pass.set_pipeline(&self.pipelines.soldiers);
-        self.batches().for_each(|batch| batch.draw(&mut pass, LEVELS));
+        self.draw_soldiers(&mut pass, frame, LEVELS);
         pass.set_pipeline(&self.pipelines.grass);
         pass.draw(0..3 * BLADES, 0..1);
         pass.set_pipeline(&self.pipelines.backdrop);
@@ -107,14 +115,26 @@ impl Renderer {
         self.samples = Some([color, depth]);
     }
 
-    fn batches(&self) -> impl Iterator<Item = &Batch> {
-        std::iter::once(&self.soldiers).chain(&self.weapons)
+    fn draw_soldiers(&self, pass: &mut wgpu::RenderPass, frame: &Frame, meshes: usize) {
+        for (at, batch) in std::iter::once(&self.soldiers).chain(&self.weapons).enumerate() {
+            batch.draw(
+                pass,
+                &frame.levels,
+                meshes,
+                [&self.palettes.groups[at], &self.shared.groups[at]],
+            );
+        }
     }
 
     fn upload(&mut self, gpu: &Gpu, frame: &Frame, camera: &Camera, size: [u32; 2]) {
-        self.soldiers.upload(gpu, &frame.soldiers);
+        self.palettes.upload(gpu, frame.palettes, [Lookup::palettes(frame.stride), Lookup::RIGID]);
+        if self.revision.replace(frame.shared.revision()) != Some(frame.shared.revision()) {
+            let lookups = [0, frame.hand].map(|first| Lookup::shared(frame.shared.stride(), first));
+            self.shared.upload(gpu, frame.shared.matrices(), lookups);
+        }
+        self.soldiers.upload(gpu, &frame.levels, |level| level.soldiers);
         if let Some(weapons) = &mut self.weapons {
-            weapons.upload(gpu, &frame.weapons);
+            weapons.upload(gpu, &frame.levels, |level| level.weapons);
         }
         let to_clip = camera.view_projection(size);
         let view = View {

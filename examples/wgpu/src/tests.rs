@@ -1,100 +1,145 @@
 //! These need an adapter. A software one will do.
 
 use phalanx::Executor;
-use phalanx::animation::Detail;
 use phalanx::animation::skinning::{Mesh, MeshDef, VertexBuffers};
+use phalanx::animation::{Detail, Instance, Layout, PaletteOptions, Pose};
 use phalanx::formats::Model;
 use phalanx::math::{Affine, Random, Vec3, Vec4};
 use wgpu::BufferUsages as Usage;
 
-use crate::battle::{Battle, Instance, Instances};
+use crate::battle::Battle;
 use crate::camera::Camera;
 use crate::figure::Figure;
 use crate::gpu::Gpu;
 use crate::hoplite;
-use crate::shape::{LEVELS, Part, Vertex};
+use crate::shape::Part;
+use crate::table::Lookup;
 
 const SIZE: [u32; 2] = [1280, 720];
 
-/// Calls the vertex shaders' `skin` once for each four vectors of `inputs`.
+/// Runs `CALL` for each vertex of each instance.
 const KERNEL: &str = "
-@group(0) @binding(1) var<storage, read> inputs: array<array<vec4f, 4>>;
-@group(0) @binding(2) var<storage, read_write> outputs: array<array<vec4f, 2>>;
+struct Input { position: vec4f, normal: vec4f, joints: vec4u, weights: vec4f, root: mat3x4f, words: vec4u }
+@group(1) @binding(0) var<storage, read> inputs: array<Input>;
+@group(1) @binding(1) var<storage, read_write> outputs: array<array<vec4f, 2>>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&inputs) {
         let in = inputs[id.x];
-        let out = skin(in[0].xyz, in[1].xyz, vec4u(in[2]), in[3]);
-        outputs[id.x] = array(vec4f(out.position, 1.0), vec4f(normalize(out.normal), 0.0));
+        CALL
     }
 }";
 
-fn skin_on_gpu(parts: &[Part], instances: &Instances) -> Vec<[Vec4; 2]> {
+/// `tables` are the buffers of the shader's group 0.
+fn run_on_gpu(
+    shader: &str,
+    call: &str,
+    tables: &[(&[u8], Usage)],
+    parts: &[Part],
+    instances: &[Instance],
+) -> Vec<[Vec4; 2]> {
     let gpu = Gpu::new(&Gpu::instance(), None).unwrap();
-    let vertices: Vec<Vertex> = parts.iter().flat_map(Part::vertices).collect();
-    let mut inputs = Vec::new();
-    for instance in instances.list {
-        inputs.extend(vertices.iter().map(|vertex| {
-            let pad = |[x, y, z]: [f32; 3]| [x, y, z, 0.0];
-            let matrices = vertex.joints.map(|joint| (instance.first_matrix + joint) as f32);
-            [pad(vertex.position), pad(vertex.normal), matrices, vertex.weights]
+    let mut inputs: Vec<[[u32; 16]; 2]> = Vec::new();
+    for &instance in instances {
+        inputs.extend(parts.iter().flat_map(Part::vertices).map(|vertex| {
+            let pad = |[x, y, z]: [f32; 3]| [x, y, z, 0.0].map(f32::to_bits);
+            let own = [
+                pad(vertex.position),
+                pad(vertex.normal),
+                vertex.joints,
+                vertex.weights.map(f32::to_bits),
+            ];
+            [bytemuck::cast(own), bytemuck::cast(instance)]
         }));
     }
     let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
-        module: &gpu.shader(&format!("{}{KERNEL}", include_str!("shaders/skin.wgsl"))),
+        module: &gpu.shader(&format!("{shader}{}", KERNEL.replace("CALL", call))),
         entry_point: None,
         compilation_options: Default::default(),
         cache: None,
     });
     let bytes = 32 * inputs.len() as u64;
-    let buffers = [
-        gpu.buffer_of(instances.matrices, Usage::STORAGE),
-        gpu.buffer_of(&inputs, Usage::STORAGE),
-        gpu.buffer(bytes, Usage::STORAGE | Usage::COPY_SRC),
+    let groups = [
+        Vec::from_iter(tables.iter().map(|&(bytes, usage)| gpu.buffer_of(bytes, usage))),
+        vec![
+            gpu.buffer_of(&inputs, Usage::STORAGE),
+            gpu.buffer(bytes, Usage::STORAGE | Usage::COPY_SRC),
+        ],
     ];
-    let resources = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
     let readable = gpu.buffer(bytes, Usage::MAP_READ);
 
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
-    pass.set_bind_group(0, &gpu.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+    for (index, buffers) in (0..).zip(&groups) {
+        let layout = pipeline.get_bind_group_layout(index);
+        let group = match &buffers[..] {
+            [first, second] => {
+                gpu.bind(&layout, [first, second].map(wgpu::Buffer::as_entire_binding))
+            }
+            one => gpu.bind(&layout, [one[0].as_entire_binding()]),
+        };
+        pass.set_bind_group(index, &group, &[]);
+    }
     pass.dispatch_workgroups(inputs.len().div_ceil(64) as u32, 1, 1);
     drop(pass);
-    encoder.copy_buffer_to_buffer(&buffers[2], 0, &readable, 0, bytes);
+    encoder.copy_buffer_to_buffer(&groups[1][1], 0, &readable, 0, bytes);
     gpu.queue.submit([encoder.finish()]);
     bytemuck::pod_collect_to_vec(&gpu.read(&readable).unwrap())
 }
 
-fn skin_on_cpu(parts: &[Part], instances: &Instances) -> Vec<(Vec3, Vec3)> {
+fn skin_on_gpu(
+    parts: &[Part],
+    matrices: &[Affine],
+    lookup: Lookup,
+    instances: &[Instance],
+) -> Vec<[Vec4; 2]> {
+    let call = "let out = skin(in.position.xyz, in.normal.xyz, Instance(in.root, in.words), in.joints, in.weights);
+        outputs[id.x] = array(vec4f(out.position, 1.0), vec4f(normalize(out.normal), 0.0));";
+    let tables = [
+        (bytemuck::cast_slice(matrices), Usage::STORAGE),
+        (bytemuck::bytes_of(&lookup), Usage::UNIFORM),
+    ];
+    run_on_gpu(include_str!("shaders/skin.wgsl"), call, &tables, parts, instances)
+}
+
+fn skin_on_cpu(parts: &[Part], palettes: impl Iterator<Item = Vec<Affine>>) -> Vec<(Vec3, Vec3)> {
     let mut skinned = Vec::new();
-    for instance in instances.list {
+    for palette in palettes {
         for Part { mesh, first_matrix, .. } in parts {
-            let palette = &instances.matrices[(instance.first_matrix + first_matrix) as usize..];
             let mut positions = vec![Vec3::zero(); mesh.vertex_count()];
             let mut normals = positions.clone();
             let out = VertexBuffers::new(&mut positions).with_normals(&mut normals);
-            mesh.skin(palette, &[], out, &Executor::serial()).unwrap();
+            mesh.skin(&palette[*first_matrix as usize..], &[], out, &Executor::serial()).unwrap();
             skinned.extend(positions.into_iter().zip(normals));
         }
     }
     skinned
 }
 
-fn assert_skinned_alike(parts: &[Part], instances: &Instances) {
-    let (gpu, cpu) = (skin_on_gpu(parts, instances), skin_on_cpu(parts, instances));
-    assert_eq!(gpu.len(), cpu.len());
-    for (vertex, (gpu, (position, normal))) in gpu.into_iter().zip(cpu).enumerate() {
-        assert!((gpu[0].xyz() - position).mag() < 1e-4, "{vertex}: {gpu:?} against {position:?}");
-        assert!((gpu[1].xyz() - normal).mag() < 1e-3, "{vertex}: {gpu:?} against {normal:?}");
-    }
+/// The greatest distances between their positions, and between their normals.
+fn errors(gpu: &[[Vec4; 2]], cpu: &[(Vec3, Vec3)]) -> [f32; 2] {
+    assert!(
+        gpu.len() == cpu.len()
+            && !gpu.is_empty()
+            && gpu.as_flattened().iter().all(|it| it.mag().is_finite())
+    );
+    gpu.iter().zip(cpu).fold([0.0; 2], |worst, (gpu, &(position, normal))| {
+        [worst[0].max((gpu[0].xyz() - position).mag()), worst[1].max((gpu[1].xyz() - normal).mag())]
+    })
 }
 
-fn battle(figure: &Figure, strength: usize) -> Battle {
-    let mut battle = Battle::new(figure, strength, 1).unwrap();
+#[track_caller]
+fn assert_alike(gpu: &[[Vec4; 2]], cpu: &[(Vec3, Vec3)]) {
+    let [position, normal] = errors(gpu, cpu);
+    assert!(position < 1e-4 && normal < 1e-3, "{position} {normal}");
+}
+
+fn battle(figure: &Figure, strength: usize, near: usize) -> Battle {
+    let mut battle = Battle::new(figure, strength, near, 1).unwrap();
     battle.simulate(60).unwrap();
     battle
 }
@@ -106,12 +151,95 @@ fn camera(text: &str) -> Camera {
 #[test]
 fn the_shader_skins_a_battle_as_the_cpu_does() {
     let figure = hoplite::figure().unwrap();
-    let mut battle = battle(&figure, 100);
+    let mut battle = battle(&figure, 100, 30);
     let frame = battle.pose(&camera("0,1,0,20,12,8"), SIZE, u64::MAX).unwrap();
-    assert!((10..100).contains(&frame.soldiers.list.len()), "some are seen and some are culled");
-    assert_eq!(frame.weapons.list.len(), frame.soldiers.list.len());
-    assert_skinned_alike(&figure.body, &frame.soldiers);
-    assert_skinned_alike(&figure.weapon, &frame.weapons);
+    let (near, far, table) = (&frame.levels[0], &frame.levels[2], frame.shared);
+    let own = near
+        .soldiers
+        .iter()
+        .map(|it| frame.palettes[it.words[0] as usize * frame.stride..][..frame.stride].to_vec());
+    let on_gpu =
+        skin_on_gpu(&figure.body, frame.palettes, Lookup::palettes(frame.stride), near.soldiers);
+    assert_alike(&on_gpu, &skin_on_cpu(&figure.body, own));
+    let on_gpu = skin_on_gpu(&figure.weapon, frame.palettes, Lookup::RIGID, near.weapons);
+    assert_alike(
+        &on_gpu,
+        &skin_on_cpu(&figure.weapon, near.weapons.iter().map(|it| vec![it.root])),
+    );
+
+    for (parts, first) in [(&figure.body, 0), (&figure.weapon, frame.hand)] {
+        let blend = |it| {
+            Vec::from_iter((first..table.stride()).map(|matrix| table.blend(it, matrix).unwrap()))
+        };
+        let on_gpu = skin_on_gpu(
+            parts,
+            table.matrices(),
+            Lookup::shared(table.stride(), first),
+            far.soldiers,
+        );
+        assert_alike(&on_gpu, &skin_on_cpu(parts, far.soldiers.iter().map(blend)));
+    }
+}
+
+#[test]
+fn shared_poses_on_the_gpu_are_near_the_cpus_own_poses() {
+    let (figure, camera) = (hoplite::figure().unwrap(), camera("0,1,0,0,80,10"));
+    // They have not met yet, so nobody has a layer or IK.
+    let [mut shared, mut own] = [0, 8].map(|near| {
+        let mut battle = Battle::new(&figure, 8, near, 1).unwrap();
+        let kind = battle.skirmish.kind();
+        let roots = battle.skirmish.world_mut().kind_mut(kind).unwrap().crowd_mut().roots_mut();
+        roots
+            .iter_mut()
+            .zip(0u8..)
+            .for_each(|(root, at)| root.set_translation(Vec3::unit_x() * f32::from(at)));
+        for soldier in Vec::from_iter(battle.skirmish.soldiers().rows().handles()) {
+            battle.skirmish.world_mut().set_noticeable(soldier, false).unwrap();
+        }
+        battle.simulate(50).unwrap();
+        battle
+    });
+    let [shared, own] = [&mut shared, &mut own].map(|it| it.pose(&camera, SIZE, u64::MAX).unwrap());
+    let on_gpu = |parts, first| {
+        let lookup = Lookup::shared(shared.shared.stride(), first);
+        skin_on_gpu(parts, shared.shared.matrices(), lookup, shared.levels[2].soldiers)
+    };
+    let bodies = skin_on_cpu(&figure.body, own.palettes.chunks(own.stride).map(<[_]>::to_vec));
+    let weapons = skin_on_cpu(&figure.weapon, own.levels[0].weapons.iter().map(|it| vec![it.root]));
+    let found = [
+        errors(&on_gpu(&figure.body, 0), &bodies),
+        errors(&on_gpu(&figure.weapon, shared.hand), &weapons),
+    ];
+    assert!(found.iter().all(|[metres, _]| *metres < 0.02), "{found:?}");
+}
+
+#[test]
+fn the_manuals_shaders_skin_as_the_cpu_does() {
+    let (figure, manual) =
+        (hoplite::figure().unwrap(), include_str!("../../../docs/integration.md"));
+    let shaders = Vec::from_iter(
+        manual.split("```wgsl").skip(1).map(|rest| rest.split("```").next().unwrap()),
+    );
+    let mut crowd = battle(&figure, 20, 20).skirmish.soldiers().crowd().clone();
+    let [matrices, similarities] = [Layout::RowMajor3x4, Layout::Similarity].map(|layout| {
+        let options = PaletteOptions::default().with_layout(layout);
+        let mut floats = vec![0.0; crowd.palette_len(&options).unwrap()];
+        crowd.write_palettes(&options, &mut floats, &Executor::serial()).unwrap();
+        floats
+    });
+    let want =
+        skin_on_cpu(&figure.body, bytemuck::cast_slice(&matrices).chunks(60).map(<[_]>::to_vec));
+    let instances = Vec::from_iter(
+        (0..20).map(|row| Instance { root: Affine::IDENTITY, words: [row * 60; 4] }),
+    );
+    let call =
+        "outputs[id.x][0] = vec4f(skin(in.position.xyz, in.words.x, in.joints, in.weights), 1.0);";
+    for (shader, floats) in [(shaders[0], &matrices), (shaders[1], &similarities)] {
+        let tables = [(bytemuck::cast_slice(floats), Usage::STORAGE)];
+        assert!(
+            errors(&run_on_gpu(shader, call, &tables, &figure.body, &instances), &want)[0] < 1e-4
+        );
+    }
 }
 
 #[test]
@@ -127,16 +255,19 @@ fn the_shader_agrees_under_shear_and_mirroring() {
     let mesh = Mesh::new(def.with_influences(2, [0, 1].repeat(50), [0.3, 0.7].repeat(50))).unwrap();
     let materials = vec![bytemuck::Zeroable::zeroed(); 50];
     let part = Part { mesh, triangles: Vec::new(), skin: None, first_matrix: 0, materials };
-    let list = &[0, 2].map(|first_matrix| Instance { first_matrix, team: 0 });
-    assert_skinned_alike(&[part], &Instances { matrices: &matrices, list, counts: [0; LEVELS] });
+    let (parts, instances) =
+        ([part], [0, 1].map(|place| Instance { root: Affine::IDENTITY, words: [place; 4] }));
+    let on_gpu = skin_on_gpu(&parts, &matrices, Lookup::palettes(2), &instances);
+    assert_alike(&on_gpu, &skin_on_cpu(&parts, matrices.chunks(2).map(<[_]>::to_vec)));
 }
 
 #[test]
 fn culling_hides_nobody_on_screen_and_leaves_the_game_alone() {
     let figure = hoplite::figure().unwrap();
-    let [mut watched, unwatched] = [(); 2].map(|()| battle(&figure, 3000));
+    let [mut watched, unwatched] = [(); 2].map(|()| battle(&figure, 10_000, 400));
     let camera = camera("20,1,20,45,10,30");
-    let counts = watched.pose(&camera, SIZE, u64::MAX).unwrap().soldiers.counts;
+    let levels = watched.pose(&camera, SIZE, u64::MAX).unwrap().levels;
+    let counts = Vec::from_iter(levels.iter().map(|level| level.soldiers.len()));
     assert!(!counts.contains(&0), "every level is in use: {counts:?}");
 
     let crowd = watched.skirmish.soldiers().crowd();
@@ -157,14 +288,15 @@ fn culling_hides_nobody_on_screen_and_leaves_the_game_alone() {
 
 #[test]
 fn palettes_fit_a_small_buffer_as_the_camera_turns() {
-    let mut battle = battle(&hoplite::figure().unwrap(), 500);
+    let mut battle = battle(&hoplite::figure().unwrap(), 500, 500);
     let (mut camera, max_bytes) = (camera("0,1,0,0,12,14"), 20 * 60 * 48 + 100);
     for _ in 0..8 {
         camera.orbit(1.0, 0.0);
         battle.simulate(30).unwrap();
-        let soldiers = battle.pose(&camera, SIZE, max_bytes).unwrap().soldiers;
-        assert_eq!(soldiers.list.len(), 20);
-        assert!(size_of_val(soldiers.matrices) as u64 <= max_bytes);
+        let frame = battle.pose(&camera, SIZE, max_bytes).unwrap();
+        assert_eq!(frame.levels[0].soldiers.len() + frame.levels[1].soldiers.len(), 20);
+        assert!(size_of_val(frame.palettes) as u64 <= max_bytes);
+        assert_eq!(battle.skirmish.world().scene(Pose::Drawn).visible().count(), 20);
     }
 }
 

@@ -80,6 +80,8 @@ pub const CALLS: &[(&str, &str)] = &[
     ("remove_kind", "i"),
     ("add_clip", "if"),
     ("replace_clip", "inf"),
+    ("cull", "nfffff"),
+    ("share", "n"),
 ];
 
 /// The calls that change what a snapshot leaves out.
@@ -235,6 +237,15 @@ impl<'a> Game<'a> {
                 assert_eq!(format!("{hits:?}"), format!("{alone:?}"));
                 Ok(format!("{hits:?}"))
             }
+            "cull" => {
+                // Hysteresis would remember what a snapshot leaves out.
+                let policy = DetailPolicy::new().with_budget(args.index()).with_hysteresis(0.0);
+                let policy = (policy.with_level(args.float(), Detail::FULL))
+                    .with_level(5.0 * args.float(), Detail::every(2))
+                    .with_level(f32::INFINITY, Detail::SHARED);
+                world.cull(&[Camera::all_around(args.vector())], &policy, executor)?;
+                Ok(instances(world))
+            }
             "add_kind" => told(world.add_kind(stage::kind(args.index()))),
             "remove_kind" => told(world.remove_kind(args.kind())),
             "add_clip" | "replace_clip" => {
@@ -294,6 +305,7 @@ impl<'a> Game<'a> {
                 let mount = args.made(&self.characters, Handle::from_bits);
                 told(world.mount(who, mount, SocketId::from_index(args.index())))
             }
+            "share" => told(world.set_detail(who, Detail::SHARED)),
             "dismount" => Ok(world.dismount(who).to_string()),
             "schedule" => {
                 let timer = TimerDef::after(args.number() as u64, 1).with_owner(who);
@@ -395,6 +407,22 @@ fn steer(name: &str, character: &mut Character<'_>, args: &mut Arguments) -> Ans
         _ => return Err("there is no such call".into()),
     }
     Ok(String::new())
+}
+
+/// What a cull has listed. Every shared instance must lie within its table.
+fn instances(world: &Arena) -> String {
+    let mut text = String::new();
+    for kind in world.kinds().iter().filter(|kind| !kind.is_removed()) {
+        for level in kind.instances() {
+            let table = kind.crowd().shared_poses().filter(|_| level.detail().is_shared());
+            for (who, record) in level.characters().iter().zip(level.records()) {
+                let first =
+                    table.map(|table| table.blend(record, 0).expect("its frames are there"));
+                text += &format!("{who:?} {:?} {first:?}", record.root);
+            }
+        }
+    }
+    text
 }
 
 /// A hash of all that is shown.

@@ -66,6 +66,26 @@ impl Channels {
     }
 }
 
+impl TrackGroup {
+    /// Calls `visit` with every key of the channels of one property: the channel's place among
+    /// those, its number, and the value.
+    pub fn each_key_of(&self, property: usize, mut visit: impl FnMut(usize, usize, Quad)) {
+        let is_wanted =
+            |&at: &u32| self.channels[at as usize] as usize % channel::PER_JOINT == property;
+        let picks = Vec::from_iter((0..self.channels.len() as u32).filter(is_wanted));
+        let times = if picks.is_empty() { &[] } else { self.timeline.times() };
+        // Just before a step, a channel has the earlier of its two values.
+        let steps = times.windows(2).filter(|pair| pair[0] == pair[1]).map(|it| it[0].next_down());
+        for time in times.iter().copied().chain(steps) {
+            let mut place = 0;
+            self.span(time).sample_picks(&picks, &mut |channel, value| {
+                visit(place, channel, value);
+                place += 1;
+            });
+        }
+    }
+}
+
 /// An immutable animation for one skeleton, which any number of characters share.
 ///
 /// ```

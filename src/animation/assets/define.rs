@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::blend_space::BlendSpace;
+use super::blend_space::{BlendSpace, ShortLine, WHOLE_LINE};
 use super::clip::Channels;
 use super::extent::Extent;
 use super::ik::Chain;
 use super::layer::Layer;
+use super::motion::RootPath;
 use super::set::{Assets, Playable};
 use super::swing::Swing;
 use super::{
     BlendSpaceDef, Clip, ClipId, CrowdError, EventId, HitBox, HitBoxId, IkDef, IkId, JointMask,
-    JointSetId, LayerDef, LayerId, SocketId, fingerprint,
+    JointSetId, LayerDef, LayerId, SocketId, evenness, fingerprint,
 };
 use crate::math::Affine;
 use crate::rows::set_bits;
@@ -23,15 +24,21 @@ impl Playable {
             clip.root_path.as_ref().map(|path| path.at(extent.start).until(path.at(extent.end)));
         let speed =
             lap.map(|lap| lap.distance() / extent.duration()).filter(|speed| speed.is_finite());
-        let swing = Swing::of_clip(&clip);
+        let steady = |path: &RootPath| path.steady_velocity(extent.start, extent.end);
+        let velocity = clip.root_path.as_ref().and_then(steady);
+        let (swing, unevenness) = (Swing::of_clip(&clip), evenness::of_clip(&clip));
         Self {
             clip,
             extent,
             space: None,
+            short_line: Some(ShortLine::EMPTY),
+            whole_line: Some(0),
             def: None,
             events: Vec::new(),
             speed: speed.unwrap_or(0.0),
+            velocity,
             swing,
+            unevenness,
         }
     }
 }
@@ -43,6 +50,8 @@ impl Assets {
         self.fingerprints.clips.push(clip.fingerprint);
         self.has_root_motion |= clip.root_path.is_some();
         self.clips.push(Playable::of_clip(clip));
+        self.most_uneven_clip =
+            self.most_uneven(self.most_uneven_clip.into_iter().chain([id.index()]));
         Ok(id)
     }
 
@@ -64,8 +73,16 @@ impl Assets {
                 self.summarize_blend_space(space);
             }
         }
+        self.most_uneven_clip = self.most_uneven(0..self.clips.len());
         self.revision += 1;
         Ok(index)
+    }
+
+    fn most_uneven(&self, clips: impl Iterator<Item = usize>) -> Option<usize> {
+        let of = |&clip: &usize| self.clips[clip].unevenness.0;
+        let uneven =
+            clips.filter(|it| self.clips[*it].space.is_none() && of(it) > evenness::ROUNDING);
+        uneven.max_by(|a, b| of(a).total_cmp(&of(b)))
     }
 
     pub fn add_blend_space(&mut self, def: &BlendSpaceDef) -> Result<ClipId, CrowdError> {
@@ -83,7 +100,12 @@ impl Assets {
         let id = self.add_clip(still.into())?;
         let playable = &mut self.clips[id.index()];
         playable.extent = Extent { start: 0.0, end: 1.0 };
-        playable.space = Some(BlendSpace::new(&def, &parameters));
+        playable.short_line =
+            ShortLine::of(playable.space.insert(BlendSpace::new(&def, &parameters)));
+        playable.whole_line = playable
+            .short_line
+            .filter(|_| def.clips.len() <= WHOLE_LINE)
+            .map(|line| line.parameter);
         playable.def = Some(Box::new(def));
         self.summarize_blend_space(id.index());
         Ok(id)
@@ -95,6 +117,8 @@ impl Assets {
         self.fingerprints.clips[index] = fingerprint::of_blend_space(self, def);
         let members = self.clips[index].members().map(|clip| &self.clips[clip.index()].swing);
         self.clips[index].swing = Swing::of_blend(&self.skeleton, &Vec::from_iter(members));
+        let worst = self.most_uneven(self.clips[index].members().map(ClipId::index));
+        self.clips[index].unevenness = worst.map_or((0.0, 0), |clip| self.clips[clip].unevenness);
     }
 
     pub fn add_event(

@@ -48,6 +48,23 @@ pub enum CrowdError {
     #[error("`{name}` is a blend space, and only a clip will do here")]
     #[non_exhaustive]
     NotAClip { name: String },
+    #[error(
+        "{culprit} scales or shears joint `{joint}` unevenly, which a rotation, a translation and one \
+         scale cannot say; choose a layout of matrices"
+    )]
+    #[non_exhaustive]
+    UnevenScale { culprit: String, joint: String },
+    #[error("level {level} reaches {distance}, but must reach at least {nearer}")]
+    #[non_exhaustive]
+    LevelOutOfOrder { level: usize, distance: f32, nearer: f32 },
+    #[error(
+        "camera {camera} has an eye or a plane that is not finite, or a zoom that is not above zero"
+    )]
+    #[non_exhaustive]
+    BadCamera { camera: usize },
+    #[error("shared poses need at least {frames} frames and {bytes} bytes; raise their limits")]
+    #[non_exhaustive]
+    SharedPosesTooLarge { frames: usize, bytes: usize },
     #[error("the base layer has no weight of its own")]
     BaseLayerWeight,
     #[error("the {what} is not finite")]

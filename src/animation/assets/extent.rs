@@ -1,5 +1,7 @@
 //! The times of a clip, and what happens at their ends.
 
+use crate::simd::Real;
+
 /// What happens at either end of a clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,6 +39,14 @@ impl Extent {
     pub fn at_phase(self, phase: f32) -> f32 {
         let time = self.start + (self.end - self.start) * phase;
         if phase < 1.0 && time < self.end { time } else { self.end }
+    }
+
+    /// The same for a phase below 1 in each lane.
+    #[inline(always)]
+    pub fn at_phases<R: Real>(self, phase: R) -> R {
+        let (time, end) =
+            (R::splat(self.start) + R::splat(self.duration()) * phase, R::splat(self.end));
+        time.select_less(end, time, end)
     }
 
     /// The phase of a time within it. A clip with no duration is at phase 0.

@@ -8,6 +8,7 @@ pub(super) mod clip_def;
 mod define;
 mod derive_error;
 mod error;
+pub(super) mod evenness;
 pub(super) mod extent;
 pub(super) mod fingerprint;
 mod hit_box;

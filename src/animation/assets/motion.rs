@@ -1,8 +1,10 @@
 //! Movement that has been taken out of a pose.
 
 use super::timeline::Timeline;
+use crate::math::formula::{sin_cos, translate, turn_in_place};
 use crate::math::{Affine, Quat, Transform, Vec3};
-use crate::simd::{Portable, Quad};
+use crate::rows::Bits;
+use crate::simd::{Lanes, MAX_WIDTH, Portable, Quad, Real};
 
 /// A translation, then a turn about the Y axis where that ends, in a character's model space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,7 +24,7 @@ impl Motion {
     #[inline]
     #[must_use]
     pub fn then(self, next: Self) -> Self {
-        let translation = self.translation + turned(next.translation, self.turn);
+        let translation = self.translation + Vec3::from(turned(next.translation.into(), self.turn));
         Self { translation, turn: self.turn + next.turn }
     }
 
@@ -36,13 +38,23 @@ impl Motion {
     /// root's scale: the cosine of a small turn would round to 1.
     #[inline]
     pub fn apply(self, root: &mut Affine) {
-        let (sin, cos) = if self.turn == 0.0 { (0.0, 1.0) } else { libm::sincosf(self.turn * 0.5) };
-        let (sin, versine) = (2.0 * sin * cos, 2.0 * sin * sin);
-        let by = self.translation;
-        *root = Affine::from_rows(root.rows().map(|[x, y, z, place]| {
-            let moved = place + (x * by.x + y * by.y + z * by.z);
-            [x - (x * versine + z * sin), y, z - (z * versine - x * sin), moved]
-        }));
+        let mut rows = *root.rows();
+        translate(&mut rows, self.translation.into());
+        if self.turn != 0.0 {
+            turn_in_place(&mut rows, self.turn);
+        }
+        *root = Affine::from_rows(rows);
+    }
+
+    /// Its translation, and then its turn.
+    #[inline(always)]
+    pub(crate) fn to_quad(self) -> Quad {
+        [self.translation.x, self.translation.y, self.translation.z, self.turn]
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_quad([x, y, z, turn]: Quad) -> Self {
+        Self { translation: Vec3::new(x, y, z), turn }
     }
 
     /// How far it goes over the ground.
@@ -51,16 +63,10 @@ impl Motion {
         (x * x + z * z).sqrt()
     }
 
-    pub(crate) fn is_finite(self) -> bool {
-        let Self { translation: Vec3 { x, y, z }, turn } = self;
-        x.is_finite() & y.is_finite() & z.is_finite() & turn.is_finite()
-    }
-
     /// What takes a character from the end of this to the end of `to`.
     #[inline]
     pub(crate) fn until(self, to: Self) -> Self {
-        let translation = turned(to.translation - self.translation, -self.turn);
-        Self { translation, turn: to.turn - self.turn }
+        Self::from_quad(until(self.to_quad(), to.to_quad(), self.turn != 0.0))
     }
 
     /// This, `times` over. It takes time in proportion to their logarithm.
@@ -74,22 +80,20 @@ impl Motion {
         }
         total
     }
-
-    /// Adds a share of another.
-    #[inline]
-    pub(crate) fn add_share(&mut self, other: Self, share: f32) {
-        self.translation += other.translation * share;
-        self.turn += other.turn * share;
-    }
 }
 
-#[inline]
-fn turned(vector: Vec3, turn: f32) -> Vec3 {
-    if turn == 0.0 {
-        return vector;
-    }
-    let (sin, cos) = libm::sincosf(turn);
-    Vec3::new(vector.x * cos + vector.z * sin, vector.y, vector.z * cos - vector.x * sin)
+/// [`Motion::until`], of motions as quads. `turns` may be false if `from` has no turn in any lane.
+#[inline(always)]
+pub(crate) fn until<R: Real>(from: [R; 4], to: [R; 4], turns: bool) -> [R; 4] {
+    let way = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
+    let [x, y, z] = if turns { turned(way, R::splat(0.0) - from[3]) } else { way };
+    [x, y, z, to[3] - from[3]]
+}
+
+#[inline(always)]
+fn turned<R: Real>([x, y, z]: [R; 3], turn: R) -> [R; 3] {
+    let (sin, cos) = sin_cos(turn);
+    [x * cos + z * sin, y, z * cos - x * sin]
 }
 
 /// Where a clip takes its character. Between keys, each float is linear.
@@ -110,11 +114,10 @@ struct Key {
 impl RootPath {
     /// One key for each time; the times are as [`Timeline::new`] wants them.
     pub fn new(times: Vec<f32>, keys: Vec<Motion>) -> Self {
-        let quad = |Motion { translation: Vec3 { x, y, z }, turn }| [x, y, z, turn];
         let key = |index: usize| {
             let next = (index + 1).min(keys.len() - 1);
             let (value, ahead, span) =
-                (quad(keys[index]), quad(keys[next]), times[next] - times[index]);
+                (keys[index].to_quad(), keys[next].to_quad(), times[next] - times[index]);
             // The last key, and the first of a jump, lead nowhere.
             let slope = [0, 1, 2, 3].map(|i| (ahead[i] - value[i]) / span);
             Key {
@@ -129,7 +132,7 @@ impl RootPath {
 
     /// The same times, with other keys.
     pub fn map(&self, change: impl Fn(Motion) -> Motion) -> Self {
-        let keys = self.keys.iter().map(|key| change(motion(key.value)));
+        let keys = self.keys.iter().map(|key| change(Motion::from_quad(key.value)));
         Self::new(self.timeline.times().to_vec(), keys.collect())
     }
 
@@ -137,16 +140,38 @@ impl RootPath {
         self.timeline.heap_bytes() + self.keys.capacity() * size_of::<Key>()
     }
 
+    /// Its velocity, if it keeps to one from `start` to `end`, but for rounding, and never turns.
+    pub fn steady_velocity(&self, start: f32, end: f32) -> Option<Vec3> {
+        let (first, last) = (self.at(start).translation, self.at(end).translation);
+        let velocity = (last - first) / (end - start);
+        let rounding =
+            4.0 * f32::EPSILON * first.abs().max_by_component(last.abs()).component_max();
+        let is_on_line = |key: &Key| {
+            let Motion { translation, turn } = Motion::from_quad(key.value);
+            let off = (first + velocity * (key.time - start) - translation).abs();
+            turn == 0.0 && off.as_array().iter().all(|&it| it <= rounding)
+        };
+        self.keys.iter().all(is_on_line).then_some(velocity)
+    }
+
+    /// [`RootPath::at`] for a time in each of some lanes. The others get no motion.
+    #[inline(always)]
+    pub fn at_lanes<L: Lanes>(&self, times: L, lanes: u64) -> [L; 4] {
+        let (mut values, times) = ([[0.0; 4]; MAX_WIDTH], times.opaque());
+        for lane in Bits(lanes).map(|lane| lane % L::WIDTH) {
+            values[lane] = self.at(times.lanes()[lane]).to_quad();
+        }
+        L::gather_lanes(
+            #[inline(always)]
+            |lane| values[lane],
+        )
+    }
+
     /// `time` is finite.
     #[inline(always)]
     pub fn at(&self, time: f32) -> Motion {
         let key = &self.keys[self.timeline.key_before(time)];
         let since = if time > key.time { time - key.time } else { 0.0 };
-        motion((Portable::new(key.value) + Portable::new(key.slope) * since).to_array())
+        Motion::from_quad((Portable::new(key.value) + Portable::new(key.slope) * since).to_array())
     }
-}
-
-#[inline(always)]
-fn motion([x, y, z, turn]: Quad) -> Motion {
-    Motion { translation: Vec3::new(x, y, z), turn }
 }

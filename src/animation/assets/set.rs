@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::blend_space::BlendSpace;
+use super::blend_space::{BlendSpace, ShortLine};
+use super::evenness::Evenness;
 use super::extent::Extent;
 use super::fingerprint::Fingerprints;
 use super::ik::Chain;
@@ -14,13 +15,16 @@ use super::{
     ParameterId, PartId, Skeleton, SocketId, Wrap,
 };
 use crate::heap::{flat, nested};
-use crate::math::Affine;
+use crate::math::{Affine, Vec3};
 
 /// A crowd and its clones share one. Adding to a crowd that shares it makes a new one.
 #[derive(Clone, Debug)]
 pub(crate) struct Assets {
     pub skeleton: Arc<Skeleton>,
+    pub evenness: Evenness,
     pub clips: Vec<Playable>,
+    /// The index of the clip that scales most unevenly, if any does by more than rounding.
+    pub most_uneven_clip: Option<usize>,
     /// Those above the base.
     pub layers: Vec<Layer>,
     pub chains: Vec<Chain>,
@@ -63,22 +67,24 @@ pub(crate) struct Playable {
     pub clip: Arc<Clip>,
     pub extent: Extent,
     pub space: Option<BlendSpace>,
+    /// The same in short, unless it is a plane or a long line.
+    pub short_line: Option<ShortLine>,
+    /// The index of its parameter, if it is a line of few clips. For a clip it is 0.
+    pub whole_line: Option<usize>,
     /// What a blend space was made from.
     pub def: Option<Box<BlendSpaceDef>>,
     /// By ascending time.
     pub events: Vec<(f32, EventId)>,
     /// How fast its root motion goes over the ground, on average over a lap.
     pub speed: f32,
+    /// That of its root motion, if that is steady and never turns.
+    pub velocity: Option<Vec3>,
     pub swing: Swing,
+    /// The most by which it scales a joint unevenly, and that joint.
+    pub unevenness: (f32, usize),
 }
 
 impl Playable {
-    /// Whether playing it does nothing but move its time on.
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.space.is_none() && self.events.is_empty() && self.clip.root_path.is_none()
-    }
-
     /// The clips of a blend space.
     pub fn members(&self) -> impl Iterator<Item = ClipId> {
         self.def.iter().flat_map(|def| &def.clips).map(|&(_, clip)| clip)
@@ -102,8 +108,10 @@ impl Assets {
         Self {
             joint_sets: vec![vec![!0; skeleton.joint_count().div_ceil(64)]],
             fingerprints: Fingerprints::new(&skeleton),
+            evenness: Evenness::of_skeleton(&skeleton),
             skeleton,
             clips: Vec::new(),
+            most_uneven_clip: None,
             layers: Vec::new(),
             chains: Vec::new(),
             sockets: Vec::new(),
@@ -154,6 +162,7 @@ impl Assets {
             + flat(&self.sockets)
             + flat(&self.hit_boxes)
             + nested(&self.joint_sets, flat)
+            + self.evenness.heap_bytes()
             + self.fingerprints.heap_bytes()
             + names
     }

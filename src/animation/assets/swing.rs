@@ -2,6 +2,8 @@
 //!
 //! Two clips whose ranges are never half a turn apart can always be blended along the shorter arc.
 
+use std::f32::consts::FRAC_PI_2;
+
 use super::clip::channel::{PER_JOINT, ROTATION};
 use super::{Clip, Skeleton};
 use crate::heap::flat;
@@ -12,25 +14,38 @@ use crate::simd::Quad;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Swing(Vec<(usize, Range)>);
 
-/// A box of quaternions, whose center is in the hemisphere of the rest rotation.
+/// Quaternions, held by a box and by a cone. Each is the tighter for some joints.
 #[derive(Clone, Copy, Debug)]
 struct Range {
+    /// The box's center is in the hemisphere of the rest rotation, and is on the cone's axis.
     min: Quad,
     max: Quad,
+    /// From that axis to the cone's side, in radians.
+    spread: f32,
 }
 
 impl Range {
     fn at(rotation: Quad) -> Self {
-        Self { min: rotation, max: rotation }
+        Self { min: rotation, max: rotation, spread: 0.0 }
     }
 
-    fn union(self, other: Self) -> Self {
+    /// Its cone is still to be widened.
+    fn box_with(self, other: Self) -> Self {
         let min = [0, 1, 2, 3].map(|i| self.min[i].min(other.min[i]));
-        Self { min, max: [0, 1, 2, 3].map(|i| self.max[i].max(other.max[i])) }
+        Self { min, max: [0, 1, 2, 3].map(|i| self.max[i].max(other.max[i])), spread: 0.0 }
+    }
+
+    fn axis(self) -> Quad {
+        [0, 1, 2, 3].map(|i| self.min[i] + self.max[i])
+    }
+
+    /// No quaternion of `other` is at a greater angle to this one's axis.
+    fn angle_to(self, other: Self) -> f32 {
+        libm::acosf(cosine(self.axis(), other.axis())) + other.spread
     }
 
     fn towards(self, rest: Quad) -> Self {
-        let opposite = Self { min: self.max.map(|it| -it), max: self.min.map(|it| -it) };
+        let opposite = Self { min: self.max.map(|it| -it), max: self.min.map(|it| -it), ..self };
         if dot(&self.min, &rest) + dot(&self.max, &rest) < 0.0 { opposite } else { self }
     }
 
@@ -51,23 +66,19 @@ impl Swing {
         let mut ranges =
             Vec::from_iter(constants.map(|&(at, value)| (at as usize, Range::at(value))));
         for group in &clip.joints.groups {
-            let is_rotation =
-                |&at: &u32| group.channels[at as usize] as usize % PER_JOINT == ROTATION;
-            let picks = Vec::from_iter((0..group.channels.len() as u32).filter(is_rotation));
             let first = ranges.len();
-            let times = group.timeline.times();
-            // Just before a step, a channel has the earlier of its two values.
-            let steps =
-                times.windows(2).filter(|pair| pair[0] == pair[1]).map(|it| it[0].next_down());
-            for time in times.iter().copied().chain(steps) {
-                let mut next = first..;
-                group.span(time).sample_picks(&picks, &mut |channel, value| match next
-                    .next()
-                    .and_then(|at| ranges.get_mut(at))
-                {
-                    Some((_, range)) => *range = range.union(Range::at(value)),
+            group.each_key_of(ROTATION, |place, channel, value| {
+                match ranges.get_mut(first + place) {
+                    Some((_, range)) => *range = range.box_with(Range::at(value)),
                     None => ranges.push((channel, Range::at(value))),
-                });
+                }
+            });
+            let mut cosines = vec![1f32; ranges.len() - first];
+            group.each_key_of(ROTATION, |place, _, value| {
+                cosines[place] = cosines[place].min(cosine(ranges[first + place].1.axis(), value));
+            });
+            for ((_, range), cosine) in ranges[first..].iter_mut().zip(cosines) {
+                range.spread = libm::acosf(cosine);
             }
         }
         ranges.retain(|(channel, _)| channel % PER_JOINT == ROTATION);
@@ -83,21 +94,31 @@ impl Swing {
         let mut joints = Vec::from_iter(members.iter().flat_map(|swing| swing.joints()));
         joints.sort_unstable();
         joints.dedup();
-        let range = |joint| members.iter().map(|it| it.range(skeleton, joint)).reduce(Range::union);
+        let range = |joint| {
+            let ranges = members.iter().map(|it| it.range(skeleton, joint));
+            let all = ranges.clone().reduce(Range::box_with)?;
+            Some(Range { spread: ranges.map(|it| all.angle_to(it)).fold(0.0, f32::max), ..all })
+        };
         Self(joints.into_iter().filter_map(|joint| Some((joint, range(joint)?))).collect())
     }
 
-    /// The joints at which this and another may be half a turn apart. Some may come twice.
+    /// The joints at which this and another may be half a turn apart.
     pub fn opposed<'a>(
         &'a self,
         other: &'a Self,
         skeleton: &'a Skeleton,
     ) -> impl Iterator<Item = usize> + 'a {
-        /// Covers rounding.
-        const MARGIN: f32 = 1e-3;
-        self.joints().chain(other.joints()).filter(move |&joint| {
-            self.range(skeleton, joint).least_dot(other.range(skeleton, joint)) <= MARGIN
+        /// It covers rounding, in a dot product and in radians.
+        const MARGIN: f32 = 5e-3;
+        let only_other = other.joints().filter(|&joint| self.find(joint).is_none());
+        self.joints().chain(only_other).filter(move |&joint| {
+            let (own, other) = (self.range(skeleton, joint), other.range(skeleton, joint));
+            own.least_dot(other) <= MARGIN && own.angle_to(other) + own.spread >= FRAC_PI_2 - MARGIN
         })
+    }
+
+    fn find(&self, joint: usize) -> Option<Range> {
+        self.0.binary_search_by_key(&joint, |&(joint, _)| joint).ok().map(|at| self.0[at].1)
     }
 
     fn joints(&self) -> impl Iterator<Item = usize> {
@@ -105,8 +126,7 @@ impl Swing {
     }
 
     fn range(&self, skeleton: &Skeleton, joint: usize) -> Range {
-        let found = self.0.binary_search_by_key(&joint, |&(joint, _)| joint);
-        found.map_or_else(|_| Range::at(rest(skeleton, joint)), |at| self.0[at].1)
+        self.find(joint).unwrap_or_else(|| Range::at(rest(skeleton, joint)))
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -116,6 +136,12 @@ impl Swing {
 
 /// The rest pose's, which turns no joint.
 pub(crate) static AT_REST: Swing = Swing(Vec::new());
+
+/// Of the angle between two quaternions. It is -1 if one is zero.
+fn cosine(a: Quad, b: Quad) -> f32 {
+    let cosine = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();
+    if cosine > -1.0 { cosine.min(1.0) } else { -1.0 }
+}
 
 fn rest(skeleton: &Skeleton, joint: usize) -> Quad {
     skeleton.rest_pose()[joint].rotation.to_array()

@@ -1,5 +1,7 @@
 //! Finding the keys around a time.
 
+use crate::simd::{Lanes, MAX_WIDTH};
+
 /// Key times, with a table that finds the pair around any time without a search from the start.
 #[derive(Clone, Debug)]
 pub(crate) struct Timeline {
@@ -49,7 +51,10 @@ impl Timeline {
     /// Never decreases as `time` grows, which is all that the table relies on.
     #[inline(always)]
     fn slice(&self, time: f32) -> usize {
-        let slice = ((time - self.times[0]) * self.slices_per_second) as u32;
+        /// Adding it leaves the nearest whole number in a float's low bits, which is quicker than a cast.
+        const BIG: f32 = (1 << 23) as f32;
+        let place = (time - self.times[0]) * self.slices_per_second;
+        let slice = (if place > 0.0 { place } else { 0.0 } + BIG).to_bits() - BIG.to_bits();
         (slice as usize).min(self.slice_keys.len() - 2)
     }
 
@@ -60,6 +65,22 @@ impl Timeline {
         let key = self.key_before(time);
         let t = (time - self.times[key]) / (self.times[key + 1] - self.times[key]);
         (key, (key + 1).min(self.times().len() - 1), if t > 0.0 { t } else { 0.0 })
+    }
+
+    /// For a finite time in each lane: the keys before them, and how far each is towards the next. The bits are
+    /// those of [`Timeline::locate`].
+    #[inline(always)]
+    pub fn locate_lanes<L: Lanes>(&self, times: &[f32; MAX_WIDTH]) -> ([usize; MAX_WIDTH], L) {
+        let (mut keys, mut ends) = ([0; MAX_WIDTH], [[0.0; 2]; MAX_WIDTH]);
+        for lane in 0..L::WIDTH {
+            keys[lane] = self.key_before(times[lane]);
+            ends[lane] = [self.times[keys[lane]], self.times[keys[lane] + 1]];
+        }
+        let [from, to, ..] = L::gather_lanes(
+            #[inline(always)]
+            |lane| [ends[lane][0], ends[lane][1], 0.0, 0.0],
+        );
+        (keys, L::splat(0.0).greater((L::load(times) - from) / (to - from)))
     }
 
     /// The last key at or before a finite time, or else the first.

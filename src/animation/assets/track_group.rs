@@ -64,9 +64,14 @@ impl PackedChannels {
         let masks = load(bytemuck::cast_slice(&self.masks), first);
         let from = words::<W>(from, windows).masked_integer(masks);
         let to = words::<W>(to, windows).masked_integer(masks);
-        // Scaling each term leaves fewer steps to wait for than scaling a lerp does.
-        (load::<W>(&self.bases, first) + from * scales) + (to - from) * (scales * t)
+        unpacked([from, to], [load(&self.bases, first), scales], t)
     }
+}
+
+/// Scaling each term leaves fewer steps to wait for than scaling a lerp does.
+#[inline(always)]
+fn unpacked<W: Lanes>([from, to]: [W; 2], [base, scale]: [W; 2], t: W) -> W {
+    (base + from * scale) + (to - from) * (scale * t)
 }
 
 /// A group's keys before and after some time.
@@ -84,6 +89,77 @@ impl TrackGroup {
     pub fn span(&self, time: f32) -> Span<'_> {
         let (from, to, t) = self.timeline.locate(time);
         Span { group: self, from, to, t }
+    }
+
+    /// Samples the channels at some positions for a finite time in each lane, with the bits of
+    /// [`Span::sample`]. `put` gets each one's components.
+    #[inline(always)]
+    pub fn sample_lanes<L: Lanes>(
+        &self,
+        times: &[f32; MAX_WIDTH],
+        picks: &[u32],
+        mut put: impl FnMut(usize, [L; 4]),
+    ) {
+        let (keys, t) = self.timeline.locate_lanes::<L>(times);
+        let (count, last) = (self.channels.len(), self.timeline.times().len() - 1);
+        match &self.keys {
+            Keys::Floats(quads) => {
+                let mut pairs = [[&quads[..count]; 2]; MAX_WIDTH];
+                for lane in 0..L::WIDTH {
+                    let (from, to) = (keys[lane] * count, (keys[lane] + 1).min(last) * count);
+                    pairs[lane] = [&quads[from..][..count], &quads[to..][..count]];
+                }
+                let t = L::transpose_quads([t; 4]);
+                for at in picks.iter().map(|&at| at as usize) {
+                    let (channel, mut values) = (self.channels[at], t);
+                    for vector in 0..4 {
+                        let from = L::from_quads(
+                            #[inline(always)]
+                            |quad| pairs[4 * quad + vector][0][at],
+                        );
+                        let to = L::from_quads(
+                            #[inline(always)]
+                            |quad| pairs[4 * quad + vector][1][at],
+                        );
+                        values[vector] = lerp(from, to, t[vector]);
+                    }
+                    put(channel as usize, L::transpose_quads(values));
+                }
+            }
+            Keys::Packed(Packed { bytes, stride, blocks }) => {
+                let reach = stride + Packed::WINDOW;
+                let mut pairs = [[&bytes[..reach]; 2]; MAX_WIDTH];
+                for lane in 0..L::WIDTH {
+                    let (from, to) = (keys[lane] * stride, (keys[lane] + 1).min(last) * stride);
+                    pairs[lane] = [&bytes[from..][..reach], &bytes[to..][..reach]];
+                }
+                for at in picks.iter().map(|&at| at as usize) {
+                    let (block, at) =
+                        (&blocks[at / PackedChannels::CHANNELS], at % PackedChannels::CHANNELS);
+                    let start = block.windows[at] as usize;
+                    let words = L::gather_lanes(
+                        #[inline(always)]
+                        |lane| {
+                            let [from, to] = pairs[lane];
+                            bytemuck::cast([window(from, start), window(to, start)])
+                        },
+                    );
+                    let mut values = words;
+                    for i in 0..4 {
+                        let (mask, scale) = (
+                            L::splat(f32::from_bits(block.masks[at][i])),
+                            L::splat(block.scales[at][i]),
+                        );
+                        let (from, to) = (
+                            words[i % 2].masked_integer(mask),
+                            words[2 + i % 2].masked_integer(mask),
+                        );
+                        values[i] = unpacked([from, to], [L::splat(block.bases[at][i]), scale], t);
+                    }
+                    put(block.channels[at] as usize, values);
+                }
+            }
+        }
     }
 
     /// The channels that `place` keeps, under the numbers that it gives them and with their values
@@ -242,13 +318,16 @@ fn load<W: Lanes>(quads: &[Quad], first: usize) -> W {
 fn words<W: Lanes>(key: &[u8], windows: &[u32]) -> W {
     W::from_quads(
         #[inline(always)]
-        |quad| {
-            let start = windows[quad] as usize;
-            let window: u64 = bytemuck::pod_read_unaligned(&key[start..start + Packed::WINDOW]);
-            let [a, b, c, d]: [u32; 4] = bytemuck::cast([window; 2]);
-            bytemuck::cast([u32::from_le(a), u32::from_le(b), u32::from_le(c), u32::from_le(d)])
-        },
+        |quad| bytemuck::cast([window(key, windows[quad] as usize); 2]),
     )
+}
+
+/// Its two words, with the first at the lower address.
+#[inline(always)]
+fn window(key: &[u8], start: usize) -> u64 {
+    let window: u64 = bytemuck::pod_read_unaligned(&key[start..start + Packed::WINDOW]);
+    let [first, second]: [u32; 2] = bytemuck::cast(window);
+    bytemuck::cast([u32::from_le(first), u32::from_le(second)])
 }
 
 #[cfg(test)]

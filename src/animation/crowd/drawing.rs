@@ -3,8 +3,10 @@
 use super::Crowd;
 use crate::animation::assets::CrowdError;
 use crate::animation::assets::blend::unit_weight;
+use crate::animation::assets::evenness::INVISIBLE;
+use crate::animation::assets::set::Assets;
 use crate::animation::pose::{
-    Job, Matrices, Outputs, PaletteOptions, Placement, SocketBits, collapse_parts, morphs,
+    Job, Layout, Matrices, Outputs, PaletteOptions, Placement, SocketBits, collapse_parts, morphs,
 };
 use crate::animation::view::Detail;
 use crate::rows::{Bits, set_bits};
@@ -14,8 +16,8 @@ use crate::{Executor, Handle, LengthError, StaleHandle};
 /// Whose matrices are written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Whom {
-    /// Those whose turn it is.
-    Due,
+    /// Those whose turn it is, and those whose matrices have changed in so many earlier writes.
+    Due { earlier: usize },
     /// All that are not hidden.
     Shown,
 }
@@ -25,7 +27,7 @@ impl Crowd {
     /// The floats of one character's matrices.
     ///
     /// # Errors
-    /// The options name a skin that the skeleton lacks.
+    /// The options name a skin that the skeleton lacks, or a layout that cannot hold its scales.
     pub fn palette_stride(&self, options: &PaletteOptions) -> Result<usize, CrowdError> {
         let skins = self.skeleton().skins();
         let of_skins = || skins.iter().map(|skin| skin.joints().len()).sum();
@@ -37,13 +39,33 @@ impl Crowd {
                 skins[CrowdError::check_index("skin", skin, skins.len())?].joints().len()
             }
         };
+        if options.layout == Layout::Similarity {
+            self.check_evenness(options.matrices)?;
+        }
         Ok(matrices * options.layout.floats())
+    }
+
+    fn check_evenness(&self, matrices: Matrices) -> Result<(), CrowdError> {
+        let Assets { evenness, clips, most_uneven_clip, skeleton, .. } = &*self.assets;
+        let at_rest = match matrices {
+            Matrices::Skin(_) | Matrices::AllSkins => evenness.in_skins,
+            Matrices::SkinsAndParts => evenness.in_skins.or(evenness.in_parts),
+            Matrices::Joints => evenness.in_joints,
+        };
+        let clip =
+            most_uneven_clip.map(|clip| &clips[clip]).filter(|it| it.unevenness.0 > INVISIBLE);
+        let (culprit, joint) = match (at_rest, clip) {
+            (Some(joint), _) => ("the skeleton".to_owned(), joint),
+            (_, Some(it)) => (format!("clip `{}`", it.clip.name()), it.unevenness.1),
+            _ => return Ok(()),
+        };
+        Err(CrowdError::UnevenScale { culprit, joint: skeleton.names()[joint].clone() })
     }
 
     /// The floats that an output buffer needs at least: a stride for each place, free or not.
     ///
     /// # Errors
-    /// The options name a skin that the skeleton lacks.
+    /// The options name a skin that the skeleton lacks, or a layout that cannot hold its scales.
     pub fn palette_len(&self, options: &PaletteOptions) -> Result<usize, CrowdError> {
         let places = match options.placement {
             Placement::ByRow => self.rows.row_count(),
@@ -54,6 +76,11 @@ impl Crowd {
 
     pub(super) fn shown_count(&self) -> usize {
         self.rows.alive_count() - self.view.details.hidden
+    }
+
+    /// A bit for each row that has a palette.
+    pub(crate) fn shown(&self) -> impl Iterator<Item = u64> {
+        self.view.details.shown(self.rows.alive_mask())
     }
 
     /// How many strides into the output a character's matrices were put by the latest write with
@@ -88,21 +115,37 @@ impl Crowd {
     /// threads or a new definition.
     ///
     /// # Errors
-    /// The options name a skin that the skeleton lacks, or the buffer is [too short](Crowd::palette_len).
+    /// As for [`Crowd::palette_stride`], or the buffer is [too short](Crowd::palette_len).
     pub fn write_palettes(
         &mut self,
         options: &PaletteOptions,
         palettes: &mut [f32],
         executor: &Executor,
     ) -> Result<(), CrowdError> {
-        self.pose(Whom::Due, options, palettes, 0, executor)
+        self.write_aged_palettes(1, options, palettes, executor)
+    }
+
+    /// [`Crowd::write_palettes`] into a buffer that was last written `age` writes ago: 2 for each of two
+    /// that take turns. Those who skip frames are written only if the buffer lacks their latest matrices.
+    /// An `age` of 0 stands for a new buffer, in which everyone is written.
+    ///
+    /// # Errors
+    /// As for [`Crowd::write_palettes`].
+    pub fn write_aged_palettes(
+        &mut self,
+        age: usize,
+        options: &PaletteOptions,
+        palettes: &mut [f32],
+        executor: &Executor,
+    ) -> Result<(), CrowdError> {
+        self.pose(Whom::Due { earlier: age.wrapping_sub(1) }, options, palettes, 0, executor)
     }
 
     /// Writes the matrices of every character that is not hidden, such as into a new buffer. One
     /// that skips frames gets exactly those that it was last posed with.
     ///
     /// # Errors
-    /// The options name a skin that the skeleton lacks, or the buffer is [too short](Crowd::palette_len).
+    /// As for [`Crowd::palette_stride`], or the buffer is [too short](Crowd::palette_len).
     pub fn rewrite_palettes(
         &mut self,
         options: &PaletteOptions,
@@ -124,7 +167,7 @@ impl Crowd {
         let (len, stride) = (self.palette_len(options)?, self.palette_stride(options)?);
         LengthError::at_least("palettes", len, palettes.len())?;
         let Self { assets, rows, states, view, palette_sockets, scratch, .. } = self;
-        if whom == Whom::Due {
+        if whom != Whom::Shown {
             view.remember_due(states);
         }
         let packed = options.placement == Placement::Packed;
@@ -137,7 +180,11 @@ impl Crowd {
             let row = if packed { view.packing.rows[place]? as usize } else { place };
             let level = view.details.level(row);
             let is_posed = match whom {
-                Whom::Due => level.has_turn(),
+                Whom::Due { earlier: 0 } => level.has_turn(),
+                Whom::Due { earlier } => {
+                    level.has_turn()
+                        || level.detail.interval() > 1 && usize::from(level.age) <= earlier
+                }
                 Whom::Shown => level.detail.interval() > 0,
             };
             is_posed.then(|| view.drawn(assets, states, row))
@@ -164,6 +211,9 @@ impl Crowd {
                     &mut palettes[place * stride..][..stride],
                 );
             }
+        }
+        if whom != Whom::Shown {
+            self.view.details.age();
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! A crowd: the front that joins assets, playback, posing, queries and the view.
 
+mod culling;
 mod define;
 mod drawing;
 mod names;
@@ -10,6 +11,7 @@ mod rays;
 
 use std::sync::Arc;
 
+pub(crate) use self::culling::Budget;
 pub use self::names::CrowdNames;
 use self::palette_sockets::PaletteSockets;
 pub(crate) use self::persist::SavedCrowd;
@@ -70,6 +72,7 @@ pub struct Crowd {
     advancer: Advancer,
     history: History,
     view: View,
+    budget: Budget,
     palette_sockets: PaletteSockets,
     scratch: Pool<Scratch>,
 }
@@ -109,6 +112,7 @@ impl Crowd {
             advancer: Advancer::default(),
             history: History::default(),
             view: View::default(),
+            budget: Budget::default(),
             palette_sockets: PaletteSockets::default(),
             scratch: Pool::default(),
         };
@@ -299,13 +303,14 @@ impl Crowd {
             advancer,
             history,
             view,
+            budget,
             palette_sockets,
             scratch,
         } = self;
         let definitions = assets.heap_bytes() + size_of::<([usize; 2], Assets)>();
         (definitions / Arc::strong_count(assets) + bounds.heap_bytes())
             + (rows.heap_share() + states.heap_bytes() + history.heap_bytes() + view.heap_bytes())
-            + (advancer.heap_bytes() + palette_sockets.heap_bytes())
+            + (advancer.heap_bytes() + palette_sockets.heap_bytes() + budget.heap_bytes())
             + scratch.heap_bytes(Scratch::heap_bytes)
     }
 

@@ -44,6 +44,7 @@ impl Crowd {
     /// Writes the palettes that are due, and prepares for [`Crowd::write_palette_sockets`].
     pub(crate) fn write_palettes_and_sockets(
         &mut self,
+        age: usize,
         options: &PaletteOptions,
         palettes: &mut [f32],
         executor: &Executor,
@@ -53,7 +54,13 @@ impl Crowd {
         let wanted = std::mem::take(&mut own.wanted);
         own.sockets = if is_possible { wanted } else { 0 };
         own.packed = options.placement == Placement::Packed;
-        self.pose(Whom::Due, options, palettes, self.palette_sockets.sockets, executor)
+        self.pose(
+            Whom::Due { earlier: age.wrapping_sub(1) },
+            options,
+            palettes,
+            self.palette_sockets.sockets,
+            executor,
+        )
     }
 
     /// Writes a socket's transform in the drawn pose of some characters, none of whom has changed
@@ -70,7 +77,10 @@ impl Crowd {
             (SocketBits::checked_shl(1, index as u32).unwrap_or(0), self.shown_count());
         let PaletteSockets { sockets, wanted, packed, worlds: found } = &mut self.palette_sockets;
         let is_found = *sockets & bit != 0;
-        if characters.len() * if is_found { UNTIL_PART } else { FROM_PART } >= shown {
+        // One that needs matrices would change the bits of a palette that does not.
+        let (evenness, joint) = (&self.assets.evenness, self.assets.sockets[index].0);
+        let fits = evenness.reaches[joint] || !evenness.reaches_skins;
+        if fits && characters.len() * if is_found { UNTIL_PART } else { FROM_PART } >= shown {
             *wanted |= bit;
         }
         if !is_found {

@@ -12,6 +12,7 @@ use crate::animation::playback::columns::{Reading, Saving};
 use crate::animation::playback::owners::Owners;
 use crate::animation::playback::states::SavedStates;
 use crate::animation::query::history::persist::SavedHistory;
+use crate::animation::view::Instances;
 use crate::animation::view::persist::SavedDetails;
 use crate::snapshot::{Fit, Persist, Section, SnapshotError, Writer};
 
@@ -96,6 +97,8 @@ impl Crowd {
         self.view.details.clear();
         self.view.interpolation.suspend();
         self.view.packing.clear();
+        self.view.culling.clear();
+        self.view.instances.iter_mut().for_each(Instances::clear);
         self.history.clear();
     }
 }

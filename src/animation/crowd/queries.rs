@@ -5,6 +5,7 @@ use crate::animation::assets::{CrowdError, SocketId};
 use crate::animation::pose::{Job, Layout, Matrices, Outputs, PoseRequest, Space};
 use crate::math::{Aabb, Affine};
 use crate::rows::has_bit;
+use crate::simd::StandardFloats;
 use crate::{Executor, Handle, LengthError, StaleHandle};
 
 /// Which of a character's poses a query is about. They differ by its level of detail, and by
@@ -96,6 +97,16 @@ impl Crowd {
         let outputs = Outputs::Socket(self.assets.socket_names.index(socket)?);
         let request = |place| Some(self.request(pose, row_at(place)?));
         self.write_worlds(outputs, (places, &request), worlds, executor);
+        if pose == Pose::Drawn && self.view.roots_follow && self.skips_frames() {
+            let _floats = StandardFloats::enter();
+            for (place, world) in worlds.iter_mut().enumerate() {
+                let row =
+                    row_at(place).filter(|_| places.is_none_or(|places| has_bit(places, place)));
+                *world = row
+                    .and_then(|row| self.view.drift(&self.states, row))
+                    .map_or(*world, |drift| drift * *world);
+            }
+        }
         Ok(())
     }
 
@@ -158,6 +169,11 @@ impl Crowd {
             let shown = |place| Some(self.request(pose, row(place)?));
             self.bounds.enclose(assets, (poser, bounds), shown, boxes, executor);
             if pose == Pose::Drawn && self.skips_frames() {
+                let _floats = StandardFloats::enter();
+                for (place, bounds) in boxes.iter_mut().enumerate() {
+                    let drift = row(place).and_then(|row| self.view.drift(&self.states, row));
+                    *bounds = drift.map_or(*bounds, |drift| bounds.transformed(&drift));
+                }
                 let coming = |place| self.view.coming(assets, &self.states, row(place)?);
                 self.bounds.enclose(assets, (poser, bounds), coming, boxes, executor);
             }

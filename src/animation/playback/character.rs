@@ -152,7 +152,7 @@ impl<'a> Character<'a> {
         seconds: f32,
     ) -> Result<(), CrowdError> {
         let upper = self.upper(layer)?.ok_or(CrowdError::BaseLayerWeight)?;
-        self.states.layers.row_mut(self.row)[upper].weight.aim(weight, seconds);
+        self.layer_mut(upper).weight.aim(weight, seconds);
         Ok(())
     }
 
@@ -282,9 +282,15 @@ impl<'a> Character<'a> {
     }
 
     #[inline(always)]
+    fn layer_mut(&mut self, upper: usize) -> &mut LayerState {
+        self.states.settled.cells[self.row] = false;
+        &mut self.states.layers.row_mut(self.row)[upper]
+    }
+
+    #[inline(always)]
     fn playback_mut(&mut self, layer: LayerId) -> Result<&mut Playback, CrowdError> {
         Ok(match self.upper(layer)? {
-            Some(upper) => &mut self.states.layers.row_mut(self.row)[upper].playback,
+            Some(upper) => &mut self.layer_mut(upper).playback,
             None => &mut self.states.playbacks.cells[self.row],
         })
     }
@@ -296,7 +302,9 @@ impl<'a> Character<'a> {
 
     #[inline(always)]
     fn goal_state_mut(&mut self, chain: IkId) -> Result<&mut GoalState, CrowdError> {
-        Ok(&mut self.states.goals.row_mut(self.row)[self.assets.chain_names.index(chain)?])
+        let chain = self.assets.chain_names.index(chain)?;
+        self.states.settled.cells[self.row] = false;
+        Ok(&mut self.states.goals.row_mut(self.row)[chain])
     }
 
     #[inline(always)]
@@ -316,8 +324,8 @@ impl<'a> Character<'a> {
 /// off can go to other threads.
 #[derive(Debug)]
 pub struct Characters<'a> {
-    assets: &'a Assets,
-    states: StatesMut<'a>,
+    pub(super) assets: &'a Assets,
+    pub(super) states: StatesMut<'a>,
 }
 
 impl<'a> Characters<'a> {

@@ -4,7 +4,7 @@ pub(super) mod advance;
 mod character;
 pub(super) mod columns;
 pub(super) mod delta;
-mod intervals;
+mod in_lanes;
 pub(super) mod owners;
 mod player;
 pub(super) mod players;

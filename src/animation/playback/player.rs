@@ -109,7 +109,6 @@ impl Player {
     }
 
     /// Moves on by `dt` times its speed, and says which way it went, unless it stood still.
-    #[inline(always)]
     pub(crate) fn advance(&mut self, dt: f32, extent: Extent) -> Option<Sweep> {
         let (from, step) = (self.time_in(extent), dt * self.speed);
         if step == 0.0 {

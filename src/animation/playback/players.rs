@@ -92,13 +92,6 @@ impl PartialEq for Revision {
     }
 }
 
-/// What a step does to the weights of a [`Playback`].
-pub(crate) struct Fade {
-    /// Each player's weight, on average over the step.
-    pub mean_weights: [f32; Playback::MAX_PLAYERS],
-    pub ends: bool,
-}
-
 impl Playback {
     /// How many players can fade at once.
     pub const MAX_PLAYERS: usize = 4;
@@ -286,29 +279,6 @@ impl Playback {
         self.count -= 1;
         self.players[usize::from(self.count)..].fill(Self::UNUSED);
         self.weights[usize::from(self.count)..].fill(0.0);
-    }
-
-    /// Moves the weights in a straight line to their goal. The players that are left with none
-    /// stay until [`Playback::end_fade`], for the events and motion of their last step.
-    #[inline(always)]
-    pub(crate) fn fade(&mut self, seconds: f32) -> Fade {
-        if self.fade_left == 0.0 || seconds == 0.0 {
-            return Fade { mean_weights: self.weights, ends: false };
-        }
-        let ends = seconds >= self.fade_left;
-        let part = seconds / self.fade_left;
-        let (kept, mean_kept) =
-            if ends { (0.0, 0.5 / part) } else { (1.0 - part, 1.0 - 0.5 * part) };
-        let rising = if self.fading_out { usize::MAX } else { self.players().len() - 1 };
-        let towards = |weight: f32, rises: bool, kept: f32| {
-            if rises { 1.0 - (1.0 - weight) * kept } else { weight * kept }
-        };
-        let weights = |kept| std::array::from_fn(|i| towards(self.weights[i], i == rising, kept));
-        let mean_weights = weights(mean_kept);
-        self.weights = weights(kept);
-        self.empty = towards(self.empty, self.fading_out, kept);
-        self.fade_left -= seconds;
-        Fade { mean_weights, ends }
     }
 
     pub(crate) fn end_fade(&mut self) {

@@ -7,6 +7,7 @@ use super::columns::overrides::{Override, Overrides};
 use super::columns::parameters::Parameters;
 use super::columns::parts::RemovedParts;
 use super::columns::roots::Roots;
+use super::columns::settled::Settled;
 use super::columns::travel::Travels;
 use super::columns::unnoticeable::Unnoticeable;
 use super::columns::{Column, Reading, Saving};
@@ -195,6 +196,7 @@ columns! {
     travels: Travels,
     event_counts: EventCounts,
     unnoticeable: Unnoticeable,
+    settled: Settled,
 }
 
 impl States {

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::delta::Cell;
-use crate::heap::nested;
+use crate::heap::{make_room, nested};
 use crate::rows::set_bits;
 
 /// The same number of cells for each row. With none, it costs nothing.
@@ -56,6 +56,7 @@ impl<T: Cell> Strided<T> {
 
     /// New rows are blank.
     pub fn resize(&mut self, rows: usize) {
+        make_room(&mut self.cells, rows * self.width);
         self.cells.resize(rows * self.width, T::blank());
     }
 

@@ -33,8 +33,11 @@ impl Sweep {
         if inside(from) && inside(sweep.to) { sweep } else { sweep.wrapped(step) }
     }
 
-    /// Inlined although it is rare: a call would put every sweep in memory, where it stalls.
-    #[inline(always)]
+    /// One that meets no end, of a player that has moved before.
+    pub fn straight(extent: Extent, from: f32, to: f32) -> Self {
+        Self { extent, wrap: Wrap::Clamp, from, to, forward: to > from, fresh: false, ends: 0 }
+    }
+
     fn wrapped(mut self, step: f32) -> Self {
         let Self { extent: extent @ Extent { start, end }, wrap, forward, .. } = self;
         if step.is_nan() || step.is_infinite() && wrap != Wrap::Clamp {
@@ -74,17 +77,6 @@ impl Sweep {
     #[inline(always)]
     pub fn within(&self, extent: Extent) -> Self {
         Self { extent, from: extent.at_phase(self.from), to: extent.at_phase(self.to), ..*self }
-    }
-
-    /// A quick look, which is false for most steps, at whether [`Sweep::cross`] could find anything.
-    #[inline(always)]
-    pub fn may_cross(&self, marks: &[(f32, EventId)]) -> bool {
-        const FEW: usize = 8;
-        let between = |time| {
-            (self.from <= time) & (time <= self.to) | (self.to <= time) & (time <= self.from)
-        };
-        marks.len() > FEW
-            || marks.iter().fold(false, |any, mark| any | between(mark.0) | (self.ends > 0))
     }
 
     /// Calls `cross` with each of `marks` whenever it is crossed, in that order. Their times ascend.

@@ -6,8 +6,9 @@
 
 use bytemuck::cast_slice_mut;
 
+use super::blend_list::REST;
 use super::rig::ChannelBits;
-use super::stack::Joint;
+use super::stack::{Joint, joints};
 use super::{PoseRequest, Rig};
 use crate::animation::assets::Wrap;
 use crate::animation::assets::clip::channel::ROTATION;
@@ -17,19 +18,18 @@ use crate::animation::playback::columns::layers::Moment;
 use crate::animation::playback::players::Phase;
 use crate::animation::playback::{Playback, Player};
 use crate::math::formula::dot;
-use crate::rows::has_bit;
 use crate::simd::{Lanes, Quad};
 
-/// Stands for the rest pose among the indices of clips.
-const REST: u16 = Moment::REST.clip;
-
-/// Remembers, for pairs of clips, whether they can be half a turn apart at any joint.
+/// Remembers, for pairs of clips, the joints at which they can be half a turn apart.
 #[derive(Clone, Debug)]
-pub(super) struct OpposedPairs([([u16; 2], bool); Self::SIZE]);
+pub(super) struct OpposedPairs([([u16; 2], Suspects); Self::SIZE]);
+
+/// Bit `joint % 64` is set for each of some joints.
+pub(super) type Suspects = u64;
 
 impl Default for OpposedPairs {
     fn default() -> Self {
-        Self([([REST; 2], false); Self::SIZE])
+        Self([([REST; 2], 0); Self::SIZE])
     }
 }
 
@@ -37,27 +37,37 @@ impl OpposedPairs {
     const SIZE: usize = 256;
 
     #[inline(always)]
-    fn has(&mut self, assets: &Assets, pair: [u16; 2]) -> bool {
+    fn of(&mut self, assets: &Assets, pair: [u16; 2]) -> Suspects {
         let entry = &mut self.0[(usize::from(pair[0]) * 17 + usize::from(pair[1])) % Self::SIZE];
         if entry.0 != pair {
-            *entry = (pair, opposed(assets, pair).next().is_some());
+            *entry = (pair, opposed(assets, pair));
         }
         entry.1
     }
 
-    /// Whether a playback is in a fade that may leave the shorter arcs.
+    /// The joints at which a playback's fade may leave the shorter arcs.
     #[inline(always)]
-    pub fn in_playback(&mut self, assets: &Assets, playback: &Playback, at_rest: f32) -> bool {
-        playback.fade_left != 0.0 && pairs(playback, at_rest).any(|pair| self.has(assets, pair))
+    pub fn in_playback(&mut self, assets: &Assets, playback: &Playback, at_rest: f32) -> Suspects {
+        if playback.fade_left == 0.0 {
+            return 0;
+        }
+        pairs(playback, at_rest).fold(0, |joints, pair| joints | self.of(assets, pair))
     }
+}
+
+/// Those of the suspects that a rig computes.
+fn needed(rig: &Rig, suspects: Suspects) -> impl Iterator<Item = usize> {
+    rig.needed.iter().enumerate().flat_map(move |(word, needed)| joints(word, needed & suspects))
 }
 
 fn swing(assets: &Assets, clip: u16) -> &Swing {
     assets.clips.get(usize::from(clip)).map_or(&AT_REST, |playable| &playable.swing)
 }
 
-fn opposed(assets: &Assets, [a, b]: [u16; 2]) -> impl Iterator<Item = usize> {
-    swing(assets, a).opposed(swing(assets, b), &assets.skeleton)
+#[cold]
+fn opposed(assets: &Assets, [a, b]: [u16; 2]) -> Suspects {
+    let joints = swing(assets, a).opposed(swing(assets, b), &assets.skeleton);
+    joints.fold(0, |suspects, joint| suspects | 1 << (joint % 64))
 }
 
 /// Each two of a playback's clips, and of the rest pose if that has weight.
@@ -72,13 +82,12 @@ fn pairs(playback: &Playback, at_rest: f32) -> impl Iterator<Item = [u16; 2]> {
 /// Corrects one lane of the pose that a playback was blended to.
 #[cold]
 pub(super) fn keep_in_playback<L: Lanes>(
-    (assets, rig): (&Assets, &Rig),
+    (assets, rig, suspects): (&Assets, &Rig, Suspects),
     (playback, parameters, at_rest): (&Playback, &[f32], f32),
     pose: &mut [Joint<L>],
     lane: usize,
 ) {
-    let joints = pairs(playback, at_rest).flat_map(|pair| opposed(assets, pair));
-    for joint in joints.filter(|&joint| has_bit(&rig.needed, joint)) {
+    for joint in needed(rig, suspects) {
         if let Some(rotation) = (Fade { assets, playback, parameters, joint }).blend(at_rest) {
             set_lane(&mut pose[joint][ROTATION], lane, rotation);
         }
@@ -164,10 +173,10 @@ pub(super) fn keep_in_layer<L: Lanes>(
 ) {
     let layer = &states.layers.row(row)[index];
     let pair = layer.fade_start.map(|moment| moment.clip);
-    if layer.fade_start[0] == Moment::NONE || !known.has(assets, pair) {
+    if layer.fade_start[0] == Moment::NONE {
         return;
     }
-    for joint in opposed(assets, pair).filter(|&joint| has_bit(&rig.needed, joint)) {
+    for joint in needed(rig, known.of(assets, pair)) {
         let [from, to] =
             [&below[joint], &upper[joint]].map(|it| it[ROTATION].map(|it| it.lanes()[lane]));
         let [from_then, to_then] = layer.fade_start.map(|Moment { clip, phase }| {

@@ -4,14 +4,14 @@
 //! and, if it overrides, that pose are at rest. So channels that no lane touches can be skipped.
 
 use super::arcs::{keep_in_layer, keep_in_playback};
-use super::mix::update;
+use super::locals::Locals;
 use super::rig::{ChannelBits, union};
 use super::stack::{BlendJob, Joint, joints};
 use super::{Channel, Plan, PoseRequest, Rig, Scratch};
 use crate::animation::assets::blend::blend_vectors;
 use crate::animation::assets::clip::channel::{PER_JOINT, ROTATION, SCALE, TRANSLATION};
 use crate::animation::assets::set::Assets;
-use crate::math::formula::{Matrix, dot, quat_product, splat_quad};
+use crate::math::formula::{dot, quat_product, splat_quad};
 use crate::rows::Bits;
 use crate::simd::{Kernel, Lanes, MAX_WIDTH, Quad};
 
@@ -38,7 +38,7 @@ impl Kernel for Layered<'_> {
             let PoseRequest { states, row, .. } = requests[lane];
             let base = &states.playbacks[row];
             keep_in_playback(
-                (assets, &plan.rig),
+                (assets, &plan.rig, scratch.opposed.in_playback(assets, base, base.empty)),
                 (base, states.parameters.row(row), base.empty),
                 pose,
                 lane,
@@ -63,9 +63,9 @@ impl Kernel for Layered<'_> {
             for (lane, &request) in requests.iter().enumerate().filter(|it| strengths[it.0] > 0.0) {
                 let PoseRequest { states, row, .. } = request;
                 let playback = &states.layers.row(row)[*index].playback;
-                if scratch.opposed.in_playback(assets, playback, 0.0) {
+                if let suspects @ 1.. = scratch.opposed.in_playback(assets, playback, 0.0) {
                     keep_in_playback(
-                        (assets, rig),
+                        (assets, rig, suspects),
                         (playback, states.parameters.row(row), 0.0),
                         upper,
                         lane,
@@ -92,12 +92,12 @@ impl Kernel for Layered<'_> {
             }
         }
 
-        let locals = scratch.locals.view_mut::<Matrix<L>>(pose.len());
+        let mut locals = Locals::<L>::new(plan, scratch.form, &mut scratch.transforms.locals);
         for (word, (&now, before)) in touched.iter().zip(&mut scratch.touched).enumerate() {
             let stale = union(now, std::mem::replace(before, now));
-            update(locals, &pose, &plan.rig, word, stale, now[SCALE]);
+            locals.update(&&*pose, word, stale, now[SCALE]);
         }
-        scratch.mixed = true;
+        scratch.passes = 0;
     }
 }
 

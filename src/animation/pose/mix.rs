@@ -1,18 +1,16 @@
-//! A group's local matrices, from its playbacks.
+//! A group's local transforms, from its playbacks.
 
 use super::blend_list::BlendList;
 use super::layers::Layered;
+use super::locals::Locals;
 use super::rig::{ChannelBits, union};
 use super::source::SampleTable;
+use super::stack::{Joint, joints};
 use super::{Channel, Plan, PoseRequest, Rig, Scratch};
 use crate::animation::assets::blend::{blend_rotations, blend_vectors};
-use crate::animation::assets::clip::channel::{PER_JOINT, ROTATION, SCALE, TRANSLATION};
+use crate::animation::assets::clip::channel::{PER_JOINT, ROTATION, SCALE};
 use crate::animation::assets::set::Assets;
-use crate::math::formula::{
-    Matrix, normalized_matrix, normalizer, rigid_matrix, scale_columns, shear_columns, splat_matrix,
-};
-use crate::rows::Bits;
-use crate::simd::{AlignedVec, Kernel, Lanes};
+use crate::simd::{Kernel, Lanes};
 
 /// Brings [`Scratch::locals`] and [`Scratch::touched`] up to date for some characters.
 pub(super) struct Mix<'a> {
@@ -36,33 +34,38 @@ impl Kernel for Mix<'_> {
         for (lane, &PoseRequest { states, row, .. }) in requests.iter().enumerate() {
             let playback = &states.playbacks[row];
             list.add(lane, assets, (playback, states.parameters.row(row)), playback.empty);
-            long_way |=
-                u64::from(scratch.opposed.in_playback(assets, playback, playback.empty)) << lane;
+            let suspects = scratch.opposed.in_playback(assets, playback, playback.empty);
+            long_way |= u64::from(suspects != 0) << lane;
         }
         if layered || list.len > 2 || long_way != 0 {
             return L::outline(Layered { assets, plan, requests, long_way, scratch });
         }
 
         let [first, second, _] = &mut scratch.base.sources;
-        let changed = L::outline(Sample { source: first, rig, list, pass: 0 });
-        let blending = list.len == 2;
-        if blending {
-            L::outline(Sample { source: second, rig, list, pass: 1 });
+        let mut changed = L::outline(Sample { source: first, rig, list, pass: 0 });
+        if list.len == 2 {
+            changed |= L::outline(Sample { source: second, rig, list, pass: 1 });
         }
-        let pair = Pair::<L>::new(rig, [&mut first.table, &mut second.table], list);
-        let locals = scratch.locals.view_mut::<Matrix<L>>(rig.skeleton.joint_count());
-        let constants_stand = !changed && !scratch.mixed;
-        scratch.mixed = blending;
-        for (word, touched) in scratch.touched.iter_mut().enumerate() {
-            // A channel that only the last group touched is computed once more, back to rest.
-            let before = std::mem::replace(touched, first.touched[word]);
-            if blending {
-                *touched = union(*touched, second.touched[word]);
-                update(locals, &pair, rig, word, union(*touched, before), touched[SCALE]);
-            } else {
-                let stale =
-                    if constants_stand { first.moving[word] } else { union(*touched, before) };
-                update(locals, &pair.from, rig, word, stale, touched[SCALE]);
+        changed |= std::mem::replace(&mut scratch.passes, list.len) != list.len;
+        let pair = Pair::<L>::new(rig, [first, second], list);
+        let mut locals = Locals::<L>::new(plan, scratch.form, &mut scratch.transforms.locals);
+        for (word, (touched, varying)) in
+            scratch.touched.iter_mut().zip(&mut scratch.varying).enumerate()
+        {
+            let mut stale = *varying;
+            if changed {
+                // A channel that only the last group touched is computed once more, back to rest.
+                stale = *touched;
+                (*touched, *varying) = (first.touched[word], first.moving[word]);
+                if list.len == 2 {
+                    *touched = union(*touched, second.touched[word]);
+                    *varying = pair.differing(word, *touched, union(*varying, second.moving[word]));
+                }
+                stale = union(stale, *touched);
+            }
+            match list.len {
+                2 => locals.update(&pair, word, stale, touched[SCALE]),
+                _ => locals.update(&pair.from, word, stale, touched[SCALE]),
             }
         }
     }
@@ -77,13 +80,12 @@ pub(super) struct Sample<'a> {
 }
 
 impl Kernel for Sample<'_> {
-    /// Whether any lane's clip changed.
+    /// Whether anything has changed besides the channels that move.
     type Output = bool;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> bool {
-        let pass = &self.list.passes[self.pass];
-        self.source.sample::<L>(self.rig, &pass.samples, pass.lanes)
+        self.source.sample::<L>(self.rig, &self.list.passes[self.pass])
     }
 }
 
@@ -95,40 +97,44 @@ pub(super) trait Channels<L> {
     fn vector(&self, joint: usize, property: usize) -> Channel<L>;
 }
 
-/// The table of a [`SampleTable`].
-pub(super) struct Sampled<'a, L>(&'a [[Channel<L>; PER_JOINT]]);
-
-impl<'a, L: Lanes> Sampled<'a, L> {
-    #[inline(always)]
-    pub fn new(rig: &Rig, table: &'a mut AlignedVec) -> Self {
-        Self(table.view_mut(rig.skeleton.joint_count()))
-    }
-}
-
-impl<L: Lanes> Channels<L> for Sampled<'_, L> {
+impl<L: Lanes> Channels<L> for &[Joint<L>] {
     #[inline(always)]
     fn rotation(&self, joint: usize) -> Channel<L> {
-        self.vector(joint, ROTATION)
+        self[joint][ROTATION]
     }
 
     #[inline(always)]
     fn vector(&self, joint: usize, property: usize) -> Channel<L> {
-        L::transpose_quads(self.0[joint][property])
+        self[joint][property]
     }
 }
 
 /// The blend of a blend list's first two passes.
 pub(super) struct Pair<'a, L> {
-    pub from: Sampled<'a, L>,
-    to: Sampled<'a, L>,
+    pub from: &'a [Joint<L>],
+    to: &'a [Joint<L>],
     share: L,
 }
 
 impl<'a, L: Lanes> Pair<'a, L> {
     #[inline(always)]
-    pub fn new(rig: &Rig, [from, to]: [&'a mut AlignedVec; 2], list: &BlendList) -> Self {
-        let share = L::load(&list.passes[1].shares);
-        Self { from: Sampled::new(rig, from), to: Sampled::new(rig, to), share }
+    pub fn new(rig: &Rig, [from, to]: [&'a SampleTable; 2], list: &BlendList) -> Self {
+        Self { from: from.pose(rig), to: to.pose(rig), share: L::load(&list.passes[1].shares) }
+    }
+
+    /// The channels that move, and those others that are not the same in both poses.
+    #[inline(always)]
+    fn differing(&self, word: usize, touched: ChannelBits, mut moving: ChannelBits) -> ChannelBits {
+        for property in 0..PER_JOINT {
+            for joint in joints(word, touched[property] & !moving[property]) {
+                let ([a, b, c, d], [e, f, g, h]) =
+                    (self.from[joint][property], self.to[joint][property]);
+                let gaps = ((a - e).magnitude() + (b - f).magnitude())
+                    + ((c - g).magnitude() + (d - h).magnitude());
+                moving[property] |= u64::from(L::splat(0.0).less_bits(gaps) != 0) << (joint % 64);
+            }
+        }
+        moving
     }
 }
 
@@ -142,62 +148,5 @@ impl<L: Lanes> Channels<L> for Pair<'_, L> {
     fn vector(&self, joint: usize, property: usize) -> Channel<L> {
         let (from, to) = (self.from.vector(joint, property), self.to.vector(joint, property));
         blend_vectors(&from, &to, self.share)
-    }
-}
-
-/// Recomputes the stale parts of the matrices of joints `word * 64..`, of which the clips scale
-/// those in `scaled`.
-#[inline(always)]
-pub(super) fn update<L: Lanes>(
-    locals: &mut [Matrix<L>],
-    pose: &impl Channels<L>,
-    rig: &Rig,
-    word: usize,
-    stale: ChannelBits,
-    scaled: u64,
-) {
-    let (turned, stretched) = (stale[ROTATION] | stale[SCALE], scaled | rig.stretched[word]);
-    let nowhere = [L::splat(0.0); 4];
-    // A joint's matrix is finished while the next one's division is under way.
-    let mut rigid = Bits(turned & !stretched).map(|bit| word * 64 + bit);
-    let mut begun = None;
-    loop {
-        let next = match rigid.next() {
-            Some(joint) => {
-                let rotation = pose.rotation(joint);
-                Some((joint, rotation, normalizer(&rotation)))
-            }
-            None => None,
-        };
-        if let Some((joint, rotation, n)) = begun {
-            set_basis(&mut locals[joint], &normalized_matrix(&rotation, n, &nowhere));
-        }
-        begun = next;
-        if begun.is_none() {
-            break;
-        }
-    }
-    for joint in Bits(turned & stretched) {
-        let joint = word * 64 + joint;
-        let mut basis = rigid_matrix(&pose.rotation(joint), &nowhere);
-        scale_columns(&mut basis, &pose.vector(joint, SCALE));
-        if let Some(shear) = rig.skeleton.shear(joint) {
-            shear_columns(&mut basis, &splat_matrix(shear.rows()));
-        }
-        set_basis(&mut locals[joint], &basis);
-    }
-    for joint in Bits(stale[TRANSLATION]) {
-        let joint = word * 64 + joint;
-        let translation = pose.vector(joint, TRANSLATION);
-        for row in 0..3 {
-            locals[joint][row][3] = translation[row];
-        }
-    }
-}
-
-#[inline(always)]
-fn set_basis<L: Lanes>(matrix: &mut Matrix<L>, basis: &Matrix<L>) {
-    for row in 0..3 {
-        matrix[row][..3].copy_from_slice(&basis[row][..3]);
     }
 }

@@ -4,11 +4,11 @@
 //! 2. [`source`]: each character samples the channels that its clips move, since each reads its
 //!    own keys, into its place in a table of quads.
 //! 3. [`mix`]: the channels that may have changed since the last group are transposed, so that
-//!    lanes are characters, then blended and made into local matrices. More than two clips, or any
+//!    lanes are characters, then blended and made into [`locals`]. More than two clips, or any
 //!    [`layers`], go by way of a [`stack`], as do the few fades that must keep to their [`arcs`].
-//! 4. [`ik`]: chains and overrides change some of those matrices.
-//! 5. [`walk`]: the joints are multiplied down the hierarchy, where a parent is a plain index,
-//!    and by their inverse binds.
+//! 4. [`ik`]: chains and overrides change some of those.
+//! 5. [`walk`]: the joints are multiplied down the [`hierarchy`], where a parent is a plain index. Most
+//!    characters' are quaternions between bind [`frames`], and the others' matrices.
 //! 6. [`output`]: as they come, the matrices are transposed back and written as whole cache
 //!    lines, so that memory is busy while the next are computed.
 //! 7. [`sockets`]: any that are wanted too are taken from the same matrices.
@@ -18,8 +18,11 @@
 
 mod arcs;
 mod blend_list;
+mod frames;
+mod hierarchy;
 mod ik;
 mod layers;
+mod locals;
 mod mix;
 pub(super) mod morphs;
 mod order;
@@ -36,6 +39,7 @@ mod source;
 mod stack;
 mod walk;
 
+use self::locals::Form;
 use self::order::SortKey;
 pub use self::palette::{Layout, Matrices, PaletteOptions, Placement, Space};
 pub(crate) use self::parts::collapse_parts;
@@ -43,11 +47,10 @@ use self::plan::Plan;
 pub(crate) use self::plan::{Outputs, SocketBits};
 pub(crate) use self::poser::{Job, Poser};
 pub(crate) use self::request::PoseRequest;
-use self::request::SampleRequest;
 use self::rig::Rig;
 use self::scratch::Scratch;
 use crate::math::Affine;
-use crate::simd::{Kernel, Lanes, MAX_WIDTH};
+use crate::simd::{Kernel, Lanes, MAX_WIDTH, Quad};
 
 /// One channel of a group, in either orientation: see [`Lanes::transpose_quads`].
 type Channel<L> = [L; 4];
@@ -60,7 +63,7 @@ struct PosePlaces<'a, 'job> {
     job: Job<'job>,
     /// One for each joint set, as is `scratch`.
     plans: &'a [Plan],
-    scratch: &'a mut [Scratch],
+    scratch: &'a mut [[Scratch; Form::ALL.len()]],
     /// Whether to write past the caches.
     stream: bool,
     first_place: usize,
@@ -105,34 +108,36 @@ impl PosePlaces<'_, '_> {
                         if job.is_wanted(first_place + place + ROWS_AHEAD) {
                             request.states.prefetch(request.row + ROWS_AHEAD);
                         }
-                        turns[count] = SortKey::new(job.assets, request, count);
+                        turns[count] = SortKey::new(&job, &plans[request.joints], request, count);
                         batch[count] = Some((request, out));
                         batch_places[count] = place;
                         count += 1;
                     }
                 }
                 turns[..count].sort_unstable();
-                let runs = turns[..count].chunk_by(|a, b| a.joint_set() == b.joint_set());
+                let runs = turns[..count].chunk_by(|a, b| a.goes_with(*b));
                 for group in runs.flat_map(|run| run.chunks(L::WIDTH)) {
                     let Some((first, _)) = batch[group[0].index()] else { continue };
                     let mut requests = [first; MAX_WIDTH];
-                    let mut palettes = output::Palettes::new(stream.then_some(streamer));
+                    let mut lanes: [&mut [Quad]; MAX_WIDTH] = Default::default();
                     for (lane, turn) in group.iter().enumerate() {
                         let (request, out) = batch[turn.index()].take().expect("one turn each");
                         requests[lane] = request;
-                        palettes.push::<L>(out);
+                        lanes[lane] = out;
                     }
                     let (assets, requests) = (job.assets, &requests[..group.len()]);
                     let set = group[0].joint_set();
-                    let (plan, scratch) = (&plans[set], &mut scratch[set]);
+                    let (plan, scratch) =
+                        (&plans[set], &mut scratch[set][group[0].form() as usize]);
                     let layered = group.iter().any(|turn| turn.has_layers());
                     L::outline(mix::Mix { assets, plan, requests, layered, scratch });
                     if group.iter().any(|turn| turn.has_ik()) {
                         L::outline(ik::Solve { assets, plan, requests, scratch });
                     }
-                    let (layout, palettes) = (job.layout, &mut palettes);
+                    let (lanes, streamer) = (&mut lanes[..group.len()], stream.then_some(streamer));
+                    let palettes = output::Palettes { lanes, streamer };
                     let in_world = job.space == Space::World;
-                    L::outline(walk::Walk { plan, layout, in_world, requests, scratch, palettes });
+                    walk::Walk { plan, in_world, requests, scratch, palettes }.run::<L>(job.layout);
                     if !plan.sockets.is_empty() {
                         let mut places = [0; MAX_WIDTH];
                         for (place, turn) in places.iter_mut().zip(group) {

@@ -36,6 +36,10 @@ pub enum Layout {
     ColumnMajor3x4,
     /// Four columns of four, with 0, 0, 0, 1 as the last row.
     ColumnMajor4x4,
+    /// 32 bytes: a unit quaternion as x, y, z and w, a translation, and one scale, which is negative if
+    /// it mirrors. A rig or a clip that scales or shears unevenly is refused. Of a root that does, the
+    /// mean scale is taken.
+    Similarity,
 }
 
 impl Layout {
@@ -44,6 +48,7 @@ impl Layout {
         match self {
             Self::RowMajor3x4 | Self::ColumnMajor3x4 => 12,
             Self::ColumnMajor4x4 => 16,
+            Self::Similarity => 8,
         }
     }
 }

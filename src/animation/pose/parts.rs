@@ -21,6 +21,7 @@ pub(crate) fn collapse_parts(
                 }
                 Layout::ColumnMajor3x4 => matrix[..9].fill(0.0),
                 Layout::ColumnMajor4x4 => matrix[..12].fill(0.0),
+                Layout::Similarity => matrix[7] = 0.0,
             }
         }
     }

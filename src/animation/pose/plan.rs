@@ -1,5 +1,6 @@
 //! The order in which joints are computed and matrices written.
 
+use super::frames::{Fold, Frame, Offset};
 use super::{Matrices, Rig};
 use crate::animation::assets::Skeleton;
 use crate::animation::assets::set::Assets;
@@ -22,11 +23,12 @@ pub(super) struct Step {
 pub(super) struct Output {
     /// How many of the plan's steps come between the output before and this. The last is its own.
     pub steps: u32,
+    pub joint: u32,
     pub slot: u32,
-    /// Whether a later step or output needs the slot's matrix.
-    pub is_read_again: bool,
     /// What the slot's matrix is multiplied by, such as an inverse bind.
     pub offset: Option<Affine>,
+    /// The same for the joint's bind frame.
+    pub from_frame: Offset,
 }
 
 /// A bit for each of a crowd's first sockets.
@@ -47,6 +49,14 @@ pub(crate) enum Outputs {
 
 /// A joint, and what its matrix is multiplied by on the right.
 type Wanted = (usize, Option<Affine>);
+
+impl Output {
+    /// Cuts its own steps off those that are left.
+    #[inline(always)]
+    pub fn own<'a>(&self, steps: &mut &'a [Step]) -> &'a [Step] {
+        steps.split_off(..self.steps as usize).expect("a plan has every output's steps")
+    }
+}
 
 impl Outputs {
     fn sockets(self) -> SocketBits {
@@ -99,12 +109,16 @@ pub(super) struct Plan {
     pub socket_steps: Vec<Step>,
     pub sockets: Vec<Output>,
     pub slot_count: usize,
+    /// The joints of all steps, shallowest first, each with its parent or else the number of joints.
+    pub by_depth: Vec<[u32; 2]>,
     /// For the joints of the steps, and those that the chains read.
     pub rig: Rig,
     /// The layers that move any of those: each one's index, and a rig for the joints that it does.
     pub layers: Vec<(usize, Rig)>,
     /// The indices of the IK chains that move any.
     pub chains: Vec<usize>,
+    /// One for each joint, or none if quaternions cannot stand for those of the steps.
+    pub folds: Vec<Fold>,
 }
 
 impl Plan {
@@ -118,7 +132,7 @@ impl Plan {
         let first_socket = wanted.len() - outputs.sockets().count_ones() as usize;
         let mut slots = Slots::new(skeleton, wanted.iter().map(|&(joint, _)| joint));
         let (mut steps, mut outputs, mut missing) = (Vec::new(), Vec::new(), Vec::new());
-        let mut needed = vec![0; kept.len()];
+        let (mut needed, frames) = (vec![0; kept.len()], Frame::all(skeleton));
         for (joint, offset) in wanted {
             skeleton.add_lineage(&mut needed, joint);
             let lineage = skeleton.lineage(joint);
@@ -131,9 +145,10 @@ impl Plan {
                     slot: slots.take(joint),
                 });
             }
-            let (slot, is_read_again) = (slots.read(joint), slots.reads_left[joint] > 0);
-            outputs.push(Output { steps: own, slot, is_read_again, offset });
+            let (slot, from_frame) = (slots.read(joint), frames[joint].offset(offset));
+            outputs.push(Output { steps: own, joint: joint as u32, slot, offset, from_frame });
         }
+        let by_depth = by_depth(skeleton, &steps);
         let sockets = outputs.split_off(first_socket);
         let socket_steps = steps.split_off(outputs.iter().map(|it| it.steps as usize).sum());
 
@@ -155,7 +170,23 @@ impl Plan {
         });
         let (layers, slot_count) = (layers.collect(), slots.count as usize);
         let rig = Rig::new(skeleton.clone(), needed);
-        Self { steps, outputs, socket_steps, sockets, slot_count, rig, layers, chains }
+        // The skins count in every plan, so that a socket has the same bits with its palette as alone.
+        let is_even = |step: &Step| assets.evenness.reaches[step.joint as usize];
+        let is_even =
+            assets.evenness.reaches_skins && steps.iter().chain(&socket_steps).all(is_even);
+        let folds = if is_even { Fold::all(skeleton, &frames) } else { Vec::new() };
+        Self {
+            steps,
+            outputs,
+            socket_steps,
+            sockets,
+            slot_count,
+            by_depth,
+            rig,
+            layers,
+            chains,
+            folds,
+        }
     }
 
     pub fn add_new_clips(&mut self, assets: &Assets) {
@@ -173,7 +204,22 @@ impl Plan {
             + self.rig.heap_bytes()
             + nested(&self.layers, |(_, rig)| rig.heap_bytes())
             + flat(&self.chains)
+            + flat(&self.folds)
+            + flat(&self.by_depth)
     }
+}
+
+fn by_depth(skeleton: &Skeleton, steps: &[Step]) -> Vec<[u32; 2]> {
+    let root = skeleton.joint_count();
+    let mut depths = vec![0u32; root + 1];
+    let link = |step: &Step| {
+        let parent = skeleton.parent(step.joint as usize).unwrap_or(root);
+        depths[step.joint as usize] = depths[parent] + 1;
+        [step.joint, parent as u32]
+    };
+    let mut links = Vec::from_iter(steps.iter().map(link));
+    links.sort_by_key(|&[joint, _]| depths[joint as usize]);
+    links
 }
 
 /// A joint that is not kept is at rest below its nearest ancestor that is, so its output is that

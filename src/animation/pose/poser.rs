@@ -1,12 +1,12 @@
 //! The way into the kernel: it keeps plans and working memory, and shares out the work.
 
-use super::{Layout, Outputs, Plan, PosePlaces, PoseRequest, Scratch, Space};
+use super::{Form, Layout, Outputs, Plan, PosePlaces, PoseRequest, Scratch, Space};
 use crate::Executor;
 use crate::animation::assets::set::Assets;
 use crate::heap::nested;
 use crate::math::Affine;
 use crate::rows::has_bit_within;
-use crate::simd::{LINE_BYTES, Quad};
+use crate::simd::{LINE_BYTES, Quad, StandardFloats};
 
 /// What to write.
 #[derive(Clone, Copy)]
@@ -55,8 +55,8 @@ struct Program {
     outputs: Outputs,
     /// One for each joint set.
     plans: Vec<Plan>,
-    /// For each thread, one for each plan.
-    scratch: Vec<Vec<Scratch>>,
+    /// For each thread, one for each plan and form.
+    scratch: Vec<Vec<[Scratch; Form::ALL.len()]>>,
 }
 
 impl Poser {
@@ -82,6 +82,7 @@ impl Poser {
         if out.is_empty() {
             return;
         }
+        let _floats = StandardFloats::enter();
         let Program { plans, scratch, .. } = self.program(job.assets, job.outputs);
         let stride = plans[0].outputs.len() * job.layout.floats();
         let worth_a_thread = JOINTS_WORTH_A_THREAD.div_ceil(plans[0].steps.len());
@@ -89,8 +90,12 @@ impl Poser {
         let workers = executor.threads().min((out.len() / stride).div_ceil(places));
         scratch.resize_with(scratch.len().max(workers), Vec::new);
         for scratch in &mut scratch[..workers] {
-            scratch.resize_with(plans.len(), Scratch::default);
-            scratch.iter_mut().zip(&*plans).for_each(|(own, plan)| own.prepare(plan, executor));
+            scratch.resize_with(plans.len(), Default::default);
+            for (own, plan) in scratch.iter_mut().zip(&*plans) {
+                own.iter_mut()
+                    .zip(Form::ALL)
+                    .for_each(|(own, form)| own.prepare(plan, form, executor));
+            }
         }
 
         let stream = size_of_val(out) >= STREAM_FROM_BYTES
@@ -148,7 +153,7 @@ impl Poser {
     pub fn heap_bytes(&self) -> usize {
         nested(&self.programs, |Program { plans, scratch, .. }| {
             nested(plans, Plan::heap_bytes)
-                + nested(scratch, |own| nested(own, Scratch::heap_bytes))
+                + nested(scratch, |own| nested(own, |it| it.iter().map(Scratch::heap_bytes).sum()))
         })
     }
 }

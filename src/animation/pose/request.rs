@@ -1,6 +1,5 @@
 //! What is to be posed: a character's state, and the clips, times and weights that it comes to.
 
-use crate::animation::assets::JointSetId;
 use crate::animation::assets::set::Assets;
 use crate::animation::playback::Playback;
 use crate::animation::playback::states::States;
@@ -11,13 +10,14 @@ pub(crate) struct PoseRequest<'a> {
     /// As wide as the assets need.
     pub states: &'a States,
     pub row: usize,
-    pub joints: JointSetId,
+    /// The index of its joint set.
+    pub joints: usize,
 }
 
 impl<'a> PoseRequest<'a> {
     #[inline(always)]
     pub fn whole(states: &'a States, row: usize) -> Self {
-        Self { states, row, joints: JointSetId::ALL }
+        Self { states, row, joints: 0 }
     }
 }
 

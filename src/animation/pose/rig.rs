@@ -38,9 +38,10 @@ pub(crate) struct RigClip {
     pub(super) moving: Vec<ChannelBits>,
     /// Those of the clip's constants that are needed.
     pub(super) constants: Vec<(u32, Quad)>,
-    /// For each group, the positions among its channels of those that are needed. `None` if it is
-    /// quicker to sample them all.
-    pub(super) picks: Option<Vec<Vec<u32>>>,
+    /// For each group, the positions among its channels of those that are needed.
+    pub(super) picks: Vec<Vec<u32>>,
+    /// Whether one character samples those quicker than it does all.
+    pub(super) is_worth_picking: bool,
 }
 
 impl Rig {
@@ -74,15 +75,14 @@ impl Rig {
             picks.push(picked.inspect(|&at| set(&mut moving, channels[at as usize])).collect());
             all += channels.len();
         }
-        let worth_picking = picks.iter().map(Vec::len).sum::<usize>() * 3 < all * 2;
+        let is_worth_picking = picks.iter().map(Vec::len).sum::<usize>() * 3 < all * 2;
         let mut constants = clip.joints.constants.clone();
         constants.retain(|&(channel, _)| needed(channel));
         let mut touched = moving.clone();
         for &(channel, _) in &constants {
             set(&mut touched, channel);
         }
-        let picks = worth_picking.then_some(picks);
-        self.clips.push(RigClip { clip, touched, moving, constants, picks });
+        self.clips.push(RigClip { clip, touched, moving, constants, picks, is_worth_picking });
     }
 
     pub(super) fn no_channels(&self) -> Vec<ChannelBits> {
@@ -91,7 +91,7 @@ impl Rig {
 
     pub fn heap_bytes(&self) -> usize {
         let clips = nested(&self.clips, |clip| {
-            let picks = clip.picks.as_ref().map_or(0, |picks| nested(picks, flat));
+            let picks = nested(&clip.picks, flat);
             flat(&clip.touched) + flat(&clip.moving) + flat(&clip.constants) + picks
         });
         flat(&self.rest) + flat(&self.stretched) + flat(&self.needed) + clips

@@ -1,10 +1,10 @@
 //! The sockets that are computed along with a group's palettes.
 
-use super::walk::Hierarchy;
+use super::hierarchy::{Hierarchy, Matrices, Quaternions};
+use super::locals::Form;
 use super::{Plan, Scratch};
 use crate::math::Affine;
-use crate::math::formula::{multiply, splat_matrix};
-use crate::simd::{Kernel, Lanes, Quad};
+use crate::simd::{Kernel, Lanes};
 
 /// Follows the rest of a plan, after a [`Walk`](super::walk::Walk) in world space.
 pub(super) struct Sockets<'a> {
@@ -21,25 +21,26 @@ impl Kernel for Sockets<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        match self.scratch.form {
+            Form::Quaternions => self.find::<L, Quaternions<L>>(),
+            Form::Matrices => self.find::<L, Matrices<L>>(),
+        }
+    }
+}
+
+impl<'a> Sockets<'a> {
+    #[inline(always)]
+    fn find<L: Lanes, H: Hierarchy<'a, L>>(self) {
         let Self { plan, scratch, places, out } = self;
-        let mut hierarchy = Hierarchy::<L>::new(plan, &mut scratch.locals, &mut scratch.models);
+        let mut hierarchy = H::new(plan, &mut scratch.transforms);
         let mut steps = &plan.socket_steps[..];
         for (index, socket) in plan.sockets.iter().enumerate() {
-            let own;
-            (own, steps) = steps.split_at(socket.steps as usize);
-            hierarchy.follow(own, true);
-            let model = &hierarchy.models[socket.slot as usize];
-            let [x, y, z] = match &socket.offset {
-                Some(offset) => multiply(model, &splat_matrix(offset.rows())),
-                None => *model,
-            };
-            let rows = [L::transpose_quads(x), L::transpose_quads(y), L::transpose_quads(z)];
-            let quads: &[Quad] = bytemuck::cast_slice(&rows);
-            for (lane, place) in places.iter().enumerate() {
-                let at = L::quad_index(lane);
-                out[place * plan.sockets.len() + index] =
-                    Affine::from_rows([quads[at], quads[L::WIDTH + at], quads[2 * L::WIDTH + at]]);
-            }
+            Affine::scatter(
+                hierarchy.matrix(socket, socket.own(&mut steps)),
+                (1 << places.len()) - 1,
+                #[inline(always)]
+                |lane, world| out[places[lane] * plan.sockets.len() + index] = world,
+            );
         }
     }
 }

@@ -1,22 +1,30 @@
 //! Sampling one clip for each lane.
 
+use super::blend_list::{Pass, REST};
 use super::rig::{ChannelBits, union};
-use super::{Channel, Rig, SampleRequest};
+use super::stack::{Joint, joints};
+use super::{Channel, Rig};
 use crate::animation::assets::clip::channel;
 use crate::animation::assets::track_group::Sink;
+use crate::heap::flat;
+use crate::math::formula::splat_quad;
 use crate::rows::Bits;
 use crate::simd::{AlignedVec, Lanes, MAX_WIDTH, Portable, Quad};
 
-/// A whole local pose for each lane, as quads.
+/// A whole local pose for each lane.
 ///
-/// A lane's constant and rest channels are written only when its clip changes. Sampling then
-/// costs in proportion to the channels that move, about a quarter of a real clip's.
+/// Constant and rest channels are written only when a lane's clip changes. Sampling then costs in
+/// proportion to the channels that move, about a quarter of a real clip's.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SampleTable {
-    /// A [`Channel`] of whole quads for each channel.
-    pub table: AlignedVec,
-    /// The clip whose constants each lane holds.
-    clips: [Option<u16>; MAX_WIDTH],
+    /// The components of each channel.
+    table: AlignedVec,
+    /// The same as whole quads, where lanes with different clips each write their own.
+    staged: AlignedVec,
+    /// The clip whose constants each lane of `staged` holds.
+    staged_clips: [u16; MAX_WIDTH],
+    /// The clip whose constants all lanes of `table` hold. With `None` it holds those of `staged`.
+    common: Option<u16>,
     /// The channels that differ from rest in some lane.
     pub touched: Vec<ChannelBits>,
     /// The channels that move in some lane.
@@ -25,65 +33,154 @@ pub(super) struct SampleTable {
 
 impl SampleTable {
     pub fn at_rest<L: Lanes>(rig: &Rig) -> Self {
-        let mut table = AlignedVec::default();
-        let channels = table.view_mut::<Quad>(rig.rest.len() * L::WIDTH).chunks_exact_mut(L::WIDTH);
-        for (lanes, &rest) in channels.zip(&rig.rest) {
-            lanes.fill(rest);
+        let (mut table, mut staged) = (AlignedVec::default(), AlignedVec::default());
+        let quads = staged.view_mut::<Quad>(rig.rest.len() * L::WIDTH).chunks_exact_mut(L::WIDTH);
+        for ((lanes, channel), rest) in quads.zip(table.view_mut(rig.rest.len())).zip(&rig.rest) {
+            lanes.fill(*rest);
+            *channel = splat_quad::<L>(rest);
         }
-        let mask = rig.no_channels();
-        Self { table, clips: [None; MAX_WIDTH], touched: mask.clone(), moving: mask }
+        let (mask, staged_clips) = (rig.no_channels(), [REST; MAX_WIDTH]);
+        Self {
+            table,
+            staged,
+            staged_clips,
+            common: Some(REST),
+            touched: mask.clone(),
+            moving: mask,
+        }
     }
 
-    /// Samples each lane's request, where `None` is the rest pose. Lanes that are not in `lanes` keep
-    /// what they had. Returns whether any lane's clip changed.
     #[inline(always)]
-    pub fn sample<L: Lanes>(
+    pub fn pose<L: Lanes>(&self, rig: &Rig) -> &[Joint<L>] {
+        self.table.view(rig.skeleton.joint_count())
+    }
+
+    /// Samples a pass. Lanes that take no part get some finite pose. Returns whether anything has
+    /// changed besides the channels that move.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(&mut self, rig: &Rig, pass: &Pass) -> bool {
+        let clip = pass.clips[pass.lanes.trailing_zeros() as usize % MAX_WIDTH];
+        let mut alike = 0;
+        for lane in 0..L::WIDTH {
+            alike |= u64::from(pass.clips[lane] == clip) << lane;
+        }
+        match pass.lanes & !alike {
+            0 => self.sample_together::<L>(rig, clip, &pass.times),
+            _ => self.sample_apart::<L>(rig, pass),
+        }
+    }
+
+    /// All lanes have one clip, so their keys go straight into the components of each channel.
+    #[inline(always)]
+    fn sample_together<L: Lanes>(
         &mut self,
         rig: &Rig,
-        samples: &[Option<SampleRequest>; MAX_WIDTH],
-        lanes: u64,
+        clip: u16,
+        times: &[f32; MAX_WIDTH],
     ) -> bool {
-        let table = self.table.view_mut::<Channel<L>>(rig.rest.len());
-        let mut changed = false;
+        let (table, entry) =
+            (self.table.view_mut::<Channel<L>>(rig.rest.len()), rig.clips.get(usize::from(clip)));
+        let changed = self.common.replace(clip) != Some(clip);
+        if changed {
+            for (word, (touched, moving)) in
+                self.touched.iter_mut().zip(&mut self.moving).enumerate()
+            {
+                let before = *touched;
+                (*touched, *moving) =
+                    entry.map_or_else(Default::default, |it| (it.touched[word], it.moving[word]));
+                for property in 0..channel::PER_JOINT {
+                    for joint in joints(word, before[property] & !touched[property]) {
+                        let channel = joint * channel::PER_JOINT + property;
+                        table[channel] = splat_quad(&rig.rest[channel]);
+                    }
+                }
+            }
+            for (channel, value) in entry.map_or(&[][..], |it| &it.constants) {
+                table[*channel as usize] = splat_quad(value);
+            }
+        }
+        let Some(entry) = entry else { return changed };
+        for (group, picks) in entry.clip.joints.groups.iter().zip(&entry.picks) {
+            if !picks.is_empty() {
+                group.sample_lanes(
+                    times,
+                    picks,
+                    #[inline(always)]
+                    |channel, values| table[channel] = values,
+                );
+            }
+        }
+        changed
+    }
+
+    /// Each lane samples its own clip, and then the channels are transposed.
+    #[inline(always)]
+    fn sample_apart<L: Lanes>(&mut self, rig: &Rig, pass: &Pass) -> bool {
+        let staged = self.staged.view_mut::<Channel<L>>(rig.rest.len());
+        let mut changed = self.common.take().is_some();
         // Looking up every lane's keys first lets the look-ups, which are long chains, overlap.
         let mut first_groups = [None; MAX_WIDTH];
-        for lane in Bits(lanes) {
-            let mut column = Column::new(table, lane);
-            let clip = samples[lane].map(|sample| sample.clip);
-            if clip != self.clips[lane] {
-                column.change_clip(rig, std::mem::replace(&mut self.clips[lane], clip), clip);
+        for lane in Bits(pass.lanes) {
+            let (mut column, clip, time) =
+                (Column::new(staged, lane), pass.clips[lane], pass.times[lane]);
+            if clip != self.staged_clips[lane] {
+                column.change_clip(
+                    rig,
+                    std::mem::replace(&mut self.staged_clips[lane], clip),
+                    clip,
+                );
                 changed = true;
             }
-            let Some(sample) = samples[lane] else { continue };
-            let entry = &rig.clips[usize::from(sample.clip)];
+            let Some(entry) = rig.clips.get(usize::from(clip)) else { continue };
             let [first, others @ ..] = &entry.clip.joints.groups[..] else { continue };
-            first_groups[lane] = Some((first.span(sample.time), entry.picks.as_ref()));
-            for (other, group) in (1..).zip(others) {
-                match &entry.picks {
-                    Some(picks) => group.span(sample.time).sample_picks(&picks[other], &mut column),
-                    None => group.span(sample.time).sample::<Portable>(&mut column),
+            first_groups[lane] =
+                Some((first.span(time), entry.is_worth_picking.then(|| &entry.picks[0])));
+            for (group, picks) in others.iter().zip(&entry.picks[1..]) {
+                match entry.is_worth_picking {
+                    true => group.span(time).sample_picks(picks, &mut column),
+                    false => group.span(time).sample::<Portable>(&mut column),
                 }
             }
         }
-        for lane in Bits(lanes) {
-            let column = &mut Column::new(table, lane);
+        for lane in Bits(pass.lanes) {
+            let column = &mut Column::new(staged, lane);
             match &first_groups[lane] {
-                Some((span, Some(picks))) => span.sample_picks(&picks[0], column),
+                Some((span, Some(picks))) => span.sample_picks(picks, column),
                 Some((span, None)) => span.sample::<L>(column),
                 None => {}
             }
         }
-        if changed {
-            for word in 0..self.touched.len() {
-                let (mut touched, mut moving) = Default::default();
-                for clip in self.clips[..L::WIDTH].iter().flatten() {
-                    touched = union(touched, rig.clips[usize::from(*clip)].touched[word]);
-                    moving = union(moving, rig.clips[usize::from(*clip)].moving[word]);
+
+        let table = self.table.view_mut::<Channel<L>>(rig.rest.len());
+        for (word, (touched, moving)) in self.touched.iter_mut().zip(&mut self.moving).enumerate() {
+            let mut stale = *moving;
+            if changed {
+                stale = std::mem::take(touched);
+                *moving = Default::default();
+                for clip in self.staged_clips[..L::WIDTH]
+                    .iter()
+                    .filter_map(|&it| rig.clips.get(usize::from(it)))
+                {
+                    (*touched, *moving) =
+                        (union(*touched, clip.touched[word]), union(*moving, clip.moving[word]));
                 }
-                (self.touched[word], self.moving[word]) = (touched, moving);
+                stale = union(stale, *touched);
+            }
+            for property in 0..channel::PER_JOINT {
+                for joint in joints(word, stale[property]) {
+                    let channel = joint * channel::PER_JOINT + property;
+                    table[channel] = L::transpose_quads(staged[channel]);
+                }
             }
         }
         changed
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.table.heap_bytes()
+            + self.staged.heap_bytes()
+            + flat(&self.touched)
+            + flat(&self.moving)
     }
 }
 
@@ -100,10 +197,10 @@ impl<'a, L: Lanes> Column<'a, L> {
     }
 
     #[inline(always)]
-    fn change_clip(&mut self, rig: &Rig, old: Option<u16>, new: Option<u16>) {
-        let new = new.map(|clip| &rig.clips[usize::from(clip)]);
-        if let Some(old) = old {
-            for (word, touched) in rig.clips[usize::from(old)].touched.iter().enumerate() {
+    fn change_clip(&mut self, rig: &Rig, old: u16, new: u16) {
+        let new = rig.clips.get(usize::from(new));
+        if let Some(old) = rig.clips.get(usize::from(old)) {
+            for (word, touched) in old.touched.iter().enumerate() {
                 let kept = new.map_or([0; 3], |new| new.touched[word]);
                 for property in 0..channel::PER_JOINT {
                     for bit in Bits(touched[property] & !kept[property]) {

@@ -1,7 +1,7 @@
 //! Blending any number of clips into one pose.
 
 use super::blend_list::BlendList;
-use super::mix::{Channels, Pair, Sample, Sampled};
+use super::mix::{Channels, Pair, Sample};
 use super::rig::{ChannelBits, union};
 use super::source::SampleTable;
 use super::{Channel, Rig};
@@ -47,22 +47,8 @@ impl Stack {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let source =
-            |own: &SampleTable| own.table.heap_bytes() + flat(&own.touched) + flat(&own.moving);
-        let sources: usize = self.sources.iter().map(source).sum();
+        let sources: usize = self.sources.iter().map(SampleTable::heap_bytes).sum();
         sources + self.pose.heap_bytes() + flat(&self.touched) + self.squares.heap_bytes()
-    }
-}
-
-impl<L: Lanes> Channels<L> for &mut [Joint<L>] {
-    #[inline(always)]
-    fn rotation(&self, joint: usize) -> Channel<L> {
-        self[joint][ROTATION]
-    }
-
-    #[inline(always)]
-    fn vector(&self, joint: usize, property: usize) -> Channel<L> {
-        self[joint][property]
     }
 }
 
@@ -85,19 +71,19 @@ impl Kernel for BlendJob<'_> {
             L::outline(Sample { source, rig, list, pass });
         }
         let [first, second, other] = sources;
-        let pair = Pair::<L>::new(rig, [&mut first.table, &mut second.table], list);
+        let pair = Pair::<L>::new(rig, [first, second], list);
         for (word, touched) in touched.iter_mut().enumerate() {
             let before = std::mem::replace(touched, first.touched[word]);
             if list.len > 1 {
                 *touched = union(*touched, second.touched[word]);
-                load(pose, squares, &pair, &pair.from, word, union(*touched, before));
+                load(pose, squares, &pair, pair.from, word, union(*touched, before));
             } else {
-                load(pose, squares, &pair.from, &pair.from, word, union(*touched, before));
+                load(pose, squares, &pair.from, pair.from, word, union(*touched, before));
             }
         }
         for pass in 2..list.len {
             L::outline(Sample { source: other, rig, list, pass });
-            let next = Sampled::<L>::new(rig, &mut other.table);
+            let next = other.pose::<L>(rig);
             let share = L::load(&list.passes[pass].shares);
             for (word, touched) in touched.iter_mut().enumerate() {
                 *touched = union(*touched, other.touched[word]);
@@ -121,7 +107,7 @@ fn load<L: Lanes>(
     pose: &mut [Joint<L>],
     squares: &mut [L],
     from: &impl Channels<L>,
-    first: &Sampled<'_, L>,
+    first: &[Joint<L>],
     word: usize,
     channels: ChannelBits,
 ) {

@@ -40,6 +40,12 @@ impl Interpolation {
         if has_bit_within(&self.drawn_rows, row) { &self.drawn } else { present }
     }
 
+    /// Whether anyone may be drawn from other states than the crowd's.
+    #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        !self.drawn_rows.is_empty()
+    }
+
     /// Samples those who are shown, and puts them a `fraction` in 0..=1 through the latest advance.
     pub fn update(
         &mut self,
@@ -55,9 +61,9 @@ impl Interpolation {
         }
         (latest.frame, *reached) = (details.frame, reached.max(fraction));
         latest.rows.clear();
-        latest.rows.extend(details.shown(rows.alive_mask()));
+        latest.rows.extend(details.seen(rows.alive_mask()));
         drawn_rows.clone_from(&latest.rows);
-        if rows.alive_count() == details.hidden {
+        if latest.rows.iter().all(|&rows| rows == 0) {
             return;
         }
         latest.handles.resize(rows.row_count(), Handle::NONE);

@@ -30,6 +30,9 @@ impl Details {
         owned.column("interval", levels().map(|level| [level.detail.interval()]));
         owned.column("joint_set", levels().map(|level| [level.detail.joints().index() as u16]));
         owned.column("due_and_posed", levels().map(turn));
+        if levels().any(|level| level.detail.is_shared()) {
+            owned.column("shared", levels().map(|level| [u8::from(level.detail.is_shared())]));
+        }
         out.section("remembered", |out| {
             out.handles(set_bits(&self.skips).map(handle_of));
             if self.skipping > 0 {
@@ -49,6 +52,7 @@ pub(crate) struct SavedDetails<'a> {
     interval: Column<'a, u8>,
     joint_set: Column<'a, u16>,
     due_and_posed: Column<'a, u8, 2>,
+    shared: Option<Column<'a, u8>>,
     remembered: Option<SavedStates<'a>>,
     ids: Rc<SavedIds<'a>>,
 }
@@ -81,6 +85,7 @@ impl<'a> SavedDetails<'a> {
             interval,
             joint_set: owners.column(from, "joint_set", is_set)?,
             due_and_posed: owners.column(from, "due_and_posed", is_flag)?,
+            shared: owners.optional(from, "shared", is_flag)?,
             remembered: remembered.transpose()?,
             ids: ids.clone(),
         })
@@ -92,7 +97,10 @@ impl<'a> SavedDetails<'a> {
         for (record, row) in self.owners.rows().enumerate() {
             let set =
                 self.ids.joint_sets[usize::from(self.joint_set.get(record)[0])].1.unwrap_or(0);
-            let detail = Detail::every(self.interval.get(record)[0]);
+            let detail = match (self.interval.get(record), self.shared.map(|it| it.get(record))) {
+                ([0], Some([1])) => Detail::SHARED,
+                ([interval], _) => Detail::every(interval),
+            };
             details.set(row, detail.with_joints(assets.joint_set_names.id(set)));
             if let Some(level) = details.levels.get_mut(row) {
                 [level.due, level.posed] = self.due_and_posed.get(record).map(|flag| flag == 1);

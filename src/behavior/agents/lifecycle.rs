@@ -288,6 +288,7 @@ impl<N> Agents<N> {
             executor,
             schedule: None,
             dt: Duration::ZERO,
+            seconds: 0.0,
             now: self.now,
         };
         for &(group, agents) in &self.chosen {

@@ -60,6 +60,7 @@ impl<N> Agents<N> {
             executor,
             schedule: None,
             dt: Duration::ZERO,
+            seconds: 0.0,
             now: self.now,
         };
         let new_frame = Frame { code: &new.code, ..old_frame };

@@ -38,6 +38,8 @@ pub(crate) struct Surroundings<'a> {
     pub others: &'a [Frozen],
     /// For the user's nodes.
     pub lent: Option<&'a (dyn Any + Sync)>,
+    /// Whether any such node is likely to take several times as long as a built-in one.
+    pub is_costly: bool,
 }
 
 impl<N> Agents<N> {
@@ -134,7 +136,7 @@ impl<N> Agents<N> {
             let frozen = frozen.insert(std::mem::take(&mut self.frozen));
             frozen.update(&self.board, &self.tree.code.fields, None);
         }
-        let around = Surroundings { others: frozen.as_slice(), lent: None };
+        let around = Surroundings { others: frozen.as_slice(), lent: None, is_costly: false };
         let walked = self.walk((think, hook), dt, (columns, context, around), executor);
         if let Some(frozen) = frozen {
             self.frozen = frozen;
@@ -207,12 +209,16 @@ impl<N> Agents<N> {
             schedule: None,
             lent: around.lent,
             dt: Duration::ZERO,
+            seconds: 0.0,
             now,
         };
-        let (in_phase, in_tick) =
-            (Frame { dt, ..at_rest }, Frame { dt, schedule: Some(schedule), ..at_rest });
+        let in_phase = Frame { dt, seconds: dt.as_secs_f32(), ..at_rest };
+        let in_tick = Frame { schedule: Some(schedule), ..in_phase };
         let group_count = rows.row_count().div_ceil(GROUP_ROWS);
         let groups = match rows.alive_count().div_ceil(GROUP_ROWS) {
+            4.. if around.is_costly && !tree.code.user_steps.is_empty() => {
+                executor.task_size(group_count, 2)
+            }
             ..=SERIAL_GROUPS => group_count.max(1),
             _ => executor.task_size(group_count, 8),
         };

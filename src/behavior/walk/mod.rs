@@ -41,6 +41,8 @@ pub(super) struct Frame<'a> {
     /// What a world lends to the user's nodes.
     pub lent: Option<&'a (dyn Any + Sync)>,
     pub dt: Duration,
+    /// The same in seconds.
+    pub seconds: f32,
     /// Simulated nanoseconds, this tick's included.
     pub now: u64,
 }

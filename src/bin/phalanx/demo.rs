@@ -37,6 +37,9 @@ pub struct Args {
     /// Pose only this many soldiers and their weapons; the game stays the same [default: all]
     #[arg(long, value_name = "N")]
     visible: Option<usize>,
+    /// Give this many soldiers palettes of their own, and the rest shared poses; the game stays the same
+    #[arg(long, value_name = "N", conflicts_with = "visible")]
+    near: Option<usize>,
     /// Write a snapshot after the last step
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -93,6 +96,9 @@ impl Watched {
 struct Run {
     characters: usize,
     visible: usize,
+    /// Those of the visible that have a palette of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    near: Option<usize>,
     joints: usize,
     frames: u64,
     /// Counted from the start of the run, before any save.
@@ -143,12 +149,17 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         output::message(format_args!("running {characters} characters for {frames} frames"));
     }
     let (mut times, mut total) = (vec![Duration::ZERO; Stage::ALL.len()], Duration::ZERO);
+    let mut culling = Duration::ZERO;
     for _ in 0..frames {
         if let Some(watched) = &mut watched {
             watched.wait_for_step(&mut skirmish);
         }
         let start = Instant::now();
-        skirmish.step(&context.executor)?;
+        skirmish.simulate(&context.executor)?;
+        let simulated = start.elapsed();
+        skirmish.cull(&context.executor)?;
+        culling += start.elapsed() - simulated;
+        skirmish.world_mut().draw(&context.executor)?;
         total += start.elapsed();
         for (time, &stage) in times.iter_mut().zip(Stage::ALL) {
             *time += skirmish.world().stage_time(stage);
@@ -157,6 +168,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
     progress.finish_and_clear();
     if frames == 0 {
+        skirmish.cull(&context.executor)?;
         skirmish.world_mut().draw(&context.executor)?;
     }
     let memory_bytes = skirmish.world().memory().total();
@@ -167,12 +179,18 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     }
 
     let ms_per_frame = |time: Duration| time.as_secs_f64() * 1e3 / frames.max(1) as f64;
-    let rules = total.saturating_sub(times.iter().sum());
-    let stages =
-        Stage::ALL.iter().map(|stage| stage.name()).zip(times).chain([("game rules", rules)]);
+    let rules = total.saturating_sub(times.iter().sum::<Duration>() + culling);
+    let culling = args.near.map(|_| ("instances", culling));
+    let stages = Stage::ALL
+        .iter()
+        .map(|stage| stage.name())
+        .zip(times)
+        .chain(culling)
+        .chain([("game rules", rules)]);
     let run = Run {
         characters,
         visible: characters.min(args.visible.unwrap_or(usize::MAX)),
+        near: args.near.map(|near| near.min(characters)),
         joints: skirmish.soldiers().crowd().skeleton().joint_count(),
         frames,
         last_frame: skirmish.world().step_count(),
@@ -224,8 +242,11 @@ fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
     }
     let characters =
         args.load.as_ref().map_or(args.characters.unwrap_or(10_000), |_| skirmish.strength());
-    character.check_memory(characters.min(visible))?;
-    skirmish.set_visible(visible)?;
+    character.check_memory(characters.min(args.near.unwrap_or(visible)))?;
+    match args.near {
+        Some(near) => skirmish.set_near(near),
+        None => skirmish.set_visible(visible)?,
+    }
     if args.load.is_none() {
         skirmish.muster(characters, args.seed.unwrap_or(1))?;
     }
@@ -297,6 +318,7 @@ impl Report for Run {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { characters, visible, joints, frames, last_frame, seed, .. } = self;
         write!(out, "{characters} characters of {joints} joints, {visible} visible, ")?;
+        self.near.map_or(Ok(()), |near| write!(out, "{near} near, "))?;
         writeln!(out, "{frames} frames up to frame {last_frame}, seed {seed}")?;
         let mut stages = Table::new(["stage", ">ms a frame"]);
         for stage in &self.stages {

@@ -2,10 +2,10 @@
 
 use super::cast::Cast;
 use super::rules::Variables;
-use super::steer::level_distance;
-use crate::animation::{Character, Characters, Player};
-use crate::behavior::{Block, Hook, Outcome, Output, Registry, Status, UserNode};
+use crate::animation::{Characters, Player};
+use crate::behavior::{Block, Hook, LaneWork, Outcome, Output, Registry, Status, UserNode};
 use crate::demo::Humanoid;
+use crate::lanes::{Group, Width};
 use crate::math::Vec3;
 
 /// In metres.
@@ -48,36 +48,60 @@ impl Drill {
         block.set(&self.variables.waypoint.into(), agent, post + Vec3::new(x, 0.0, z));
     }
 
-    fn obey(&self, block: &mut Block<'_>, agent: usize, soldier: &mut Character<'_>) -> Status {
-        let Self { cast, variables, .. } = self;
-        let (here, dt) = (soldier.root().translation(), block.dt(agent).as_secs_f32());
-        let to_enemy = (block.get(&Output::from(variables.sees_enemy), agent))
-            .then(|| block.get(&Output::from(variables.enemy_position), agent) - here);
-        let (way, speed) = match (self.order, to_enemy) {
-            (Order::Patrol, _) => {
-                let way = block.get(&Output::from(variables.waypoint), agent) - here;
-                if level_distance(way) <= ARRIVAL_DISTANCE {
-                    self.choose_waypoint(block, agent);
-                }
-                (way, Humanoid::WALK_SPEED)
+    /// Counts down to each one's next blow, and strikes it. It returns those who could not.
+    #[inline(always)]
+    fn strike<W: Width>(
+        &self,
+        until_blow: &Output<f32>,
+        group: Group<W>,
+        block: &mut Block<'_>,
+        soldiers: &mut Characters<'_>,
+    ) -> u64 {
+        let left = block.floats(until_blow, group) - block.seconds(group);
+        block.set_floats(until_blow, group, left.greater(0.0).select(left, SECONDS_A_BLOW));
+        let (arms, blow) = (self.cast.arms, Player::clamped(self.cast.attack));
+        let mut due = block.only(group.only(left.less_equal(0.0)).mask());
+        due.each(|_, agent| soldiers.at(agent).cross_fade(arms, blow, FADE_SECONDS).is_ok())
+            .mask(Status::Failure)
+    }
+}
+
+impl LaneWork<Characters<'_>> for Drill {
+    #[inline(always)]
+    fn run<W: Width>(
+        &self,
+        mut group: Group<W>,
+        block: &mut Block<'_>,
+        soldiers: &mut Characters<'_>,
+    ) -> Outcome {
+        let (Self { cast, variables, .. }, roots) = (self, soldiers.roots_of(group));
+        let sees =
+            block.column(&Output::from(variables.sees_enemy)).map_or(0, |sees| block.is_true(sees));
+        let (sees, to_enemy) = (
+            group.flags(sees),
+            block.vectors(&Output::from(variables.enemy_position), group) - roots.position(),
+        );
+        let (way, speed) = match &self.order {
+            Order::Patrol => {
+                let way =
+                    block.vectors(&Output::from(variables.waypoint), group) - roots.position();
+                let arrived = block
+                    .only(group.only(way.level_length().less_equal(ARRIVAL_DISTANCE)).mask())
+                    .agents();
+                arrived.for_each(|agent| self.choose_waypoint(block, agent));
+                (way, Humanoid::WALK_SPEED.into())
             }
-            (Order::Flee, Some(way)) => (-way, FLEEING_SPEED),
-            (Order::Flee, None) => (Vec3::zero(), 0.0),
-            (Order::Attack { .. }, None) => return Status::Failure,
-            (Order::Attack { .. }, Some(way)) if level_distance(way) > STRIKING_DISTANCE => {
-                (way, Humanoid::RUN_SPEED)
+            Order::Flee => {
+                (sees.select_vectors(-to_enemy, Vec3::zero()), sees.select(FLEEING_SPEED, 0.0))
             }
-            (Order::Attack { until_blow }, Some(way)) => {
-                let left = block.get(&until_blow, agent) - dt;
-                block.set(&until_blow, agent, if left > 0.0 { left } else { SECONDS_A_BLOW });
-                let blow = Player::clamped(cast.attack);
-                if left <= 0.0 && soldier.cross_fade(cast.arms, blow, FADE_SECONDS).is_err() {
-                    return Status::Failure;
-                }
-                (way, 0.0)
+            Order::Attack { until_blow } => {
+                let is_far = to_enemy.level_length().greater(STRIKING_DISTANCE);
+                let failed = self.strike(until_blow, group.only(sees & !is_far), block, soldiers);
+                group = group.only(sees & group.flags(!failed));
+                (to_enemy, is_far.select(Humanoid::RUN_SPEED, 0.0))
             }
         };
-        cast.gait.go(soldier, way, speed, dt)
+        cast.gait.go(soldiers, (group, roots), way, speed, block.seconds(group))
     }
 }
 
@@ -90,7 +114,7 @@ impl UserNode<Characters<'_>> for Drill {
             Order::Flee => 3,
         };
         block.set_all(&self.variables.activity.into(), activity);
-        block.each(|block, agent| self.obey(block, agent, &mut characters.at(agent)))
+        block.in_lanes(self, characters)
     }
 
     fn on(&self, hook: Hook, block: &mut Block<'_>, characters: &mut Characters<'_>) {

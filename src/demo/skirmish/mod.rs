@@ -14,10 +14,16 @@ pub use self::drill::Drill;
 use self::rules::Variables;
 pub use self::steer::Steer;
 use super::DemoError;
-use crate::animation::{Crowd, Detail, Matrices, PaletteOptions, Placement, Pose};
+use crate::animation::{
+    Camera, Crowd, Detail, DetailPolicy, Matrices, PaletteOptions, Placement, Pose,
+};
 use crate::behavior::{Agents, AgentsError, Registry, TreeSet};
 use crate::blackboard::Blackboard;
-use crate::world::{AnimationNode, Kind, KindDef, KindId, Perception, World, WorldOptions};
+use crate::math::Vec3;
+use crate::scene::SceneNode;
+use crate::world::{
+    AnimationNode, Kind, KindDef, KindId, Perception, World, WorldError, WorldOptions,
+};
 use crate::{Executor, Handle, StateHasher};
 
 /// The nodes of the soldiers' tree.
@@ -46,6 +52,10 @@ pub struct Skirmish {
     variables: Variables,
     /// Soldiers in the rows below this are posed.
     visible: usize,
+    /// If there is one, it chooses instead.
+    policy: Option<DetailPolicy>,
+    /// Working memory.
+    idle_weapons: Vec<SceneNode>,
 }
 
 impl Skirmish {
@@ -83,7 +93,15 @@ impl Skirmish {
         let def = KindDef::new("soldier", crowd).with_agents(agents);
         let mut world = World::new(options, ())?;
         let kind = world.add_kind(def.with_perception(sight).with_palettes(palettes))?;
-        Ok(Self { world, kind, cast, variables, visible: usize::MAX })
+        Ok(Self {
+            world,
+            kind,
+            cast,
+            variables,
+            visible: usize::MAX,
+            policy: None,
+            idle_weapons: Vec::new(),
+        })
     }
 
     /// The nodes and constants that its tree may use.
@@ -106,7 +124,52 @@ impl Skirmish {
     /// The world's kind was removed, or was spawned in but not through the world.
     pub fn step(&mut self, executor: &Executor) -> Result<(), DemoError> {
         self.simulate(executor)?;
+        self.cull(executor)?;
         Ok(self.world.draw(executor)?)
+    }
+
+    /// Gives palettes to so many soldiers, the nearest to the middle of the field, and shared poses to all
+    /// the others, from the next [`Skirmish::cull`] on.
+    pub fn set_near(&mut self, count: usize) {
+        let levels = DetailPolicy::new().with_level(f32::INFINITY, Detail::FULL);
+        self.policy = Some(levels.with_level(f32::INFINITY, Detail::SHARED).with_budget(count));
+    }
+
+    /// After [`Skirmish::set_near`], picks each soldier's level and lists the instances. A step does that.
+    ///
+    /// # Errors
+    /// The soldier's shared poses are too large.
+    pub fn cull(&mut self, executor: &Executor) -> Result<(), DemoError> {
+        let Some(policy) = &self.policy else { return Ok(()) };
+        self.world.cull(&[Camera::all_around(Vec3::zero())], policy, executor)?;
+        self.arm_the_near()
+    }
+
+    /// After a cull, gives a weapon's node to each soldier with a palette, and removes those that the last
+    /// draw hid. The weapons of the others are in their shared poses.
+    ///
+    /// # Errors
+    /// The world's kind was removed.
+    pub fn arm_the_near(&mut self) -> Result<(), DemoError> {
+        let (scene, mut idle) =
+            (self.world.scene_mut(Pose::Drawn), std::mem::take(&mut self.idle_weapons));
+        idle.extend(scene.roots().filter(|&weapon| scene.is_hidden(weapon) == Ok(true)));
+        idle.drain(..).try_for_each(|weapon| scene.remove(weapon)).map_err(WorldError::from)?;
+        self.idle_weapons = idle;
+        for level in 0..self.soldiers().instances().len() {
+            let own = &self.soldiers().instances()[level];
+            for at in 0..if own.detail().interval() > 0 { own.characters().len() } else { 0 } {
+                self.arm(self.soldiers().instances()[level].characters()[at])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn arm(&mut self, soldier: Handle) -> Result<(), DemoError> {
+        if self.world.attachments(soldier, Pose::Drawn).next().is_none() {
+            self.world.attach(soldier, self.cast.hand, Pose::Drawn)?;
+        }
+        Ok(())
     }
 
     /// Poses only the soldiers in the first rows, now and as they come back.
@@ -114,12 +177,16 @@ impl Skirmish {
     /// # Errors
     /// The world's kind was removed, or was spawned in but not through the world.
     pub fn set_visible(&mut self, count: usize) -> Result<(), DemoError> {
-        self.visible = count;
+        (self.visible, self.policy) = (count, None);
         let soldiers: Vec<_> = self.soldiers().rows().handles().collect();
         soldiers.into_iter().try_for_each(|soldier| self.show_or_hide(soldier))
     }
 
     fn show_or_hide(&mut self, soldier: Handle) -> Result<(), DemoError> {
+        if self.policy.is_some() {
+            return Ok(());
+        }
+        self.arm(soldier)?;
         let detail = if soldier.row() < self.visible { Detail::FULL } else { Detail::HIDDEN };
         Ok(self.world.set_detail(soldier, detail)?)
     }
@@ -154,7 +221,8 @@ impl Skirmish {
         counts
     }
 
-    /// A hash of what was last drawn: the visible soldiers' matrices by row, then their weapons'.
+    /// A hash of what was last drawn: the visible soldiers' matrices by row, then their weapons', and
+    /// then the instances of shared poses.
     pub fn palette_hash(&self) -> u64 {
         let (soldiers, mut hasher) = (self.soldiers(), StateHasher::new());
         for range in soldiers.rows().handles().filter_map(|one| soldiers.palette_range(one)) {
@@ -163,6 +231,15 @@ impl Skirmish {
         let scene = self.world.scene(Pose::Drawn);
         for weapon in scene.visible().filter_map(|weapon| scene.world(weapon).ok()) {
             hasher.floats(weapon.rows().as_flattened());
+        }
+        let shared = soldiers
+            .instances()
+            .iter()
+            .filter(|it| self.policy.is_some() && it.detail().is_shared());
+        for instance in shared.flat_map(|level| level.records()) {
+            hasher
+                .floats(instance.root.rows().as_flattened())
+                .floats(&instance.words.map(|word| (word >> 8) as f32));
         }
         hasher.finish()
     }

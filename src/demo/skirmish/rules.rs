@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{DemoError, Skirmish};
 use crate::Handle;
-use crate::animation::{Player, Pose};
+use crate::animation::Player;
 use crate::blackboard::{Blackboard, BlackboardError, Key, Scope, VariableOptions};
 use crate::math::{Quat, Random, Transform, Vec3};
 use crate::world::{TimerDef, WorldError};
@@ -102,7 +102,6 @@ impl Skirmish {
         let playing = Player::looping(self.cast.locomotion).at(random.real(0.0, 1.0));
 
         let soldier = self.world.spawn(self.kind, team, root, playing)?;
-        self.world.attach(soldier, self.cast.hand, Pose::Drawn)?;
         let board = self.world.kind_mut(soldier)?.blackboard_mut();
         board.set(haste, soldier, random.real(0.0, 1.0))?;
         board.set(post, soldier, place)?;

@@ -1,8 +1,9 @@
 //! The soldiers' own nodes: they turn a character, and set the speed of its blend space.
 
-use crate::animation::{Character, Characters, Motion, ParameterId};
-use crate::behavior::{Block, Input, Outcome, Registry, Status, UserNode};
-use crate::math::{Affine, Vec3};
+use crate::animation::{Characters, ParameterId};
+use crate::behavior::{Block, Input, LaneWork, Outcome, Registry, Status, UserNode};
+use crate::lanes::{Floats, Group, Roots, Vectors, Width};
+use crate::math::Vec3;
 
 /// In radians a second.
 const TURN_RATE: f32 = 6.0;
@@ -44,51 +45,67 @@ pub(super) fn registry(gait: Gait) -> Registry<Steer> {
 }
 
 impl UserNode<Characters<'_>> for Steer {
-    #[inline]
+    #[inline(always)]
     fn tick(&self, block: &mut Block<'_>, characters: &mut Characters<'_>) -> Outcome {
-        block.each(|block, agent| {
-            let mut character = characters.at(agent);
-            let way =
-                (block.get(&self.target, agent) - character.root().translation()) * self.sense;
-            if self.within.is_some_and(|within| level_distance(way) <= block.get(&within, agent)) {
-                return Status::Success;
-            }
-            let dt = block.dt(agent).as_secs_f32();
-            self.gait.go(&mut character, way, block.get(&self.speed, agent), dt)
-        })
+        block.in_lanes(self, characters)
+    }
+}
+
+impl LaneWork<Characters<'_>> for Steer {
+    #[inline(always)]
+    fn run<W: Width>(
+        &self,
+        group: Group<W>,
+        block: &mut Block<'_>,
+        characters: &mut Characters<'_>,
+    ) -> Outcome {
+        let roots = characters.roots_of(group);
+        let way = (block.vectors(&self.target, group) - roots.position()) * self.sense;
+        let going = match &self.within {
+            Some(within) => group.only(!way.level_length().less_equal(block.floats(within, group))),
+            None => group,
+        };
+        let (speed, dt) = (block.floats(&self.speed, group), block.seconds(group));
+        Outcome::new(Status::Success, group.mask() & !going.mask())
+            | self.gait.go(characters, (going, roots), way, speed, dt)
     }
 }
 
 impl Gait {
-    /// Turns a character along `way`, and brings it nearer to the `wanted` speed.
+    /// Turns some characters along `way`, and brings them nearer to the `wanted` speed.
     #[inline(always)]
-    pub fn go(self, character: &mut Character<'_>, way: Vec3, wanted: f32, dt: f32) -> Status {
-        let Ok(speed) = character.parameter(self.speed) else { return Status::Failure };
-        let speed = speed + (wanted - speed).clamp(-ACCELERATION * dt, ACCELERATION * dt);
-        if character.set_parameter(self.speed, speed).is_err() {
-            return Status::Failure;
+    pub fn go<W: Width>(
+        self,
+        characters: &mut Characters<'_>,
+        (group, mut roots): (Group<W>, Roots<W>),
+        way: Vectors<W>,
+        wanted: Floats<W>,
+        dt: Floats<W>,
+    ) -> Outcome {
+        let Ok(speed) = characters.parameters(group, self.speed) else {
+            return Outcome::FAILURE.only(group.mask());
+        };
+        let speed = speed + (wanted - speed).clamp(dt * -ACCELERATION, dt * ACCELERATION);
+        let going = characters.set_parameters(group, self.speed, speed).unwrap_or(group);
+        let turn = turn_towards(&roots, way).clamp(dt * -TURN_RATE, dt * TURN_RATE);
+        let mut moved = going;
+        if self.glides {
+            roots.translate(Vectors::splat(Vec3::unit_z()) * (speed * dt));
+        } else {
+            moved = going.only(turn.abs().greater(0.0));
         }
-        let mut root = *character.root();
-        let translation = Vec3::unit_z() * if self.glides { speed * dt } else { 0.0 };
-        let turn = turn_towards(&root, way).clamp(-TURN_RATE * dt, TURN_RATE * dt);
-        Motion { translation, turn }.apply(&mut root);
-        character.set_root(root);
-        Status::Running
+        if moved.mask() != 0 {
+            roots.turn(turn);
+            characters.set_roots(moved, roots);
+        }
+        Outcome::new(Status::Running, going.mask())
     }
-}
-
-#[inline(always)]
-pub(super) fn level_distance(way: Vec3) -> f32 {
-    (way.x * way.x + way.z * way.z).sqrt()
 }
 
 /// Near enough the angle to turn by while that is small, and otherwise on the right side.
-fn turn_towards(root: &Affine, way: Vec3) -> f32 {
-    let [left, _, ahead, _] = root.columns();
-    let sine = way.dot(left) / level_distance(way);
-    match sine.abs() {
-        _ if way.dot(ahead) < 0.0 => 1.0f32.copysign(sine),
-        0.01.. => sine,
-        _ => 0.0,
-    }
+#[inline(always)]
+fn turn_towards<W: Width>(roots: &Roots<W>, way: Vectors<W>) -> Floats<W> {
+    let sine = way.dot(roots.left()) / way.level_length();
+    let small = sine.abs().greater_equal(0.01).select(sine, 0.0);
+    way.dot(roots.ahead()).less(0.0).select(sine.less(0.0).select(-1.0, 1.0), small)
 }

@@ -2,9 +2,10 @@
 
 use super::memory::Claim;
 use super::settings::{Settings, USUAL_FADE};
-use super::{Trouble, finite, try_each};
-use crate::animation::{Characters, CrowdNames, Goal, IkId};
-use crate::behavior::{Block, Expression, Outcome, Status};
+use super::{answers, finite};
+use crate::animation::{Characters, CrowdNames, IkId};
+use crate::behavior::{Block, Expression, LaneWork, Outcome, Status, Values};
+use crate::lanes::{Group, Width};
 use crate::math::Vec3;
 
 #[derive(Clone, Debug)]
@@ -34,15 +35,15 @@ impl LookAt {
     pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
         let targets = block.evaluate(&self.target);
         let (weights, fades) = (block.evaluate(&self.weight), block.evaluate(&self.fade));
-        try_each(block, |block, agent| {
-            let goal = Goal::at(targets.get(agent).ok_or(Trouble::NoValue)?)
-                .with_weight(finite(weights.get(agent))?)
-                .with_fade(finite(fades.get(agent))?);
-            let mut character = characters.at(agent);
-            character.set_goal(self.chain, goal)?;
-            self.claim.take(block, agent, character.goal_revision(self.chain)?);
-            Ok(if self.wait { Status::Running } else { Status::Success })
-        })
+        let outcome = block.in_lanes(
+            &Aim { node: self, targets: &targets, weights: &weights, fades: &fades },
+            characters,
+        );
+        let aimed = outcome.mask(Status::Running) | outcome.mask(Status::Success);
+        self.claim.take_each(&mut block.only(aimed), |agent| {
+            characters.at(agent).goal_revision(self.chain).unwrap_or(0)
+        });
+        outcome
     }
 
     /// Releases the chain, for those agents whose goal nobody has replaced.
@@ -60,5 +61,29 @@ impl LookAt {
             let fade = finite(fades.get(agent)).unwrap_or(0.0);
             characters.at(agent).release_goal(self.chain, fade).expect("the chain has a revision");
         }
+    }
+}
+
+struct Aim<'a> {
+    node: &'a LookAt,
+    targets: &'a Values<Vec3>,
+    weights: &'a Values<f32>,
+    fades: &'a Values<f32>,
+}
+
+impl<X> LaneWork<Characters<'_>, X> for Aim<'_> {
+    #[inline(always)]
+    fn run<W: Width>(
+        &self,
+        group: Group<W>,
+        block: &mut Block<'_, X>,
+        characters: &mut Characters<'_>,
+    ) -> Outcome {
+        let Self { node, targets, weights, fades } = self;
+        let group = group.only(group.flags(targets.mask() & weights.mask() & fades.mask()));
+        let (targets, weights, fades) =
+            (targets.vectors(group), weights.floats(group), fades.floats(group));
+        let written = characters.set_goals(group, node.chain, targets, weights, fades);
+        answers(block, group, written, if node.wait { Status::Running } else { Status::Success })
     }
 }

@@ -20,6 +20,11 @@ impl Claim {
     }
 
     #[inline(always)]
+    pub fn take_each<X>(&self, block: &mut Block<'_, X>, mut revision: impl FnMut(usize) -> u16) {
+        block.set_each(&self.0, |agent| revision(agent).into());
+    }
+
+    #[inline(always)]
     pub fn holds<X>(&self, block: &Block<'_, X>, agent: usize, revision: u16) -> bool {
         block.get(&self.0, agent) == i32::from(revision)
     }

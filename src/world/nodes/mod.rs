@@ -23,6 +23,8 @@ use crate::behavior::{
     Block, Diagnostic, Hook, NodeModel, Outcome, Registry, Status, TreeSet, UserNode,
 };
 use crate::expr::FaultKind;
+use crate::lanes::{Group, Width};
+use crate::rows::Bits;
 
 /// A node that steers the character in its agent's row. The [module](super) lists them.
 ///
@@ -137,6 +139,21 @@ fn try_each<'b, X>(
             Status::Failure
         })
     })
+}
+
+/// The answers of a node that has written in lanes. Of those that had values, any that were left out had
+/// one that is not finite.
+#[inline(always)]
+fn answers<W: Width, X>(
+    block: &mut Block<'_, X>,
+    had_values: Group<W>,
+    written: Result<Group<W>, CrowdError>,
+    status: Status,
+) -> Outcome {
+    let Ok(written) = written else { return Outcome::FAILURE };
+    Bits(had_values.mask() & !written.mask())
+        .for_each(|agent| block.fault(agent, FaultKind::DoesNotFit));
+    Outcome::new(status, written.mask())
 }
 
 /// An agent's value of an expression, which has to be finite.

@@ -69,7 +69,8 @@ impl Play {
     }
 
     pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
-        let fresh = block.each(|block, agent| block.get(&self.fresh, agent)).mask(Status::Success);
+        characters.prefetch_layer(block.mask(), self.layer);
+        let fresh = block.column(&self.fresh).map_or(0, |fresh| block.is_true(fresh));
         block.set_all(&self.fresh, false);
         let (speeds, fades) = (block.evaluate(&self.speed), block.only(fresh).evaluate(&self.fade));
         try_each(block, |block, agent| {

@@ -1,8 +1,9 @@
 //! Setting a character's numbers and flags from expressions.
 
-use super::{Settings, Trouble, finite, try_each};
+use super::{Settings, Trouble, answers, try_each};
 use crate::animation::{Characters, CrowdError, CrowdNames, LayerId, ParameterId, PartId};
-use crate::behavior::{Block, Expression, Outcome, Status};
+use crate::behavior::{Block, Expression, LaneWork, Outcome, Status, Values};
+use crate::lanes::{Group, Width};
 
 #[derive(Clone, Debug)]
 pub(super) struct SetParameter {
@@ -19,10 +20,22 @@ impl SetParameter {
 
     pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
         let values = block.evaluate(&self.value);
-        try_each(block, |_, agent| {
-            characters.at(agent).set_parameter(self.parameter, finite(values.get(agent))?)?;
-            Ok(Status::Success)
-        })
+        block.in_lanes(&(self, &values), characters)
+    }
+}
+
+impl<X> LaneWork<Characters<'_>, X> for (&SetParameter, &Values<f32>) {
+    #[inline(always)]
+    fn run<W: Width>(
+        &self,
+        group: Group<W>,
+        block: &mut Block<'_, X>,
+        characters: &mut Characters<'_>,
+    ) -> Outcome {
+        let (node, values) = self;
+        let group = group.only(group.flags(values.mask()));
+        let written = characters.set_parameters(group, node.parameter, values.floats(group));
+        answers(block, group, written, Status::Success)
     }
 }
 
@@ -45,11 +58,27 @@ impl SetLayerWeight {
 
     pub fn tick<X>(&self, block: &mut Block<'_, X>, characters: &mut Characters<'_>) -> Outcome {
         let (values, fades) = (block.evaluate(&self.value), block.evaluate(&self.fade));
-        try_each(block, |_, agent| {
-            let (value, fade) = (finite(values.get(agent))?, finite(fades.get(agent))?);
-            characters.at(agent).set_layer_weight(self.layer, value, fade)?;
-            Ok(Status::Success)
-        })
+        block.in_lanes(&(self, &values, &fades), characters)
+    }
+}
+
+impl<X> LaneWork<Characters<'_>, X> for (&SetLayerWeight, &Values<f32>, &Values<f32>) {
+    #[inline(always)]
+    fn run<W: Width>(
+        &self,
+        group: Group<W>,
+        block: &mut Block<'_, X>,
+        characters: &mut Characters<'_>,
+    ) -> Outcome {
+        let (node, values, fades) = self;
+        let group = group.only(group.flags(values.mask() & fades.mask()));
+        let written = characters.set_layer_weights(
+            group,
+            node.layer,
+            values.floats(group),
+            fades.floats(group),
+        );
+        answers(block, group, written, Status::Success)
     }
 }
 

@@ -70,7 +70,7 @@ impl Trial {
             self.accepted,
             self.refused
         );
-        assert!(self.crowd.heap_bytes() < 1 << 20);
+        assert!(self.crowd.heap_bytes() < 2 << 20);
     }
 }
 

@@ -15,7 +15,7 @@ const LAYOUTS: [Layout; 3] = [Layout::RowMajor3x4, Layout::ColumnMajor3x4, Layou
 const MATRICES: [Matrices; 3] = [Matrices::Skin(1), Matrices::AllSkins, Matrices::Joints];
 
 /// The players' times must be within their clips, as they are after an advance.
-fn scalar_pose(crowd: &Crowd, playback: &Playback) -> (Vec<Transform>, Vec<f32>) {
+pub fn scalar_pose(crowd: &Crowd, playback: &Playback) -> (Vec<Transform>, Vec<f32>) {
     let skeleton = crowd.skeleton();
     let [(mut pose, mut weights), (other_pose, other_weights)] = [0, 1].map(|index| {
         let mut pose = skeleton.rest_pose().to_vec();
@@ -35,7 +35,7 @@ fn scalar_pose(crowd: &Crowd, playback: &Playback) -> (Vec<Transform>, Vec<f32>)
     (pose, weights)
 }
 
-fn scalar_matrices(skeleton: &Skeleton, pose: &[Transform], matrices: Matrices) -> Vec<Affine> {
+pub fn scalar_matrices(skeleton: &Skeleton, pose: &[Transform], matrices: Matrices) -> Vec<Affine> {
     let mut model = vec![Affine::IDENTITY; pose.len()];
     skeleton.local_to_model(pose, &mut model).unwrap();
     let palette = |skin: &Skin| {

@@ -3,4 +3,5 @@
 mod crowd;
 pub mod fixtures;
 mod kernel;
+mod similarity;
 mod skeleton;

@@ -7,6 +7,8 @@ mod queries;
 mod rays;
 mod scripts;
 mod shared;
+mod sight;
+mod view;
 
 use phalanx::animation::*;
 use phalanx::behavior::{Agents, TreeSet};

@@ -36,16 +36,16 @@ pub fn compare(settings: &Settings) -> Result<Vec<Comparison>> {
     let model = Model::load(settings.model.as_deref(), &settings.clip)?;
     settings.on_threads(|executor| {
         let mut comparisons = Vec::new();
-        for (name, count) in ["crowd/one_clip", "crowd/two_clips"].into_iter().zip(1..) {
+        for (name, count, of_bevy) in [("crowd/one_clip", 1, 40.0), ("crowd/two_clips", 2, 60.0)] {
             let Some(clips) = model.clips.get(..count) else { break };
             let (rig, cast) = (Rig::new(&model.skeleton, clips)?, cast(CHARACTERS, clips));
             let ours = WithPhalanx::new(&model.skeleton, clips, &cast, executor.clone())?;
             let joints = FRAMES * CHARACTERS * rig.skin.len();
             let contest = Contest::new(name, joints, "joint", round(ours))
-                .peer("glam", Some(5.0), round(WithGlam::new(&rig, &cast, settings.threads)))
+                .peer("glam", Some(3.0), round(WithGlam::new(&rig, &cast, settings.threads)))
                 .peer(
                     "bevy_animation",
-                    Some(50.0),
+                    Some(of_bevy),
                     round(WithBevy::new(&rig, &cast, settings.threads)?),
                 );
             comparisons.extend(contest.run(|a, b| agree(a, b, rig.size))?);

@@ -8,9 +8,17 @@ struct SoldierVertex {
     // With the share of the team's colour in `a`.
     @location(4) color: vec4f,
     @location(5) metal: f32,
-    // These two are the instance's.
-    @location(6) first_matrix: u32,
-    @location(7) team: u32,
+    // The rest are the instance's.
+    @location(6) root_x: vec4f,
+    @location(7) root_y: vec4f,
+    @location(8) root_z: vec4f,
+    @location(9) words: vec4u,
+    @location(10) team: u32,
+}
+
+fn skin_soldier(in: SoldierVertex) -> Skinned {
+    let instance = Instance(mat3x4f(in.root_x, in.root_y, in.root_z), in.words);
+    return skin(in.position, in.normal, instance, in.joints, in.weights);
 }
 
 struct SoldierPoint {
@@ -24,13 +32,13 @@ struct SoldierPoint {
 
 @vertex
 fn shadow_vertex(in: SoldierVertex) -> @builtin(position) vec4f {
-    let skinned = skin(in.position, in.normal, in.first_matrix + in.joints, in.weights);
+    let skinned = skin_soldier(in);
     return view.to_shadow * vec4f(skinned.position, 1.0);
 }
 
 @vertex
 fn soldier_vertex(in: SoldierVertex) -> SoldierPoint {
-    let skinned = skin(in.position, in.normal, in.first_matrix + in.joints, in.weights);
+    let skinned = skin_soldier(in);
     let team = select(vec3f(0.56, 0.022, 0.016), vec3f(0.018, 0.13, 0.52), in.team == 1u);
     return SoldierPoint(
         view.to_clip * vec4f(skinned.position, 1.0),

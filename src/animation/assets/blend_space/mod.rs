@@ -6,6 +6,7 @@ use self::plane::Plane;
 use super::{ClipId, CrowdError, ParameterId};
 use crate::heap::{flat, nested};
 use crate::math::Vec2;
+use crate::simd::{Lanes, Portable, Quad};
 
 /// Clips that are blended by each character's parameters, and kept in phase: all are the same
 /// part of the way through.
@@ -82,6 +83,38 @@ pub(crate) enum BlendSpace {
     Plane([ParameterId; 2], Plane),
 }
 
+/// The players of a line with up to so many clips are advanced together, wherever on it they are.
+pub(crate) const WHOLE_LINE: usize = 4;
+
+/// A line of up to eight clips, along which a value is placed with no loop and no branch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShortLine {
+    pub parameter: usize,
+    /// They ascend, and are NaN after the last.
+    pub places: [Quad; 2],
+}
+
+impl ShortLine {
+    /// It serves for a clip that is no blend space.
+    pub const EMPTY: Self = Self { parameter: 0, places: [[f32::NAN; 4]; 2] };
+
+    pub fn of(space: &BlendSpace) -> Option<Self> {
+        let BlendSpace::Line(parameter, points) = space else { return None };
+        let mut line = Self { parameter: parameter.index(), ..Self::EMPTY };
+        let places = line.places.as_flattened_mut().get_mut(..points.len())?;
+        places.iter_mut().zip(points).for_each(|(place, point)| *place = point.0);
+        Some(line)
+    }
+
+    /// The parameter's value, and how many clips lie at or below that.
+    #[inline(always)]
+    pub fn place(&self, parameters: &[f32]) -> (f32, usize) {
+        let value = parameters.get(self.parameter).copied().unwrap_or(0.0);
+        let below = |places: Quad| Portable::new(places).less_equal_bits(Portable::splat(value));
+        (value, (below(self.places[0]) | below(self.places[1]) << 4).trailing_ones() as usize)
+    }
+}
+
 impl BlendSpace {
     /// `def` has been checked, and `parameters` are the ids of its own.
     pub fn new(def: &BlendSpaceDef, parameters: &[ParameterId]) -> Self {
@@ -114,8 +147,7 @@ impl BlendSpace {
         match self {
             Self::Line(parameter, clips) => {
                 let value = parameters[parameter.index()];
-                let above = count_up_to(clips, value);
-                let (low, high) = (clips[above.max(1) - 1], clips[above.min(clips.len() - 1)]);
+                let [low, high] = ends(clips, count_up_to(clips, value));
                 let t = if low.0 == high.0 { 0.0 } else { (value - low.0) / (high.0 - low.0) };
                 [(low.1, 1.0 - t), (high.1, t), (high.1, 0.0)]
             }
@@ -133,8 +165,14 @@ impl BlendSpace {
     }
 }
 
+/// The points of a line on either side of a value that has `below` of them at or below it.
+#[inline(always)]
+fn ends(clips: &[(f32, ClipId)], below: usize) -> [(f32, ClipId); 2] {
+    [clips[below.max(1) - 1], clips[below.min(clips.len() - 1)]]
+}
+
 /// Lines are short, and these comparisons do not wait for each other as a search's do.
 #[inline(always)]
-fn count_up_to(clips: &[(f32, ClipId)], value: f32) -> usize {
+pub(crate) fn count_up_to(clips: &[(f32, ClipId)], value: f32) -> usize {
     clips.iter().filter(|&&(at, _)| at <= value).count()
 }

@@ -77,6 +77,12 @@ impl Plane {
         nearest.1
     }
 
+    /// The pairs of clips that can be blended. Some come twice.
+    pub fn edges(&self) -> impl Iterator<Item = [ClipId; 2]> {
+        let sides = self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        sides.chain(self.rim.iter().copied()).map(|edge| edge.map(|end| self.clips[end].1))
+    }
+
     pub fn heap_bytes(&self) -> usize {
         flat(&self.clips) + flat(&self.triangles) + flat(&self.rim)
     }

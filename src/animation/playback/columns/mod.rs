@@ -8,6 +8,7 @@ pub(crate) mod parameters;
 pub(crate) mod parts;
 mod playbacks;
 pub(crate) mod roots;
+pub(crate) mod settled;
 pub(crate) mod travel;
 pub(crate) mod unnoticeable;
 

@@ -3,11 +3,10 @@
 use super::{Cells, Column, Reading, Saving};
 use crate::animation::assets::Motion;
 use crate::animation::assets::set::Assets;
-use crate::animation::playback::FINE_STEP;
 use crate::animation::playback::delta::cell;
 use crate::animation::playback::owners::is_flag;
 use crate::animation::playback::strided::Strided;
-use crate::math::{Affine, Vec3};
+use crate::math::Vec3;
 use crate::rows::set_bits;
 use crate::snapshot::{self, Section, SnapshotError, Writer};
 
@@ -23,38 +22,18 @@ pub enum RootMotion {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Travel {
-    pub mode: RootMotion,
     /// Of the latest step.
     pub motion: Motion,
     /// What rounding has kept from the root's position so far, in world space.
-    remainder: [f32; 3],
+    pub remainder: [f32; 3],
+    pub mode: RootMotion,
 }
 
 cell!(Travel = Travel::default(), 8, Travel::to_words, Travel::from_words);
 
 impl Travel {
-    /// Moves a root by the latest motion. Far from the origin, small steps add up all the same.
-    #[inline(always)]
-    pub fn move_root(&mut self, root: &mut Affine) {
-        let (from, by) = (root.translation(), self.motion.translation);
-        let step = root.rows().map(|[x, y, z, _]| x * by.x + y * by.y + z * by.z);
-        self.motion.apply(root);
-        let longest = step[0].abs().max(step[1].abs()).max(step[2].abs());
-        let (mut to, from) = (*root.translation().as_array(), *from.as_array());
-        for axis in 0..3 {
-            let mut kept = std::mem::take(&mut self.remainder[axis]);
-            if longest < from[axis].abs() * FINE_STEP {
-                // A remainder that would show belongs to a place that the host has moved it from.
-                kept = if kept.abs() <= from[axis].abs() * f32::EPSILON { kept } else { 0.0 };
-                to[axis] = from[axis] + (step[axis] + kept);
-                let remainder = (step[axis] + kept) - (to[axis] - from[axis]);
-                self.remainder[axis] = if remainder.is_finite() { remainder } else { 0.0 };
-            }
-        }
-        root.set_translation(to.into());
-    }
-
     fn to_words(self) -> [u32; 8] {
         let (Motion { translation: Vec3 { x, y, z }, turn }, [a, b, c]) =
             (self.motion, self.remainder);

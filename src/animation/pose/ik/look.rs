@@ -11,7 +11,7 @@ use crate::math::vector::{Vector, combine, cross, dot, inverse_length, plus, spl
 use crate::simd::Real;
 
 /// A unit quaternion: its axis part, and its w.
-type SortKey<R> = (Vector<R>, R);
+type Turn<R> = (Vector<R>, R);
 
 #[inline(always)]
 pub(super) fn turn<R: Real>(
@@ -53,7 +53,7 @@ pub(super) fn turn<R: Real>(
 /// A pitch and the yaw about `up` after it, which together take one unit vector to another. Both are
 /// none if `to` is zero.
 #[inline(always)]
-fn yaw_and_pitch<R: Real>(from: Vector<R>, to: Vector<R>, up: Vector<R>) -> [SortKey<R>; 2] {
+fn yaw_and_pitch<R: Real>(from: Vector<R>, to: Vector<R>, up: Vector<R>) -> [Turn<R>; 2] {
     /// Within about 3 degrees of the vertical a heading means less and less, so the yaw fades out.
     const STEEPNESS: f32 = 400.0;
     let (zero, one) = (R::splat(0.0), R::splat(1.0));
@@ -71,14 +71,14 @@ fn yaw_and_pitch<R: Real>(from: Vector<R>, to: Vector<R>, up: Vector<R>) -> [Sor
 /// The shortest turn between unit vectors; none if one is zero. Opposite ones get a half turn about
 /// `otherwise`.
 #[inline(always)]
-fn between<R: Real>(from: Vector<R>, to: Vector<R>, otherwise: Vector<R>) -> SortKey<R> {
+fn between<R: Real>(from: Vector<R>, to: Vector<R>, otherwise: Vector<R>) -> Turn<R> {
     let (w, opposite) = (R::splat(1.0) + dot(from, to), R::splat(1e-6));
     normalized(select(w, opposite, otherwise, cross(from, to)), at_least(w, R::splat(0.0)))
 }
 
 /// `second` after `first`.
 #[inline(always)]
-fn product<R: Real>(second: SortKey<R>, first: SortKey<R>) -> SortKey<R> {
+fn product<R: Real>(second: Turn<R>, first: Turn<R>) -> Turn<R> {
     let axis =
         plus(plus(times(first.0, second.1), times(second.0, first.1)), cross(second.0, first.0));
     (axis, second.1 * first.1 - dot(second.0, first.0))
@@ -90,21 +90,21 @@ fn at_most<R: Real>(value: R, most: R) -> R {
 }
 
 #[inline(always)]
-fn normalized<R: Real>(axis: Vector<R>, w: R) -> SortKey<R> {
+fn normalized<R: Real>(axis: Vector<R>, w: R) -> Turn<R> {
     let scale = R::splat(1.0) / (dot(axis, axis) + w * w).sqrt();
     (times(axis, scale), w * scale)
 }
 
 /// A straight line from no turn, which is exact at 0, a half and 1.
 #[inline(always)]
-fn part<R: Real>((axis, w): SortKey<R>, share: R) -> SortKey<R> {
+fn part<R: Real>((axis, w): Turn<R>, share: R) -> Turn<R> {
     normalized(times(axis, share), R::splat(1.0) + (w - R::splat(1.0)) * share)
 }
 
 /// Shrinks a yaw and a pitch until together they are within the angle whose half has this sine and
 /// cosine. The pitch shrinks in proportion, and the yaw gets what that leaves.
 #[inline(always)]
-fn limited<R: Real>([yaw, pitch]: [SortKey<R>; 2], (sin, cos): (f32, f32)) -> [SortKey<R>; 2] {
+fn limited<R: Real>([yaw, pitch]: [Turn<R>; 2], (sin, cos): (f32, f32)) -> [Turn<R>; 2] {
     let (zero, one) = (R::splat(0.0), R::splat(1.0));
     // The two axes are at right angles, so this is the w of their product.
     let w = yaw.1 * pitch.1;
@@ -124,6 +124,6 @@ fn limited<R: Real>([yaw, pitch]: [SortKey<R>; 2], (sin, cos): (f32, f32)) -> [S
 }
 
 #[inline(always)]
-fn matrix<R: Real>(([x, y, z], w): SortKey<R>) -> Basis<R> {
+fn matrix<R: Real>(([x, y, z], w): Turn<R>) -> Basis<R> {
     basis(&rigid_matrix(&[x, y, z, w], &[R::splat(0.0); 4]))
 }

@@ -9,7 +9,7 @@ mod limb;
 mod look;
 mod overrides;
 
-use super::walk::gather_roots;
+use super::hierarchy::gather_roots;
 use super::{Plan, PoseRequest, Scratch};
 use crate::animation::assets::clip::channel::{ROTATION, TRANSLATION};
 use crate::animation::assets::ik::Method;
@@ -32,14 +32,13 @@ impl Kernel for Solve<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { assets, plan, requests, scratch } = self;
-        let locals = scratch.locals.view_mut::<Matrix<L>>(assets.skeleton.joint_count());
+        let locals = scratch.transforms.locals.view_mut::<Matrix<L>>(assets.skeleton.joint_count());
         // The next group must compute again whatever is changed here.
-        scratch.mixed = true;
+        scratch.passes = 0;
         let mut touch = |joint: usize, property: usize| {
             scratch.touched[joint / 64][property] |= 1 << (joint % 64);
         };
-        let mut roots = [[L::splat(0.0); 4]; 3];
-        gather_roots(requests, &mut roots);
+        let roots = gather_roots(requests);
         for &index in &plan.chains {
             let (chain, Some(goals)) = (&assets.chains[index], Goals::gather(requests, index))
             else {

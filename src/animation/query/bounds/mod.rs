@@ -171,7 +171,7 @@ impl BoundsTable {
         let layers = states.layers.row(row).iter().filter(|layer| layer.strength() > 0.0);
         let alone = base.count == 1
             && base.empty == 0.0
-            && joints.index() == 0
+            && joints == 0
             && layers.clone().next().is_none()
             && !has_goal(request);
         let swept = if alone { self.clips[base.players[0].clip.index()].swept.get() } else { None };

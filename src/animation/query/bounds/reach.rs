@@ -73,6 +73,14 @@ impl Reach {
         Volume::new(self.center.sum(shift), self.radius)
     }
 
+    /// Of a ball about the root's origin that holds any pose with so many layers in all.
+    pub fn radius_at_root(&self, layers: usize) -> f32 {
+        let shift = self.shifts.iter().copied().fold(ORIGIN.into(), Corners::union);
+        farthest(self.center.into()).mag()
+            + farthest(shift.into()).mag() * layers as f32
+            + self.radius
+    }
+
     pub fn heap_bytes(&self) -> usize {
         flat(&self.shifts)
     }
