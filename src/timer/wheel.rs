@@ -13,6 +13,7 @@ use super::MAX_TIMERS;
 use super::queues::{BATCH, Queues, SLOTS};
 use super::slab::{Slab, TimerHandle};
 use crate::rows::Bits;
+use crate::simd::prefetch;
 
 const LEVEL_BITS: u32 = 8;
 const LEVEL_SLOTS: usize = 1 << LEVEL_BITS;
@@ -237,16 +238,25 @@ impl<T> Wheel<T> {
 
     /// Spreads a slot that time has just reached over the levels below it.
     fn cascade(&mut self, slot: usize) {
-        let (mut indices, mut dues) = ([0; BATCH], [0; BATCH]);
-        while let batch @ [_, ..] = self.queues.pop_batch(slot, &mut indices) {
-            // Reading all of the timers before queueing any lets their cache misses overlap.
-            for (due, &index) in dues.iter_mut().zip(batch) {
-                *due = self.slab.timers[index as usize].due;
+        let [mut indices, mut next] = [&mut [0; BATCH], &mut [0; BATCH]];
+        let mut count = 0;
+        loop {
+            // Memory fetches each batch's timers while the batch before is queued.
+            let coming = self.queues.pop_batch(slot, next);
+            for at in 0..count.max(coming.len()) {
+                if let Some(&index) = coming.get(at) {
+                    prefetch(&self.slab.timers[index as usize]);
+                }
+                if let Some(&index) = indices[..count].get(at) {
+                    let timer = &mut self.slab.timers[index as usize];
+                    timer.place = self.queues.push(slot_of(timer.due, self.now), index);
+                }
             }
-            for (&due, &index) in dues.iter().zip(batch) {
-                let place = self.queues.push(slot_of(due, self.now), index);
-                self.slab.timers[index as usize].place = place;
+            if coming.is_empty() {
+                return;
             }
+            count = coming.len();
+            (indices, next) = (next, indices);
         }
     }
 }

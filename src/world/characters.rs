@@ -289,6 +289,16 @@ impl<N, X> World<N, X> {
             .unwrap_or_else(|| Err(unknown("parameter", name)))
     }
 
+    /// The id of a socket, which serves every kind that has one of this name.
+    ///
+    /// # Errors
+    /// No kind has one.
+    #[inline]
+    pub fn find_socket(&self, name: &str) -> Result<SocketId, CrowdError> {
+        self.find_in_kinds(|kind| kind.crowd.find_socket(name))
+            .unwrap_or_else(|| Err(unknown("socket", name)))
+    }
+
     /// The first kind's answer that is no error, or else the first kind's, if there is a kind.
     fn find_in_kinds<T, E>(&self, find: impl Fn(&Kind<N>) -> Result<T, E>) -> Option<Result<T, E>> {
         let answers = self.kinds.iter().filter(|kind| !kind.is_removed()).map(find);

@@ -4,7 +4,8 @@ use super::batches::Source;
 use super::perception::Senses;
 use super::{Perception, WorldError, WorldNode};
 use crate::animation::{
-    Crowd, CrowdError, Instances, PaletteOptions, Placement, Playback, Skeleton, SkeletonDef,
+    Crowd, CrowdError, Instances, Layout, PaletteOptions, Placement, Playback, Skeleton,
+    SkeletonDef,
 };
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::Blackboard;
@@ -112,6 +113,7 @@ impl<N: 'static> Kind<N> {
         agents.blackboard_mut().rows = crowd.rows.clone();
         agents.blackboard_mut().unlink();
         options.map(|options| crowd.palette_stride(&options)).transpose()?;
+        crowd.stays_even = options.is_some_and(|options| options.layout == Layout::Similarity);
         crowd.set_history(history)?;
         let senses = perception.map(|def| Senses::new(def, agents.blackboard_mut())).transpose()?;
         let (palettes, drawn_len, output_is_stale) = Default::default();

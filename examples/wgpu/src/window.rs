@@ -126,7 +126,8 @@ impl Screen {
         let target = output.texture.create_view(&Default::default());
         self.renderer.draw(&self.gpu, &frame, camera, &target);
         self.gpu.queue.present(output);
-        self.window.set_title(&format!("phalanx: {} soldiers in view", frame.soldiers.list.len()));
+        let drawn: usize = frame.levels.iter().map(|level| level.soldiers.len()).sum();
+        self.window.set_title(&format!("phalanx: {drawn} soldiers in view"));
         Ok(())
     }
 }

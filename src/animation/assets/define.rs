@@ -12,13 +12,13 @@ use super::set::{Assets, Playable};
 use super::swing::Swing;
 use super::{
     BlendSpaceDef, Clip, ClipId, CrowdError, EventId, HitBox, HitBoxId, IkDef, IkId, JointMask,
-    JointSetId, LayerDef, LayerId, SocketId, evenness, fingerprint,
+    JointSetId, LayerDef, LayerId, Skeleton, SocketId, evenness, fingerprint,
 };
 use crate::math::Affine;
 use crate::rows::set_bits;
 
 impl Playable {
-    fn of_clip(clip: Arc<Clip>) -> Self {
+    fn of_clip(clip: Arc<Clip>, skeleton: &Skeleton) -> Self {
         let extent = Extent { start: clip.start(), end: clip.end() };
         let lap =
             clip.root_path.as_ref().map(|path| path.at(extent.start).until(path.at(extent.end)));
@@ -26,7 +26,7 @@ impl Playable {
             lap.map(|lap| lap.distance() / extent.duration()).filter(|speed| speed.is_finite());
         let steady = |path: &RootPath| path.steady_velocity(extent.start, extent.end);
         let velocity = clip.root_path.as_ref().and_then(steady);
-        let (swing, unevenness) = (Swing::of_clip(&clip), evenness::of_clip(&clip));
+        let (swing, unevenness) = (Swing::of_clip(&clip), evenness::of_clip(&clip, skeleton));
         Self {
             clip,
             extent,
@@ -49,7 +49,7 @@ impl Assets {
         let id = self.clip_names.push(clip.name())?;
         self.fingerprints.clips.push(clip.fingerprint);
         self.has_root_motion |= clip.root_path.is_some();
-        self.clips.push(Playable::of_clip(clip));
+        self.clips.push(Playable::of_clip(clip, &self.skeleton));
         self.most_uneven_clip =
             self.most_uneven(self.most_uneven_clip.into_iter().chain([id.index()]));
         Ok(id)
@@ -60,7 +60,7 @@ impl Assets {
         let index = self.plain_clip(id)?;
         self.fingerprints.clips[index] = clip.fingerprint;
         self.has_root_motion |= clip.root_path.is_some();
-        let (old, mut new) = (&mut self.clips[index], Playable::of_clip(clip));
+        let (old, mut new) = (&mut self.clips[index], Playable::of_clip(clip, &self.skeleton));
         new.events = std::mem::take(&mut old.events);
         if (old.extent.start, old.extent.end) != (new.extent.start, new.extent.end) {
             for (time, _) in &mut new.events {

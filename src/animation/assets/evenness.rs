@@ -19,35 +19,48 @@ pub(crate) struct Evenness {
     pub reaches: Vec<bool>,
     /// Whether that holds for all the joints of the skins.
     pub reaches_skins: bool,
-    /// A joint of a skin whose matrix is visibly no similarity, if there is one.
-    pub in_skins: Option<usize>,
-    /// The same among those that carry rigid parts.
-    pub in_parts: Option<usize>,
-    /// The same among all.
-    pub in_joints: Option<usize>,
+    /// Why a matrix of the skins is visibly no similarity, if one is none.
+    pub in_skins: Option<Culprit>,
+    /// The same for the rigid parts.
+    pub in_parts: Option<Culprit>,
+    /// The same for all joints.
+    pub in_joints: Option<Culprit>,
 }
+
+/// What distorts a joint, and that joint.
+pub(crate) type Culprit = (&'static str, usize);
 
 impl Evenness {
     pub fn of_skeleton(skeleton: &Skeleton) -> Self {
-        // For each joint, its depth and the worst unevenness of its lineage.
-        let mut lineages: Vec<(u32, f32)> = Vec::with_capacity(skeleton.joint_count());
+        // For each joint: its depth, whether quaternions reach it, and the highest that distorts it.
+        let mut lineages: Vec<(u32, bool, Option<Culprit>)> =
+            Vec::with_capacity(skeleton.joint_count());
         for (joint, rest) in skeleton.rest_pose().iter().enumerate() {
-            let (depth, above) = skeleton.parent(joint).map_or((0, 0.0), |it| lineages[it]);
-            let own = skeleton.shear(joint).map_or(unevenness(rest.scale), |_| f32::INFINITY);
-            lineages.push((depth + 1, own.max(above)));
+            let (depth, reaches, above) =
+                skeleton.parent(joint).map_or((0, true, None), |it| lineages[it]);
+            let of = |scale| skeleton.shear(joint).map_or(unevenness(scale), |_| f32::INFINITY);
+            // A mirror along one axis is a similarity too, but its rotation is not the joint's.
+            let own = (of(rest.scale.abs()) > INVISIBLE).then_some(("the rest pose", joint));
+            lineages.push((
+                depth + 1,
+                reaches && depth < DEEPEST && of(rest.scale) <= ROUNDING,
+                above.or(own),
+            ));
         }
-        let reaches =
-            Vec::from_iter(lineages.iter().map(|&(depth, it)| depth <= DEEPEST && it <= ROUNDING));
-        let shows = |&joint: &usize| lineages[joint].1 > INVISIBLE;
-        let binds =
+        let reaches = Vec::from_iter(lineages.iter().map(|it| it.1));
+        let mut binds =
             skeleton.skins().iter().flat_map(|it| it.joints().iter().zip(it.inverse_binds()));
-        let mut uneven = binds.clone().filter(|it| shows(it.0) || !it.1.is_similarity(INVISIBLE));
         Self {
             reaches_skins: binds.clone().all(|(&joint, _)| reaches[joint]),
             reaches,
-            in_skins: uneven.next().map(|(&joint, _)| joint),
-            in_parts: skeleton.parts().iter().map(|part| part.joint()).find(shows),
-            in_joints: (0..lineages.len()).find(shows),
+            in_skins: binds.find_map(|(&joint, bind)| {
+                lineages[joint]
+                    .2
+                    .or((!bind.is_similarity(INVISIBLE))
+                        .then_some(("an inverse bind matrix", joint)))
+            }),
+            in_parts: skeleton.parts().iter().find_map(|part| lineages[part.joint()].2),
+            in_joints: lineages.iter().find_map(|it| it.2),
         }
     }
 
@@ -56,13 +69,16 @@ impl Evenness {
     }
 }
 
-/// The worst unevenness among a clip's scales, and its joint.
-pub(super) fn of_clip(clip: &Clip) -> (f32, usize) {
+/// The worst unevenness among a clip's scales, and its joint. Signs count against those at rest, since
+/// a blend from one to another passes through uneven scales.
+pub(crate) fn of_clip(clip: &Clip, skeleton: &Skeleton) -> (f32, usize) {
     let mut worst = (0.0, 0);
     let mut note = |channel: usize, [x, y, z, _]: [f32; 4]| {
-        let own = unevenness(Vec3::new(x, y, z));
-        if channel % PER_JOINT == SCALE && own > worst.0 {
-            worst = (own, channel / PER_JOINT);
+        let (joint, is_scale) = (channel / PER_JOINT, channel % PER_JOINT == SCALE);
+        let Some(rest) = skeleton.rest_pose().get(joint).filter(|_| is_scale) else { return };
+        let own = unevenness(Vec3::new(x, y, z) * rest.scale.map(f32::signum));
+        if own > worst.0 {
+            worst = (own, joint);
         }
     };
     clip.joints.constants.iter().for_each(|&(channel, value)| note(channel as usize, value));

@@ -7,7 +7,7 @@ use crate::LengthError;
 use crate::animation::assets::set::{Assets, Idle};
 use crate::animation::assets::{
     BlendSpaceDef, Clip, ClipId, CrowdError, EventId, HitBox, HitBoxId, IkDef, IkId, JointMask,
-    JointSetId, LayerDef, LayerId, ParameterId, PartId, SocketId,
+    JointSetId, LayerDef, LayerId, ParameterId, PartId, SocketId, evenness,
 };
 use crate::animation::playback::Player;
 use crate::animation::skinning::Mesh;
@@ -37,13 +37,27 @@ impl Crowd {
         Ok(clip.for_skeleton(self.skeleton()).map_err(foreign)?.into())
     }
 
+    fn admitted(&self, clip: Arc<Clip>) -> Result<Arc<Clip>, CrowdError> {
+        let clip = self.fitted(clip)?;
+        match self.stays_even.then(|| evenness::of_clip(&clip, self.skeleton())) {
+            Some((unevenness, joint)) if unevenness > evenness::INVISIBLE => {
+                Err(CrowdError::UnevenScale {
+                    culprit: format!("clip `{}`", clip.name()),
+                    joint: self.skeleton().names()[joint].clone(),
+                })
+            }
+            _ => Ok(clip),
+        }
+    }
+
     /// Makes a clip playable. It may be of the same rig from another file, and is then
     /// [fitted by its joints' names](Clip::for_skeleton).
     ///
     /// # Errors
-    /// [`CrowdError::ForeignClip`] lists the joints of a clip that is of another rig.
+    /// [`CrowdError::ForeignClip`] lists the joints of a clip that is of another rig. A kind with
+    /// [`Layout::Similarity`](crate::animation::Layout::Similarity) refuses one that scales unevenly.
     pub fn add_clip(&mut self, clip: impl Into<Arc<Clip>>) -> Result<ClipId, CrowdError> {
-        let clip = self.fitted(clip.into())?;
+        let clip = self.admitted(clip.into())?;
         self.define(|assets| assets.add_clip(clip))
     }
 
@@ -51,13 +65,13 @@ impl Crowd {
     /// play it keep their time, blend spaces take it up, and its events keep their phase.
     ///
     /// # Errors
-    /// The crowd has no such clip, the id is a blend space's, or the clip is of another rig.
+    /// The crowd has no such clip, the id is a blend space's, or [`Crowd::add_clip`] would refuse the clip.
     pub fn replace_clip(
         &mut self,
         id: ClipId,
         clip: impl Into<Arc<Clip>>,
     ) -> Result<(), CrowdError> {
-        let clip = self.fitted(clip.into())?;
+        let clip = self.admitted(clip.into())?;
         let index = self.define(|assets| assets.replace_clip(id, clip))?;
         self.bounds.forget_clip(index);
         Ok(())

@@ -55,7 +55,7 @@ impl Crowd {
         let clip =
             most_uneven_clip.map(|clip| &clips[clip]).filter(|it| it.unevenness.0 > INVISIBLE);
         let (culprit, joint) = match (at_rest, clip) {
-            (Some(joint), _) => ("the skeleton".to_owned(), joint),
+            (Some((what, joint)), _) => (what.to_owned(), joint),
             (_, Some(it)) => (format!("clip `{}`", it.clip.name()), it.unevenness.1),
             _ => return Ok(()),
         };

@@ -73,6 +73,8 @@ pub struct Crowd {
     history: History,
     view: View,
     budget: Budget,
+    /// Whether its kind has [`Layout::Similarity`](super::Layout::Similarity), which every clip must then fit.
+    pub(crate) stays_even: bool,
     palette_sockets: PaletteSockets,
     scratch: Pool<Scratch>,
 }
@@ -113,6 +115,7 @@ impl Crowd {
             history: History::default(),
             view: View::default(),
             budget: Budget::default(),
+            stays_even: false,
             palette_sockets: PaletteSockets::default(),
             scratch: Pool::default(),
         };
@@ -304,6 +307,7 @@ impl Crowd {
             history,
             view,
             budget,
+            stays_even: _,
             palette_sockets,
             scratch,
         } = self;

@@ -17,7 +17,9 @@ fn crowd(seed: u64, joints: usize, scales: bool) -> Crowd {
     let (random, mut def) = (&mut Random::new(seed), SkeletonDef::new());
     for joint in 0..joints {
         let parent = (joint > 0).then(|| joint - 1 - random.below(joint.min(3)));
-        let rest = if scales { even(random) } else { even(random).with_scale(Vec3::one()) };
+        let mut rest = if scales { even(random) } else { even(random).with_scale(Vec3::one()) };
+        // It has no track of scale, and a mirror along one axis takes the kernel to matrices.
+        rest.scale.x *= if joint == 0 && seed.is_multiple_of(3) { -1.0 } else { 1.0 };
         def.add_joint(JointDef::new(format!("joint {joint}"), parent, rest));
     }
     def.skin_all_joints();
@@ -39,7 +41,7 @@ fn crowd(seed: u64, joints: usize, scales: bool) -> Crowd {
                     &times.map(|_| vector(random, -0.3, 0.3)),
                 ));
             }
-            if scales && random.chance(0.1) {
+            if scales && joint > 0 && random.chance(0.1) {
                 clip.add_track(Track::scale(
                     joint,
                     &times,
@@ -108,8 +110,10 @@ fn a_rig_or_a_clip_that_scales_unevenly_is_refused_by_name() {
         None,
         Transform::IDENTITY.with_scale(Vec3::new(2.0, 1.0, 1.0)),
     ));
+    def.add_joint(JointDef::new("below", Some(0), Transform::IDENTITY));
+    def.add_skin(SkinDef::new("", [1]));
     let mut crowd = Crowd::new(Skeleton::new(def).unwrap());
     crowd.spawn(Affine::IDENTITY, Playback::REST).unwrap();
-    let refused = crowd.palette_len(&options.with_matrices(Matrices::Joints));
+    let refused = crowd.palette_len(&options);
     assert!(matches!(refused, Err(CrowdError::UnevenScale { joint, .. }) if joint == "flat"));
 }

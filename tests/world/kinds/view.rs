@@ -19,9 +19,7 @@ fn kinds_share_a_budget_and_levels_are_saved_but_not_simulated() {
     let (hash, details) = (world.state_hash(), |world: &World| {
         Vec::from_iter(all.iter().map(|&who| world.detail(who).unwrap()))
     });
-    let sword = world
-        .attach(all[3], world.kinds()[0].crowd().find_socket("back").unwrap(), Pose::Drawn)
-        .unwrap();
+    let sword = world.attach(all[3], world.find_socket("back").unwrap(), Pose::Drawn).unwrap();
     world.cull(&[Camera::all_around(Vec3::zero())], &policy(3), &Executor::serial()).unwrap();
     world.draw(&Executor::serial()).unwrap();
     let want = [Detail::FULL, Detail::FULL, Detail::FULL, Detail::SHARED];
@@ -68,4 +66,19 @@ fn many_small_kinds_give_the_same_on_threads() {
         (world.state_hash(), Vec::from_iter(drawn), events)
     });
     assert!(events.len() > 3000);
+}
+
+#[test]
+fn a_kind_of_similarities_refuses_an_uneven_clip_and_goes_on() {
+    let (mut world, []) = world_of([]);
+    let options = PaletteOptions::default().with_layout(Layout::Similarity);
+    let kind = world.add_kind(KNIGHT.def().with_palettes(options)).unwrap();
+    spawn(&mut world, kind, 0, 0.0);
+    let (crowd, mut squash) = (world.kind_mut(kind).unwrap().crowd_mut(), ClipDef::new("squash"));
+    squash.add_track(Track::scale(0, &[0.0, 1.0], &[Vec3::one(), Vec3::new(1.0, 2.0, 1.0)]));
+    let squash = Clip::bake(crowd.skeleton(), &squash, &BakeOptions::default()).unwrap();
+    assert!(matches!(crowd.add_clip(squash.clone()), Err(CrowdError::UnevenScale { .. })));
+    assert!(crowd.replace_clip(ClipId::from_index(0), squash).is_err());
+    steps(&mut world, 1);
+    assert_eq!(world.kinds()[0].palettes().len(), 8);
 }
