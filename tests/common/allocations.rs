@@ -56,7 +56,10 @@ pub fn peak_bytes(work: impl FnOnce()) -> usize {
 
 /// How often all the threads of a new pool allocate during 20 calls of `frame`, after 20 others.
 pub fn steady_allocations(threads: usize, mut frame: impl FnMut() + Send) -> usize {
-    let counter: &'static AtomicUsize = Box::leak(Box::default());
+    // A pool's threads outlive it, so each call has a counter that is never freed or used again.
+    static COUNTERS: [AtomicUsize; 256] = [const { AtomicUsize::new(0) }; 256];
+    static USED: AtomicUsize = AtomicUsize::new(0);
+    let counter = &COUNTERS[USED.fetch_add(1, Ordering::Relaxed)];
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     // Each worker sets itself up on its first look for work, which may come late.
     pool.broadcast(|_| rayon::yield_now());
