@@ -59,7 +59,7 @@ typedef uint32_t PhxStatus;
 #define PHX_SHORT_BUFFER 3
 // A value is refused, such as an unknown enum value or a struct's size.
 #define PHX_BAD_ARGUMENT 4
-// Nothing has that name.
+// Nothing has that name, or no walkable point is near.
 #define PHX_NOT_FOUND 5
 // A model, tree or snapshot cannot be read or compiled.
 #define PHX_BAD_DATA 6
@@ -646,13 +646,13 @@ typedef struct PhxWorldInfo {
   size_t history_len;
 } PhxWorldInfo;
 
-// The parts of a step, in order.
+// The parts of a step, in order, but for `PHX_STAGE_MOVEMENT`.
 typedef uint32_t PhxStage;
 // Begins the step, and forgets the events of the one before.
 #define PHX_STAGE_TIMERS 0
 #define PHX_STAGE_PERCEPTION 1
 #define PHX_STAGE_TREES 2
-// Moves clips and roots. Your physics fits best after it.
+// Moves clips and roots. Your physics fits best after it, or after movement.
 #define PHX_STAGE_PLAYBACK 3
 #define PHX_STAGE_RIDERS 4
 // It only draws.
@@ -660,6 +660,8 @@ typedef uint32_t PhxStage;
 #define PHX_STAGE_SOCKETS 6
 // It only draws.
 #define PHX_STAGE_DRAWN_SOCKETS 7
+// It comes between playback and riders. Only kinds with movement need it.
+#define PHX_STAGE_MOVEMENT 8
 
 PhxStatus phx_world_create(const PhxWorldDef *def, PhxWorld *world);
 
@@ -859,7 +861,7 @@ typedef struct PhxKindDef {
   const char *name;
   // The kind takes it as it is now.
   PhxModel model;
-  // It may be null. It can use your nodes and the animation nodes.
+  // It may be null. It can use your nodes and the animation and movement nodes.
   PhxTree tree;
   // `node_count` nodes.
   const PhxNodeDef *nodes;
@@ -1196,7 +1198,7 @@ typedef struct PhxCameraDef {
 } PhxCameraDef;
 PhxStatus phx_default_camera_def(PhxCameraDef *def, size_t size);
 
-typedef struct PhxLevelDef {
+typedef struct PhxDetailLevelDef {
   size_t size;
   // How far it reaches. By default, without end.
   float distance;
@@ -1205,13 +1207,13 @@ typedef struct PhxLevelDef {
   // Whether its characters have no palettes, and are drawn from shared poses.
   PhxBool shared;
   PhxJointSet joints;
-} PhxLevelDef;
-PhxStatus phx_default_level_def(PhxLevelDef *def, size_t size);
+} PhxDetailLevelDef;
+PhxStatus phx_default_detail_level_def(PhxDetailLevelDef *def, size_t size);
 
 typedef struct PhxPolicyDef {
   size_t size;
   // `level_count` levels, the nearest first, and at most 32. Those who are beyond the last are hidden.
-  const PhxLevelDef *levels;
+  const PhxDetailLevelDef *levels;
   size_t level_count;
   // The most palettes, which go to the nearest. The others take the next shared level. By default, no limit.
   size_t budget;
@@ -1274,6 +1276,290 @@ PhxStatus phx_kind_shared_poses(PhxWorld world, PhxKind kind, PhxSharedPosesInfo
 
 // Which matrix of each frame of that table is a socket's.
 PhxStatus phx_kind_shared_socket(PhxWorld world, PhxKind kind, PhxSocket socket, size_t *matrix);
+
+//============================================================================================================
+// Levels
+//
+// A world has at most one. Setting another keeps everyone's places and orders. A query's point that is not walkable
+// stands for the nearest that is.
+//============================================================================================================
+
+typedef struct PhxLevelDef {
+  size_t size;
+  // The side of a cell, or 0: then 1 for tiles, and by the level's size for triangles.
+  float cell;
+  // Where the corner of the first tile lies.
+  PhxVec3 origin;
+  // The headroom that a floor needs. By default 2.
+  float height;
+  // The highest step. By default 0.9.
+  float climb;
+  // The steepest floor. By default 45 degrees, in radians.
+  float slope;
+  // How far from walkable space a start or a goal may be. By default 4.
+  float snap;
+  // The work that routes get in a step, or 0 to go by the number of movers.
+  uint32_t search_budget;
+  // With `is_baked`, the triangles are a navigation mesh that was baked for this radius.
+  float baked_radius;
+  PhxBool is_baked;
+} PhxLevelDef;
+// Fills in the defaults.
+PhxStatus phx_default_level_def(PhxLevelDef *def, size_t size);
+
+// An upright box or cylinder that closes the cells under it.
+typedef struct PhxObstacleDef {
+  size_t size;
+  PhxVec3 center;
+  // A cylinder's radius is its `x`.
+  PhxVec3 half_size;
+  // About Y, from Z towards X.
+  float turn;
+  PhxBool is_cylinder;
+} PhxObstacleDef;
+// Fills in the defaults.
+PhxStatus phx_default_obstacle_def(PhxObstacleDef *def, size_t size);
+
+// A way between two places that is not walked, such as a ladder or a jump.
+typedef struct PhxLinkDef {
+  size_t size;
+  PhxVec3 from;
+  PhxVec3 to;
+  // Routes take it to be so many times as long as it is. By default 1, which is the least.
+  float cost;
+  // The largest radius that may cross it, or 0 for any.
+  float max_radius;
+  // 0 for each mover's own.
+  float speed;
+  // Yours, for trees and events.
+  uint8_t tag;
+  PhxBool one_way;
+} PhxLinkDef;
+// Fills in the defaults.
+PhxStatus phx_default_link_def(PhxLinkDef *def, size_t size);
+
+// An obstacle of one level. It stays valid across a save and a restore.
+typedef struct PhxObstacle {
+  uint64_t id;
+} PhxObstacle;
+
+// A link of one level. It stays valid across a save and a restore.
+typedef struct PhxLink {
+  uint64_t id;
+} PhxLink;
+
+// A point of a path.
+typedef struct PhxPathPoint {
+  PhxVec3 point;
+  // The path's length up to here.
+  float distance;
+  // The link that leads to the next point, or null.
+  PhxLink link;
+} PhxPathPoint;
+
+// Sets a flat level from `columns * rows` costs, row by row. A cost of 0 is a wall.
+PhxStatus phx_level_from_tiles(PhxWorld world, const PhxLevelDef *def, const uint8_t *costs, size_t columns, size_t rows);
+
+// Sets a level from `position_count` positions and `3 * triangle_count` indices.
+PhxStatus phx_level_from_triangles(PhxWorld world, const PhxLevelDef *def, const PhxVec3 *positions, size_t position_count, const uint32_t *indices, size_t triangle_count);
+
+// Sets a level from a Moving AI map, or from the rigid meshes of a model file. `load` may be null.
+PhxStatus phx_level_load(PhxWorld world, const PhxLevelDef *def, const char *path, const PhxLoadDef *load);
+
+// The same from `size` bytes that need no other file.
+PhxStatus phx_level_from_bytes(PhxWorld world, const PhxLevelDef *def, const void *bytes, size_t size, const PhxLoadDef *load);
+
+// Leaves the world with open ground.
+PhxStatus phx_level_remove(PhxWorld world);
+
+// Closes the cells under an obstacle. Routes answer to it within a few steps.
+PhxStatus phx_level_add_obstacle(PhxWorld world, const PhxObstacleDef *def, PhxObstacle *obstacle);
+
+// Opens those of its cells that no other obstacle covers.
+PhxStatus phx_level_remove_obstacle(PhxWorld world, PhxObstacle obstacle);
+
+// Joins two places.
+PhxStatus phx_level_add_link(PhxWorld world, const PhxLinkDef *def, PhxLink *link);
+
+// Takes a link away. Those who are on it still get across.
+PhxStatus phx_level_remove_link(PhxWorld world, PhxLink link);
+
+// The nearest point at which a mover of this radius can stand. If there is none near, it is `PHX_NOT_FOUND`.
+PhxStatus phx_level_nearest(PhxWorld world, PhxVec3 point, float radius, PhxVec3 *nearest);
+
+// Whether a mover of this radius can get from one point to another.
+PhxStatus phx_level_is_reachable(PhxWorld world, PhxVec3 from, PhxVec3 to, float radius, PhxBool *reachable);
+
+// Whether it can walk straight from one to the other.
+PhxStatus phx_level_is_clear_line(PhxWorld world, PhxVec3 from, PhxVec3 to, float radius, PhxBool *clear);
+
+// Lists the start, the corners and the end of a path. There are none if there is no way.
+PhxStatus phx_level_path(PhxWorld world, PhxVec3 from, PhxVec3 to, float radius, PhxPathPoint *points, size_t size, size_t capacity, size_t *count);
+
+// A point that is joined to `center` and within `range` of it, which is the same for the same seed. If there is none, it is
+// `PHX_NOT_FOUND`.
+PhxStatus phx_level_random_point(PhxWorld world, PhxVec3 center, float range, float radius, uint64_t seed, PhxVec3 *point);
+
+// Lists the edges of walkable space, to draw: two points for each.
+PhxStatus phx_level_walls(PhxWorld world, PhxVec3 *points, size_t capacity, size_t *count);
+
+//============================================================================================================
+// Movement
+//
+// Characters of a model with movement follow orders. The calls on one character, but for its route, also work inside a
+// node's callback, given `PhxBlock.world`.
+//============================================================================================================
+
+// A mover's size and strength. The defaults are a person's.
+typedef struct PhxBodyDef {
+  size_t size;
+  // By default 0.4.
+  float radius;
+  // Of two who touch, the lighter gives more way. By default 80.
+  float mass;
+  // By default 1.4.
+  float speed;
+  // By default 10.
+  float acceleration;
+  // By default 10. With 0 its root is never turned.
+  float turn_rate;
+  // Whether it avoids and pushes others. By default it does.
+  PhxBool solid;
+  // Whether it is never pushed, and never steps aside.
+  PhxBool holds_ground;
+} PhxBodyDef;
+// Fills in the defaults.
+PhxStatus phx_default_body_def(PhxBodyDef *def, size_t size);
+
+typedef struct PhxMovementDef {
+  size_t size;
+  // What each character starts with, or null for the default.
+  const PhxBodyDef *body;
+  // The parameter that gets its real speed, or null for `speed` if there is one.
+  const char *speed_parameter;
+  // Both null, or those that get its velocity to its left and ahead.
+  const char *left_parameter;
+  const char *ahead_parameter;
+} PhxMovementDef;
+// Fills in the defaults.
+PhxStatus phx_default_movement_def(PhxMovementDef *def, size_t size);
+
+// Loops such as an idle, a walk and a run, in place or travelling, in any order.
+typedef struct PhxLocomotionDef {
+  size_t size;
+  const char *name;
+  // Null for `speed`.
+  const char *parameter;
+  // `clip_count` clips.
+  const PhxClip *clips;
+  size_t clip_count;
+  // Null, or each clip's ground speed. One below 0 is measured.
+  const float *speeds;
+  // Null, or the part of each clip at which the left foot is in the middle of its stance. One below 0 is measured.
+  const float *phases;
+} PhxLocomotionDef;
+// Fills in the defaults.
+PhxStatus phx_default_locomotion_def(PhxLocomotionDef *def, size_t size);
+
+typedef uint32_t PhxOrderType;
+#define PHX_ORDER_STOP 0
+// To `vector`. Those with the very same goal pack around it.
+#define PHX_ORDER_GO_TO 1
+// To `other`, and after it.
+#define PHX_ORDER_CHASE 2
+// At the offset `vector` from `other`, along that one's axes.
+#define PHX_ORDER_KEEP_SLOT 3
+// Away from `vector`, until it is `within` from there.
+#define PHX_ORDER_FLEE 4
+// At the velocity `vector`, as a player's hero.
+#define PHX_ORDER_VELOCITY 5
+
+typedef struct PhxOrderDef {
+  size_t size;
+  PhxOrderType order;
+  PhxVec3 vector;
+  PhxCharacter other;
+  // By default -1, which stands for its body's.
+  float speed;
+  // It has arrived once the rest of its way is no longer. By default 0.1.
+  float within;
+} PhxOrderDef;
+// Fills in the defaults.
+PhxStatus phx_default_order_def(PhxOrderDef *def, size_t size);
+
+// What was measured of a clip that walks or runs.
+typedef struct PhxGait {
+  // How fast the ground passes under a planted foot. It is 0 for a clip that stands.
+  float speed;
+  // The part of the clip at which the left foot is in the middle of its stance.
+  float phase;
+  uint32_t strides;
+} PhxGait;
+
+// How a mover stands with its order. In an event, it is what has begun.
+typedef uint32_t PhxMoveStatus;
+#define PHX_MOVE_IDLE 0
+// It waits for its route.
+#define PHX_MOVE_PLANNING 1
+// In an event, it has left a link.
+#define PHX_MOVE_MOVING 2
+#define PHX_MOVE_ARRIVED 3
+// It has made next to no headway for three seconds, and goes on trying.
+#define PHX_MOVE_STUCK 4
+// There is no way, the goal is off the level, or the one that it follows is gone.
+#define PHX_MOVE_UNREACHABLE 5
+// It is too far from any walkable point.
+#define PHX_MOVE_OFF_LEVEL 6
+#define PHX_MOVE_ON_LINK 7
+
+typedef struct PhxMoverInfo {
+  PhxMoveStatus status;
+  // How it really moved in the latest step, without root motion.
+  PhxVec3 velocity;
+  // With `has_goal`, where it is bound.
+  PhxVec3 goal;
+  PhxBool has_goal;
+  // That of the link that it is on.
+  uint8_t link_tag;
+} PhxMoverInfo;
+
+typedef struct PhxMoveEvent {
+  PhxCharacter character;
+  // The link that it has entered or left, or null.
+  PhxLink link;
+  PhxMoveStatus status;
+  uint8_t link_tag;
+} PhxMoveEvent;
+
+// Lets the characters of kinds that are made of the model move by orders, and their trees use the movement nodes.
+PhxStatus phx_model_set_movement(PhxModel model, const PhxMovementDef *def);
+
+// Adds a blend by speed whose feet grip the ground. It is played like a blend space.
+PhxStatus phx_model_add_locomotion(PhxModel model, const PhxLocomotionDef *def, PhxClip *clip);
+
+// Measures a clip that walks or runs.
+PhxStatus phx_model_clip_gait(PhxModel model, PhxClip clip, PhxGait *gait, size_t size);
+
+// Replaces its order. Giving the same again changes nothing.
+PhxStatus phx_character_order(PhxWorld world, PhxCharacter character, const PhxOrderDef *def);
+
+// Has it face a place wherever it goes, or with null its way again.
+PhxStatus phx_character_face(PhxWorld world, PhxCharacter character, const PhxVec3 *place);
+
+// Gives it another body.
+PhxStatus phx_character_set_body(PhxWorld world, PhxCharacter character, const PhxBodyDef *def);
+
+// Fills a definition with its body, so that you can change a part of that.
+PhxStatus phx_character_body(PhxWorld world, PhxCharacter character, PhxBodyDef *def, size_t size);
+
+// How it stands with its order.
+PhxStatus phx_character_mover(PhxWorld world, PhxCharacter character, PhxMoverInfo *info, size_t size);
+
+// Lists the points of its way ahead, as far as it knows that.
+PhxStatus phx_character_route(PhxWorld world, PhxCharacter character, PhxVec3 *points, size_t capacity, size_t *count);
+
+// Lists those of the latest step, by kind and then by row.
+PhxStatus phx_world_move_events(PhxWorld world, PhxMoveEvent *events, size_t size, size_t capacity, size_t *count);
 
 //============================================================================================================
 // Scenes and attachments

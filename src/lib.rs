@@ -14,6 +14,7 @@ pub mod formats;
 pub mod inspector;
 pub mod lanes;
 pub mod math;
+pub mod navigation;
 pub mod scene;
 pub mod snapshot;
 pub mod spatial;

@@ -1,7 +1,11 @@
-//! The root crate's test of determinism, without that crate's dev-dependencies.
+//! The root crate's tests of determinism, without that crate's dev-dependencies.
 
 #[path = "../../tests/world/determinism.rs"]
 mod determinism;
+#[path = "../../tests/world/gate.rs"]
+mod gate;
+#[path = "../../tests/world/shapes.rs"]
+mod shapes;
 
 /// Bare wasm has nowhere to print. Its tests run one at a time, by name, so this one comes first.
 #[cfg(target_arch = "wasm32")]

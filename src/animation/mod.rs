@@ -6,6 +6,7 @@
 //! [`Skin::write_palette`].
 //!
 #![doc = include_str!("../../docs/playback.md")]
+#![cfg_attr(feature = "demo", doc = include_str!("../../docs/locomotion.md"))]
 #![doc = include_str!("../../docs/ik.md")]
 #![doc = include_str!("../../docs/detail.md")]
 #![doc = include_str!("../../docs/shared-poses.md")]
@@ -25,14 +26,14 @@ pub(crate) use assets::ids::Id;
 pub use assets::{
     BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipError, ClipId, CrowdError, DeriveError,
     Deviation, EventId, Goal, HitBox, HitBoxId, IkDef, IkId, Interpolation, JointDef, JointMask,
-    JointSetId, LayerDef, LayerId, Motion, ParameterId, Part, PartId, Skeleton, SkeletonDef,
-    SkeletonError, Skin, SkinDef, SocketId, Track, Wrap, blend,
+    JointSetId, LayerDef, LayerId, LocomotionDef, Motion, Movement, ParameterId, Part, PartId,
+    Skeleton, SkeletonDef, SkeletonError, Skin, SkinDef, SocketId, Track, Wrap, blend,
 };
 pub(crate) use crowd::{Budget, SavedCrowd};
 pub use crowd::{Crowd, CrowdNames, Pose};
 #[cfg(models)]
 pub(crate) use offline::Conversion;
-pub use offline::{Retarget, RootMotionOptions};
+pub use offline::{Gait, Retarget, RootMotionOptions};
 pub use playback::{Character, Characters, ClipEvent, Playback, Player, RootMotion};
 pub use pose::{Layout, Matrices, PaletteOptions, Placement, Space};
 pub use query::CharacterHit;

@@ -107,6 +107,12 @@ impl<'a, X> Block<'a, X> {
         self.context
     }
 
+    /// The place of the node in its tree.
+    #[inline(always)]
+    pub(crate) fn node_index(&self) -> u32 {
+        self.node
+    }
+
     /// What a world lends to the nodes during its tick.
     pub(crate) fn lent(&self) -> Option<&'a dyn std::any::Any> {
         Some(self.frame.lent?)

@@ -21,7 +21,7 @@ pub struct Expression<T> {
 #[derive(Clone, Debug)]
 pub struct Values<T> {
     pub(super) values: [T; BLOCK],
-    mask: u64,
+    pub(super) mask: u64,
 }
 
 impl<T: Copy> Values<T> {
@@ -29,6 +29,17 @@ impl<T: Copy> Values<T> {
     #[inline(always)]
     pub fn mask(&self) -> u64 {
         self.mask
+    }
+
+    #[inline(always)]
+    pub(crate) fn all(&self) -> &[T] {
+        &self.values
+    }
+
+    /// It means nothing for an agent that has none.
+    #[inline(always)]
+    pub(crate) fn at(&self, agent: usize) -> T {
+        self.values[agent % BLOCK]
     }
 
     /// An agent's value, if it has one.

@@ -110,6 +110,31 @@ impl<X> Block<'_, X> {
         }
     }
 
+    /// A port's constant, or its column if that has a value for each of the block's agents.
+    #[inline(always)]
+    pub(crate) fn in_place<'s, T: Data>(&'s self, port: &'s Input<T>) -> Option<&'s [T]> {
+        match port.source {
+            Source::Constant => Some(std::slice::from_ref(&port.fallback)),
+            _ => Some(self.whole_column(port)?),
+        }
+    }
+
+    /// [`Block::try_get`] for all of the block's agents.
+    #[inline(always)]
+    pub(crate) fn values<T: Data + Copy>(&self, port: &Input<T>) -> Values<T> {
+        if let Some(&values) = self.whole_column(port) {
+            return Values { values, mask: self.mask };
+        }
+        let mut values = Values { values: [port.fallback; BLOCK], mask: self.mask };
+        for agent in self.agents().take_while(|_| !matches!(port.source, Source::Constant)) {
+            match self.try_get(port, agent) {
+                Some(value) => values.values[agent] = value,
+                None => values.mask ^= 1 << agent,
+            }
+        }
+        values
+    }
+
     /// A port's column, if it has a value for each of the block's agents.
     #[inline(always)]
     fn whole_column<T: Data>(&self, port: &Input<T>) -> Option<&[T; BLOCK]> {

@@ -19,6 +19,12 @@ pub struct Input<T> {
     pub(super) fallback: T,
 }
 
+impl<T> Input<T> {
+    pub(crate) fn constant(value: T) -> Self {
+        Self { source: Source::Constant, fallback: value }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Source {
     Constant,

@@ -1,6 +1,6 @@
 //! Making the user's nodes from their names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -39,6 +39,8 @@ type Parse = dyn Fn(&str) -> Option<Box<[u8]>> + Send + Sync;
 /// ```
 pub struct Registry<N> {
     pub(super) nodes: BTreeMap<String, (NodeKind, Build<N>)>,
+    /// The names that give way to any other registry's.
+    fallbacks: BTreeSet<String>,
     pub(super) constants: Constants,
     pub(super) parsers: Parsers,
 }
@@ -47,6 +49,7 @@ impl<N> Clone for Registry<N> {
     fn clone(&self) -> Self {
         Self {
             nodes: self.nodes.clone(),
+            fallbacks: self.fallbacks.clone(),
             constants: self.constants.clone(),
             parsers: self.parsers.clone(),
         }
@@ -55,7 +58,12 @@ impl<N> Clone for Registry<N> {
 
 impl<N> Default for Registry<N> {
     fn default() -> Self {
-        Self { nodes: BTreeMap::new(), constants: Constants::new(), parsers: Parsers::new() }
+        Self {
+            nodes: BTreeMap::new(),
+            fallbacks: BTreeSet::new(),
+            constants: Constants::new(),
+            parsers: Parsers::new(),
+        }
     }
 }
 
@@ -103,7 +111,13 @@ impl<N: 'static> Registry<N> {
 
     fn add(&mut self, id: &str, kind: NodeKind, build: Build<N>) -> &mut Self {
         self.nodes.insert(id.to_owned(), (kind, build));
+        self.fallbacks.remove(id);
         self
+    }
+
+    /// Has a name give way to that of any registry that this one is joined with.
+    pub(crate) fn make_fallback(&mut self, id: &str) {
+        self.fallbacks.insert(id.to_owned());
     }
 
     /// Names a value for scripts and ports, such as a member of an enum.
@@ -123,7 +137,7 @@ impl<N: 'static> Registry<N> {
         self
     }
 
-    /// The names of both. Where they share one, this registry's wins.
+    /// The names of both. Where they share one, this registry's wins, but a [movement node](crate::navigation) always gives way.
     pub fn join<M: 'static>(self, other: Registry<M>) -> Registry<Either<N, M>> {
         let mut joined = Registry::new();
         joined.adopt(other, Either::Second);
@@ -133,7 +147,12 @@ impl<N: 'static> Registry<N> {
 
     fn adopt<M: 'static>(&mut self, other: Registry<M>, wrap: fn(M) -> N) {
         for (id, (kind, build)) in other.nodes {
+            let is_fallback = other.fallbacks.contains(&id);
+            if is_fallback && self.nodes.contains_key(&id) && !self.fallbacks.contains(&id) {
+                continue;
+            }
             self.add(&id, kind, Arc::new(move |ports| wrap(build(ports))));
+            self.fallbacks.extend(is_fallback.then_some(id));
         }
         self.parsers.extend(other.parsers);
         for name in other.constants.names() {

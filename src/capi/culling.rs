@@ -30,7 +30,7 @@ pub unsafe extern "C" fn phx_default_camera_def(def: *mut PhxCameraDef, size: us
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct PhxLevelDef {
+pub struct PhxDetailLevelDef {
     pub size: usize,
     /// How far it reaches. By default, without end.
     pub distance: f32,
@@ -40,10 +40,13 @@ pub struct PhxLevelDef {
     pub shared: PhxBool,
     pub joints: PhxJointSet,
 }
-def!(PhxLevelDef, distance: f32::INFINITY, interval: 1);
+def!(PhxDetailLevelDef, distance: f32::INFINITY, interval: 1);
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn phx_default_level_def(def: *mut PhxLevelDef, size: usize) -> PhxStatus {
+pub unsafe extern "C" fn phx_default_detail_level_def(
+    def: *mut PhxDetailLevelDef,
+    size: usize,
+) -> PhxStatus {
     write_defaults(def, size)
 }
 
@@ -52,7 +55,7 @@ pub unsafe extern "C" fn phx_default_level_def(def: *mut PhxLevelDef, size: usiz
 pub struct PhxPolicyDef {
     pub size: usize,
     /// `level_count` levels, the nearest first, and at most 32. Those who are beyond the last are hidden.
-    pub levels: *const PhxLevelDef,
+    pub levels: *const PhxDetailLevelDef,
     pub level_count: usize,
     /// The most palettes, which go to the nearest. The others take the next shared level. By default, no limit.
     pub budget: usize,

@@ -129,7 +129,7 @@ pub unsafe extern "C" fn phx_tree_destroy(tree: PhxTree) -> PhxStatus {
     call(|| TREES.remove(tree.id).map(drop))
 }
 
-unsafe fn load_options(def: *const PhxLoadDef) -> Result<LoadOptions> {
+pub(super) unsafe fn load_options(def: *const PhxLoadDef) -> Result<LoadOptions> {
     let def = read_def(def, "def")?;
     let mut options = LoadOptions::default().with_scale(def.scale).with_turn(def.turn.into());
     if def.max_bytes > 0 {

@@ -63,7 +63,7 @@ pub struct PhxKindDef {
     pub name: *const c_char,
     /// The kind takes it as it is now.
     pub model: PhxModel,
-    /// It may be null. It can use your nodes and the animation nodes.
+    /// It may be null. It can use your nodes and the animation and movement nodes.
     pub tree: PhxTree,
     /// `node_count` nodes.
     pub nodes: *const PhxNodeDef,

@@ -15,8 +15,10 @@ mod files;
 mod ids;
 mod inspector;
 mod kinds;
+mod levels;
 mod math;
 mod models;
+mod movement;
 mod nodes;
 mod palettes;
 mod pointers;
@@ -38,7 +40,8 @@ use bytemuck::{Pod, Zeroable, cast};
 
 pub use self::{
     agents::*, block::*, characters::*, clips::*, culling::*, events::*, files::*, ids::*,
-    inspector::*, kinds::*, math::*, models::*, nodes::*, palettes::*, queries::*, rays::*, rig::*,
-    scene::*, snapshots::*, status::*, steering::*, values::*, variables::*, world::*,
+    inspector::*, kinds::*, levels::*, math::*, models::*, movement::*, nodes::*, palettes::*,
+    queries::*, rays::*, rig::*, scene::*, snapshots::*, status::*, steering::*, values::*,
+    variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

@@ -10,6 +10,7 @@ use crate::animation::{ClipError, CrowdError, DeriveError, SkeletonError};
 use crate::behavior::{AgentsError, TreeError};
 use crate::blackboard::{BlackboardError, TextTooLong};
 use crate::formats::LoadError;
+use crate::navigation::NavError;
 use crate::scene::SceneError;
 use crate::simd::StandardFloats;
 use crate::snapshot::SnapshotError;
@@ -27,7 +28,7 @@ pub const PHX_STALE_ID: PhxStatus = 2;
 pub const PHX_SHORT_BUFFER: PhxStatus = 3;
 /// A value is refused, such as an unknown enum value or a struct's size.
 pub const PHX_BAD_ARGUMENT: PhxStatus = 4;
-/// Nothing has that name.
+/// Nothing has that name, or no walkable point is near.
 pub const PHX_NOT_FOUND: PhxStatus = 5;
 /// A model, tree or snapshot cannot be read or compiled.
 pub const PHX_BAD_DATA: PhxStatus = 6;
@@ -117,6 +118,7 @@ statuses! {
     TextTooLong { _ => PHX_BAD_ARGUMENT }
     TreeError { _ => PHX_BAD_DATA }
     SnapshotError { _ => PHX_BAD_DATA }
+    NavError { NavError::Stale(_) | NavError::Unknown { .. } => PHX_STALE_ID, _ => PHX_BAD_ARGUMENT }
     SceneError { SceneError::Stale { .. } => PHX_STALE_ID, _ => PHX_BAD_ARGUMENT }
     CrowdError {
         CrowdError::Stale(_) | CrowdError::UnknownIndex { .. } | CrowdError::ForeignId { .. } => PHX_STALE_ID,
@@ -140,6 +142,7 @@ statuses! {
         WorldError::Crowd(inner) => Error::from(inner).0,
         WorldError::Agents(inner) => Error::from(inner).0,
         WorldError::Blackboard(inner) => Error::from(inner).0,
+        WorldError::Navigation(inner) => Error::from(inner).0,
         WorldError::Scene(inner) => Error::from(inner).0,
         _ => PHX_BAD_ARGUMENT
     }

@@ -16,13 +16,13 @@ pub const PHX_BACKEND_PORTABLE: PhxBackend = 1;
 pub const PHX_BACKEND_AVX2: PhxBackend = 2;
 pub const PHX_BACKEND_AVX512: PhxBackend = 3;
 
-/// The parts of a step, in order.
+/// The parts of a step, in order, but for `PHX_STAGE_MOVEMENT`.
 pub type PhxStage = u32;
 /// Begins the step, and forgets the events of the one before.
 pub const PHX_STAGE_TIMERS: PhxStage = 0;
 pub const PHX_STAGE_PERCEPTION: PhxStage = 1;
 pub const PHX_STAGE_TREES: PhxStage = 2;
-/// Moves clips and roots. Your physics fits best after it.
+/// Moves clips and roots. Your physics fits best after it, or after movement.
 pub const PHX_STAGE_PLAYBACK: PhxStage = 3;
 pub const PHX_STAGE_RIDERS: PhxStage = 4;
 /// It only draws.
@@ -30,6 +30,8 @@ pub const PHX_STAGE_POSES: PhxStage = 5;
 pub const PHX_STAGE_SOCKETS: PhxStage = 6;
 /// It only draws.
 pub const PHX_STAGE_DRAWN_SOCKETS: PhxStage = 7;
+/// It comes between playback and riders. Only kinds with movement need it.
+pub const PHX_STAGE_MOVEMENT: PhxStage = 8;
 
 pub type PhxJobFn = Option<unsafe extern "C" fn(context: *mut c_void, index: u32)>;
 
@@ -164,7 +166,8 @@ pub unsafe extern "C" fn phx_world_simulate(world: PhxWorld) -> PhxStatus {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_run_stage(world: PhxWorld, stage: PhxStage) -> PhxStatus {
     use Stage::*;
-    let stages = [Timers, Perception, Trees, Playback, Riders, Poses, Sockets, DrawnSockets];
+    let stages =
+        [Timers, Perception, Trees, Playback, Riders, Poses, Sockets, DrawnSockets, Movement];
     call(|| {
         world.with(|record| {
             let stage = choose(stage, "PhxStage", &stages)?;

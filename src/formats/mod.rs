@@ -1,7 +1,7 @@
 //! Files: glTF 2.0 and VRM with the feature `gltf`, BVH with `bvh`, FBX with `fbx`, and behaviour
 //! trees with `xml`.
 //!
-//! `Model` is the way in for models, and `TreeFiles` for trees. [`DependencyGraph`] needs no feature.
+//! `Model` is the way in for models, `load_level` for levels, and `TreeFiles` for trees. [`DependencyGraph`] needs no feature.
 
 #[cfg(feature = "bvh")]
 mod bvh;
@@ -25,6 +25,8 @@ mod error;
 mod file;
 mod graph;
 #[cfg(models)]
+mod level;
+#[cfg(models)]
 mod model;
 #[cfg(models)]
 mod options;
@@ -44,6 +46,7 @@ pub(crate) use {
 #[cfg(models)]
 pub use {
     error::{LoadError, LoadErrorKind},
+    level::{level_from_bytes, load_level},
     model::Model,
     options::LoadOptions,
     primitive::{NoVertices, Primitive},

@@ -196,7 +196,7 @@ fn unreadable(bytes: &[u8]) -> LoadError {
 }
 
 /// Whether a file's first word is this one, in any letter case.
-fn opens_with(bytes: &[u8], word: &str) -> bool {
+pub(super) fn opens_with(bytes: &[u8], word: &str) -> bool {
     const ENOUGH: usize = 64 << 10;
     let start = UTF_8.decode(&bytes[..bytes.len().min(ENOUGH)]).0;
     let start = start.trim_start_matches(file::MARK).trim_start();

@@ -29,6 +29,9 @@ impl Handle {
     /// A handle that is never alive.
     pub const NONE: Self = Self { row: 0, generation: 0 };
 
+    /// Another that is never alive, for where [`Handle::NONE`] means that nobody was named.
+    pub(crate) const GONE: Self = Self { row: u32::MAX, generation: 0 };
+
     /// The index into every column and output buffer. It never changes while the handle lives.
     #[inline]
     pub fn row(self) -> usize {

@@ -3,6 +3,7 @@
 use crate::animation::CrowdError;
 use crate::behavior::AgentsError;
 use crate::blackboard::BlackboardError;
+use crate::navigation::NavError;
 use crate::scene::SceneError;
 use crate::spatial::SpatialError;
 use crate::timer::RateError;
@@ -27,6 +28,8 @@ pub enum WorldError {
     Scene(#[from] SceneError),
     #[error(transparent)]
     Spatial(#[from] SpatialError),
+    #[error(transparent)]
+    Navigation(#[from] NavError),
     #[error(transparent)]
     Rate(#[from] RateError),
     #[error("there is no kind {kind}; the count is {count}")]

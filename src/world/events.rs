@@ -5,6 +5,7 @@ use crate::Handle;
 use crate::animation::ClipEvent;
 use crate::behavior::Event;
 use crate::heap::flat;
+use crate::navigation::MoveEvent;
 
 /// Something went wrong for one character. The step went on for all.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub struct Events {
     pub(super) timers: Vec<TimerEvent>,
     pub(super) trees: Vec<Event>,
     pub(super) clips: Vec<ClipEvent>,
+    pub(super) moves: Vec<MoveEvent>,
     pub(super) errors: Vec<StepError>,
 }
 
@@ -41,6 +43,11 @@ impl Events {
         &self.clips
     }
 
+    /// Who has arrived, is stuck or cannot get there, and who has entered or left a link.
+    pub fn moves(&self) -> &[MoveEvent] {
+        &self.moves
+    }
+
     /// Those of perception, then those of trees.
     pub fn errors(&self) -> &[StepError] {
         &self.errors
@@ -50,6 +57,7 @@ impl Events {
     pub(super) fn retain(&mut self, kept: impl Fn(Handle) -> bool) {
         self.trees.retain(|event| kept(event.agent));
         self.clips.retain(|event| kept(event.character));
+        self.moves.retain(|event| kept(event.mover));
         self.errors.retain(
             |(StepError::Nowhere(agent) | StepError::Fault(Event { agent, .. }))| kept(*agent),
         );
@@ -59,11 +67,12 @@ impl Events {
         self.timers.clear();
         self.trees.clear();
         self.clips.clear();
+        self.moves.clear();
         self.errors.clear();
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        let Self { timers, trees, clips, errors } = self;
-        flat(timers) + flat(trees) + flat(clips) + flat(errors)
+        let Self { timers, trees, clips, moves, errors } = self;
+        flat(timers) + flat(trees) + flat(clips) + flat(moves) + flat(errors)
     }
 }

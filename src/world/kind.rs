@@ -10,6 +10,7 @@ use crate::animation::{
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::Blackboard;
 use crate::math::Affine;
+use crate::navigation::Route;
 use crate::simd::AlignedVec;
 use crate::{Executor, Handle, Rows};
 
@@ -89,6 +90,8 @@ pub struct Kind<N> {
     pub(super) name: String,
     pub(super) crowd: Crowd,
     pub(super) agents: Agents<N>,
+    /// One for each row, if it moves in a level.
+    pub(super) routes: Vec<Route>,
     pub(super) senses: Option<Senses>,
     pub(super) noticed: bool,
     is_removed: bool,
@@ -121,6 +124,7 @@ impl<N: 'static> Kind<N> {
             name,
             crowd,
             agents,
+            routes: Vec::new(),
             senses,
             noticed,
             is_removed: false,
@@ -234,6 +238,12 @@ impl<N> Kind<N> {
             board.clone_from(own);
         }
         Ok(())
+    }
+
+    /// Changes the handles in its variables, and of those whom its characters follow.
+    pub(super) fn map_handles(&mut self, new: impl Fn(Handle) -> Handle) {
+        self.agents.map_handles(&new);
+        self.crowd.movers_mut().1.iter_mut().for_each(|tie| tie.rename(&new));
     }
 
     /// Lets the crowd alone hold the rows while `change` runs, so that they are not copied.

@@ -1,13 +1,14 @@
 //! How much memory a world holds.
 
 use super::{Events, Volley, World};
-use crate::heap::flat;
+use crate::heap::{flat, nested};
+use crate::navigation::Route;
 
 /// Bytes on the heap, working buffers included. Skeletons, clips and trees are shared, and left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
-    /// Playback, history, riders, instances and shared poses.
+    /// Playback, bodies and orders, history, riders, instances and shared poses.
     pub animation: usize,
     /// The kinds' own output buffers.
     pub palettes: usize,
@@ -15,6 +16,8 @@ pub struct Memory {
     pub trees: usize,
     /// The indices of positions, obstacles, and the relations of teams.
     pub perception: usize,
+    /// The level, routes, searches, and what avoidance works in.
+    pub navigation: usize,
     /// Timers.
     pub timers: usize,
     /// Both scenes, and attachments.
@@ -26,8 +29,9 @@ pub struct Memory {
 impl Memory {
     /// All of it.
     pub fn total(&self) -> usize {
-        let Self { animation, palettes, trees, perception, timers, scenes, other } = self;
-        animation + palettes + trees + perception + timers + scenes + other
+        let Self { animation, palettes, trees, perception, navigation, timers, scenes, other } =
+            self;
+        animation + palettes + trees + perception + navigation + timers + scenes + other
     }
 }
 
@@ -45,6 +49,8 @@ impl<N, X> World<N, X> {
             perception: self.perception.heap_bytes()
                 + self.whereabouts.heap_bytes()
                 + self.relations.heap_bytes(),
+            navigation: self.navigator.heap_bytes()
+                + kinds().map(|kind| nested(&kind.routes, Route::heap_bytes)).sum::<usize>(),
             timers: self.timers.wheel.heap_bytes() + self.timers.owned.heap_bytes(),
             scenes: self.attachments.iter().map(|attachments| attachments.heap_bytes()).sum(),
             other: self.events.heap_bytes()

@@ -16,6 +16,7 @@ mod kind;
 mod kinds;
 mod lists;
 mod memory;
+mod movement;
 mod nodes;
 mod options;
 mod passes;
@@ -60,6 +61,7 @@ use self::whereabouts::Whereabouts;
 use crate::animation::{Budget, Characters, Playback, Pose};
 use crate::behavior::Agents;
 use crate::math::Affine;
+use crate::navigation::Navigator;
 use crate::pool::Pool;
 use crate::spatial::Bvh;
 use crate::timer::TickClock;
@@ -104,6 +106,7 @@ pub struct World<N = AnimationNode, X = ()> {
     timers: Timers,
     perception: PerceptionStage,
     trees: TreeStage,
+    navigator: Navigator,
     riders: Riders,
     /// The simulated, then the drawn.
     attachments: [Attachments; 2],
@@ -134,6 +137,7 @@ impl<N: 'static, X> World<N, X> {
             timers: Timers::default(),
             perception: PerceptionStage::default(),
             trees: TreeStage::default(),
+            navigator: Navigator::default(),
             riders: Riders::default(),
             attachments: [Pose::Current, Pose::Drawn].map(Attachments::new),
             whereabouts: Whereabouts::default(),
@@ -186,7 +190,7 @@ impl<N: 'static, X> World<N, X> {
         let (kinds, is_other) = (self.kinds.settled_mut(), |who: Handle| KindId::from(who) != kind);
         kinds.all[kind.index()] = Kind::removed(kind);
         for other in &mut kinds.all {
-            other.agents.map_handles(|who| if is_other(who) { who } else { Handle::NONE });
+            other.map_handles(|who| if is_other(who) { who } else { Handle::NONE });
         }
         kinds.relink(drop);
         Arc::make_mut(&mut self.events).retain(is_other);
@@ -194,6 +198,7 @@ impl<N: 'static, X> World<N, X> {
         self.attachments.iter_mut().for_each(|attachments| attachments.free(kind));
         self.riders.free(kind);
         self.perception.free();
+        self.navigator.free();
         (self.trees, self.whereabouts, self.hashed) = Default::default();
         Ok(())
     }
@@ -272,6 +277,7 @@ impl<N, X> World<N, X> {
         let (index, root, playback) = (self.index_of(kind)?, root.into(), playback.into());
         let character = self.kinds.settled_mut().all[index].spawn(root, playback)?;
         self.set_team(character, team)?;
+        self.prepare_mover(character);
         Ok(character)
     }
 

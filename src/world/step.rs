@@ -23,6 +23,8 @@ pub enum Stage {
     Trees,
     /// Fades and clips move on, and root motion moves the roots.
     Playback,
+    /// Those with [movement](crate::animation::Movement) follow their orders, and their root motion, past walls and each other.
+    Movement,
     /// Riders are put on their mounts.
     Riders,
     /// Palettes are written, with IK. It only draws.
@@ -40,6 +42,7 @@ impl Stage {
         Self::Perception,
         Self::Trees,
         Self::Playback,
+        Self::Movement,
         Self::Riders,
         Self::Poses,
         Self::Sockets,
@@ -53,6 +56,7 @@ impl Stage {
             Self::Perception => "perception",
             Self::Trees => "trees",
             Self::Playback => "playback",
+            Self::Movement => "movement",
             Self::Riders => "riders",
             Self::Poses => "poses",
             Self::Sockets => "sockets",
@@ -261,7 +265,7 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
             self.forget_events();
         }
         let (step, settled) = (self.timers.wheel.now(), self.kinds.settled_mut());
-        let kinds = &mut settled.all;
+        let (kinds, dt) = (&mut settled.all, 1.0 / self.options.steps_per_second as f32);
         match stage {
             Stage::Timers => self.fire_timers(),
             Stage::Perception if kinds.iter().all(|kind| kind.senses.is_none()) => {}
@@ -290,10 +294,23 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
             }
             Stage::Playback => {
                 self.whereabouts.forget();
-                let dt = 1.0 / self.options.steps_per_second as f32;
-                each_kind(kinds, executor, |kind, executor| kind.crowd.advance(dt, executor))?;
+                each_kind(kinds, executor, |kind, executor| {
+                    kind.crowd.advance_in_world(dt, executor)
+                })?;
                 let clips = &mut Arc::make_mut(&mut self.events).clips;
                 kinds.iter().for_each(|kind| clips.extend_from_slice(kind.crowd.events()));
+            }
+            Stage::Movement => {
+                self.whereabouts.forget();
+                let (riders, moves) =
+                    (self.riders.seats.keys().copied(), &mut Arc::make_mut(&mut self.events).moves);
+                super::movement::run(
+                    &mut self.navigator,
+                    (kinds, riders),
+                    (step, dt),
+                    moves,
+                    executor,
+                );
             }
             Stage::Riders => {
                 self.whereabouts.forget();

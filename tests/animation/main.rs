@@ -4,6 +4,8 @@
 mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/feet.rs"]
+mod feet;
 
 mod bake;
 mod derive;

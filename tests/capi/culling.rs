@@ -20,7 +20,8 @@ fn a_cull_lists_the_near_with_palettes_and_the_far_with_shared_poses() {
     gives!(PHX_BAD_ARGUMENT, phx_kind_bake_shared_poses(world, kind, &tiny));
     let identity = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0];
     let camera = def!(phx_default_camera_def, view_projection: identity.as_ptr());
-    let levels = [def!(phx_default_level_def), def!(phx_default_level_def, shared: 1)];
+    let levels =
+        [def!(phx_default_detail_level_def), def!(phx_default_detail_level_def, shared: 1)];
     let policy = def!(phx_default_policy_def, levels: levels.as_ptr(), level_count: 2, budget: 1);
     ok!(phx_world_cull(world, &camera, 1, &policy));
     ok!(phx_kind_bake_shared_poses(world, kind, &def!(phx_default_sharing_def, rate: 8.0)));

@@ -15,6 +15,7 @@ mod culling;
 mod inspector;
 mod kinds;
 mod misuse;
+mod movement;
 mod nodes;
 mod world;
 

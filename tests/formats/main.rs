@@ -2,8 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/feet.rs"]
+mod feet;
 #[path = "../common/saved.rs"]
-#[allow(dead_code, reason = "only its forms are used")]
 mod saved;
 
 mod models;

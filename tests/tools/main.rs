@@ -8,6 +8,7 @@ mod saved;
 mod cli_crowd;
 mod cli_eval;
 mod cli_models;
+mod cli_nav;
 mod cli_trace;
 mod cli_trees;
 mod debugger;

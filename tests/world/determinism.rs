@@ -7,7 +7,7 @@ use phalanx::world::WorldOptions;
 use phalanx::{Backend, Executor};
 
 /// What `phalanx demo --characters 300 --frames 480` prints.
-const HASHES: (u64, u64) = (0xe521_556b_e58a_e44c, 0xfab9_7d63_3272_3620);
+const HASHES: (u64, u64) = (0x6c86_185a_ec60_c225, 0x528e_4832_d9bb_45b0);
 const CHARACTERS: usize = 300;
 const FRAMES: u64 = 480;
 
@@ -107,4 +107,20 @@ fn what_is_visible_changes_only_the_palettes() {
     skirmish.set_visible(40).unwrap();
     let (state, palettes) = finish(skirmish, &Executor::serial());
     assert!(state == HASHES.0 && palettes != HASHES.1);
+}
+
+#[test]
+fn soldiers_who_avoid_each_other_stay_apart() {
+    let nearest = |avoids| {
+        let mut skirmish = empty();
+        skirmish.set_avoidance(avoids).unwrap();
+        skirmish.muster(CHARACTERS, 1).unwrap();
+        run_to(150, &mut skirmish, &Executor::serial());
+        let world = skirmish.world();
+        let places = skirmish.soldiers().rows().handles().map(|it| world.position(it).unwrap());
+        let places = Vec::from_iter(places);
+        let pairs = (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        pairs.map(|(a, b)| (places[a] - places[b]).mag()).fold(f32::MAX, f32::min)
+    };
+    assert!(nearest(true) > 0.7 && nearest(false) < 0.4, "{} {}", nearest(true), nearest(false));
 }

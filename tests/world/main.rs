@@ -7,7 +7,10 @@ mod common;
 
 mod determinism;
 mod float_mode;
+mod gate;
 mod kinds;
 mod lanes;
+mod navigation;
 mod nodes;
+mod shapes;
 mod stages;

@@ -36,6 +36,9 @@ impl Playable {
             def: None,
             events: Vec::new(),
             speed: speed.unwrap_or(0.0),
+            grip: [0.0; 2],
+            is_locomotion: false,
+            is_driven: false,
             velocity,
             swing,
             unevenness,
@@ -93,12 +96,18 @@ impl Assets {
         }
         self.clip_names.check_room(1)?;
         self.parameter_names.check_room(def.parameters.len())?;
-        let parameters = def.parameters.iter().map(|name| self.parameter_names.find_or_push(name));
-        let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
         let (joints, morphs) = <(Channels, Channels)>::default();
         let still = Clip::new(&self.skeleton, def.name.clone(), (0.0, 0.0), joints, morphs);
         let id = self.add_clip(still.into())?;
-        let playable = &mut self.clips[id.index()];
+        self.lay_out(id.index(), def)?;
+        Ok(id)
+    }
+
+    /// Makes a playable the blend space of a definition that has been checked.
+    pub(super) fn lay_out(&mut self, index: usize, def: BlendSpaceDef) -> Result<(), CrowdError> {
+        let parameters = def.parameters.iter().map(|name| self.parameter_names.find_or_push(name));
+        let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
+        let playable = &mut self.clips[index];
         playable.extent = Extent { start: 0.0, end: 1.0 };
         playable.short_line =
             ShortLine::of(playable.space.insert(BlendSpace::new(&def, &parameters)));
@@ -107,8 +116,9 @@ impl Assets {
             .filter(|_| def.clips.len() <= WHOLE_LINE)
             .map(|line| line.parameter);
         playable.def = Some(Box::new(def));
-        self.summarize_blend_space(id.index());
-        Ok(id)
+        self.summarize_blend_space(index);
+        self.connect_movement();
+        Ok(())
     }
 
     /// Works out what a blend space takes from its clips.
@@ -135,6 +145,7 @@ impl Assets {
         }
         let (id, events) = (self.event_names.find_or_push(name)?, &mut self.clips[index].events);
         events.insert(events.partition_point(|&(other, _)| other <= time), (time, id));
+        self.refresh_locomotions();
         Ok(id)
     }
 

@@ -9,6 +9,8 @@ use crate::{LengthError, StaleHandle, Suggestion};
 #[allow(missing_docs, reason = "the messages say what each field is")]
 pub enum CrowdError {
     #[error(transparent)]
+    Navigation(#[from] crate::navigation::NavError),
+    #[error(transparent)]
     Stale(#[from] StaleHandle),
     #[error(transparent)]
     Length(#[from] LengthError),

@@ -8,6 +8,8 @@ use super::extent::Extent;
 use super::fingerprint::Fingerprints;
 use super::ik::Chain;
 use super::layer::Layer;
+use super::locomotion::Locomotion;
+use super::movement::Movement;
 use super::names::Names;
 use super::swing::Swing;
 use super::{
@@ -34,6 +36,10 @@ pub(crate) struct Assets {
     /// A bit for each joint that is kept. The roots are, and so are the ancestors of any that is.
     pub joint_sets: Vec<Vec<u64>>,
     pub idle: Option<Idle>,
+    pub locomotions: Vec<Locomotion>,
+    pub movement: Option<Movement>,
+    /// The parameters that movement writes: speed, velocity to the left, and velocity ahead.
+    pub gauges: [Option<usize>; 3],
     /// Whether any clip has had some.
     pub has_root_motion: bool,
     /// It rises with each change that outdates the kernel's plans. More clips, sockets and joint
@@ -75,8 +81,16 @@ pub(crate) struct Playable {
     pub def: Option<Box<BlendSpaceDef>>,
     /// By ascending time.
     pub events: Vec<(f32, EventId)>,
-    /// How fast its root motion goes over the ground, on average over a lap.
+    /// How fast its root motion goes over the ground, on average over a lap. For a locomotion blend's clip, how fast
+    /// the ground passes under its feet.
     pub speed: f32,
+    /// For such a clip, `[a, b]`. Where it has a part `t` beside the next slower one, the blend plays faster by
+    /// `(a + b t) t (1 - t)`.
+    pub grip: [f32; 2],
+    /// Whether it is a locomotion blend, whose rate follows its parameter.
+    pub is_locomotion: bool,
+    /// Whether it is a blend space that movement drives, which leaves out its root motion.
+    pub is_driven: bool,
     /// That of its root motion, if that is steady and never turns.
     pub velocity: Option<Vec3>,
     pub swing: Swing,
@@ -117,6 +131,9 @@ impl Assets {
             sockets: Vec::new(),
             hit_boxes: Vec::new(),
             idle: None,
+            locomotions: Vec::new(),
+            movement: None,
+            gauges: [None; 3],
             has_root_motion: false,
             revision: 0,
             clip_names: Names::new("clip"),
@@ -159,6 +176,7 @@ impl Assets {
         nested(&self.clips, Playable::heap_bytes)
             + nested(&self.layers, |layer| flat(&layer.mask))
             + nested(&self.chains, Chain::heap_bytes)
+            + nested(&self.locomotions, |it| flat(&it.cycles) + flat(&it.def.clips))
             + flat(&self.sockets)
             + flat(&self.hit_boxes)
             + nested(&self.joint_sets, flat)

@@ -17,7 +17,7 @@ use crate::simd::StandardFloats;
 /// Definitions. They may be added at any time. Indices count up from 0 for each sort, to 65,534.
 impl Crowd {
     /// Changes the assets, which are copied first if a clone shares them.
-    fn define<T>(
+    pub(super) fn define<T>(
         &mut self,
         change: impl FnOnce(&mut Assets) -> Result<T, CrowdError>,
     ) -> Result<T, CrowdError> {
@@ -65,15 +65,28 @@ impl Crowd {
     /// play it keep their time, blend spaces take it up, and its events keep their phase.
     ///
     /// # Errors
-    /// The crowd has no such clip, the id is a blend space's, or [`Crowd::add_clip`] would refuse the clip.
+    /// The crowd has no such clip, the id is a blend space's, or [`Crowd::add_clip`] or one of its
+    /// [locomotion blends](Crowd::add_locomotion) would refuse the clip.
     pub fn replace_clip(
         &mut self,
         id: ClipId,
         clip: impl Into<Arc<Clip>>,
     ) -> Result<(), CrowdError> {
         let clip = self.admitted(clip.into())?;
-        let index = self.define(|assets| assets.replace_clip(id, clip))?;
+        let (index, _floats, mut blends) =
+            (self.assets.plain_clip(id)?, StandardFloats::enter(), Vec::new());
+        for (number, own) in self.assets.locomotions.iter().enumerate() {
+            if own.def.clips.iter().any(|source| source.index() == index) {
+                blends.push((number, own.space, self.cycles(&own.def, Some((index, &clip)))?));
+            }
+        }
+        self.define(|assets| assets.replace_clip(id, clip))?;
         self.bounds.forget_clip(index);
+        for (number, space, cycles) in blends {
+            let copies = space - cycles.len()..space;
+            self.define(|assets| assets.replace_cycles(number, cycles))?;
+            copies.for_each(|copy| self.bounds.forget_clip(copy));
+        }
         Ok(())
     }
 

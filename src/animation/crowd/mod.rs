@@ -3,6 +3,7 @@
 mod culling;
 mod define;
 mod drawing;
+mod movement;
 mod names;
 mod palette_sockets;
 mod persist;
@@ -32,6 +33,7 @@ use crate::animation::query::rays::Caster;
 use crate::animation::view::View;
 use crate::heap::flat;
 use crate::math::Affine;
+use crate::navigation::Mover;
 use crate::pool::Pool;
 use crate::rows::SharedRows;
 use crate::{Executor, Handle, Rows, StaleHandle};
@@ -142,6 +144,9 @@ impl Crowd {
         let handle = self.rows.make_mut().spawn();
         self.states.reset(handle.row());
         (self.states.roots[handle.row()], self.states.playbacks[handle.row()]) = (root, playback);
+        if let Some(movement) = &self.assets.movement {
+            self.states.movers[handle.row()] = Mover::new(movement.body);
+        }
         self.view.reset(handle.row());
         Ok(handle)
     }
@@ -335,11 +340,24 @@ impl Crowd {
     /// # Errors
     /// `dt` is not finite.
     pub fn advance(&mut self, dt: f32, executor: &Executor) -> Result<(), CrowdError> {
+        self.advance_with(dt, false, executor)
+    }
+
+    fn advance_with(
+        &mut self,
+        dt: f32,
+        are_steered: bool,
+        executor: &Executor,
+    ) -> Result<(), CrowdError> {
         if !dt.is_finite() {
             return Err(CrowdError::BadTimeStep { dt });
         }
         self.prepare_rays(executor);
-        self.advancer.advance((&self.assets, &self.rows, &mut self.states), dt, executor);
+        self.advancer.advance(
+            (&self.assets, &self.rows, &mut self.states),
+            (dt, are_steered),
+            executor,
+        );
         self.view.next_frame();
         Ok(())
     }

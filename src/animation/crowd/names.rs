@@ -13,6 +13,7 @@ pub struct CrowdNames {
     events: Names<EventId>,
     chains: Names<IkId>,
     parts: Names<PartId>,
+    pub(crate) has_movement: bool,
 }
 
 impl Crowd {
@@ -36,6 +37,7 @@ impl Crowd {
             events: self.assets.event_names.clone(),
             chains: self.assets.chain_names.clone(),
             parts: self.assets.part_names.clone(),
+            has_movement: self.assets.movement.is_some(),
         }
     }
 }

@@ -7,4 +7,5 @@ mod derive;
 
 #[cfg(models)]
 pub(crate) use conversion::Conversion;
-pub use derive::{Retarget, RootMotionOptions};
+pub(crate) use derive::cycles;
+pub use derive::{Gait, Retarget, RootMotionOptions};

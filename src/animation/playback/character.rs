@@ -16,8 +16,8 @@ use crate::simd::StandardFloats;
 #[derive(Debug)]
 pub struct Character<'a> {
     assets: &'a Assets,
-    states: StatesMut<'a>,
-    row: usize,
+    pub(super) states: StatesMut<'a>,
+    pub(super) row: usize,
 }
 
 impl<'a> Character<'a> {

@@ -5,6 +5,7 @@ mod character;
 pub(super) mod columns;
 pub(super) mod delta;
 mod in_lanes;
+mod orders;
 pub(super) mod owners;
 mod player;
 pub(super) mod players;

@@ -3,6 +3,7 @@
 use super::columns::events::EventCounts;
 use super::columns::goals::Goals;
 use super::columns::layers::{BaseLayer, UpperLayers};
+use super::columns::movers::{Movers, Ties};
 use super::columns::overrides::{Override, Overrides};
 use super::columns::parameters::Parameters;
 use super::columns::parts::RemovedParts;
@@ -197,6 +198,8 @@ columns! {
     event_counts: EventCounts,
     unnoticeable: Unnoticeable,
     settled: Settled,
+    movers: Movers,
+    ties: Ties,
 }
 
 impl States {

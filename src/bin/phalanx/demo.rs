@@ -15,7 +15,7 @@ use phalanx::world::{Stage, WorldOptions};
 use serde::Serialize;
 
 use crate::character::{Character, check_memory, crowd_size, humanoid};
-use crate::failure::Failure;
+use crate::failure::{Failure, about};
 use crate::options::Context;
 use crate::output::{self, Hash, Report, Table};
 use crate::tree::print_diagnostics;
@@ -40,6 +40,9 @@ pub struct Args {
     /// Give this many soldiers palettes of their own, and the rest shared poses; the game stays the same
     #[arg(long, value_name = "N", conflicts_with = "visible")]
     near: Option<usize>,
+    /// Have the soldiers avoid each other. A save that was made so goes on so
+    #[arg(long)]
+    avoid: bool,
     /// Write a snapshot after the last step
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -240,6 +243,12 @@ fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
     if let Some(file) = &args.load {
         load(&mut skirmish, file, args)?;
     }
+    let (world, soldiers) = (skirmish.world(), skirmish.soldiers().rows());
+    let is_solid = |soldier| world.mover(soldier).is_ok_and(|mover| mover.body().is_solid());
+    // Those that come back get their kind's body, which a snapshot does not hold.
+    if args.avoid || soldiers.handles().any(is_solid) {
+        skirmish.set_avoidance(true)?;
+    }
     let characters =
         args.load.as_ref().map_or(args.characters.unwrap_or(10_000), |_| skirmish.strength());
     character.check_memory(characters.min(args.near.unwrap_or(visible)))?;
@@ -308,10 +317,6 @@ fn read_snapshot(file: &Path) -> Result<Vec<u8>, Failure> {
     check_memory(format_args!("{}: its contents", file.display()), length)?;
     reader.read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
-}
-
-fn about(file: &Path, cause: impl std::fmt::Display) -> Failure {
-    Failure::input(format!("{}: {cause}", file.display()))
 }
 
 impl Report for Run {

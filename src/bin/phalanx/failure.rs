@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt::Display;
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::output;
@@ -33,6 +34,11 @@ impl Failure {
         self.lines.iter().for_each(output::message);
         ExitCode::from(self.code)
     }
+}
+
+/// A file cannot be used.
+pub fn about(file: &Path, cause: impl Display) -> Failure {
+    Failure::input(format!("{}: {cause}", file.display()))
 }
 
 impl<E: Error> From<E> for Failure {

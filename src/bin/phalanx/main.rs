@@ -8,6 +8,7 @@ mod edit;
 mod eval;
 mod failure;
 mod inspect;
+mod nav;
 mod options;
 mod output;
 mod pose;
@@ -43,6 +44,9 @@ enum Command {
     /// Check, format and draw files of behaviour trees
     #[command(subcommand)]
     Tree(tree::Command),
+    /// Try agents in a level
+    #[command(subcommand)]
+    Nav(nav::Command),
     /// Edit a file of behaviour trees in the browser
     Edit(edit::Args),
     /// Measure this machine: a short report, or one workload in detail
@@ -57,6 +61,7 @@ impl Command {
             Self::Pose(args) => pose::run(args, context),
             Self::Eval(args) => eval::run(args, context),
             Self::Tree(command) => tree::run(command, context),
+            Self::Nav(command) => nav::run(command, context),
             Self::Edit(args) => edit::run(args, context),
             Self::Bench(args) => bench::run(args, context),
         }

@@ -72,7 +72,7 @@ struct Tolerances {
     basis_tolerance: Option<f32>,
 }
 
-fn positive(text: &str) -> Result<f32, &'static str> {
+pub fn positive(text: &str) -> Result<f32, &'static str> {
     let number = text.parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0);
     number.ok_or("it must be a finite number above 0")
 }

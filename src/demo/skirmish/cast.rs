@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use super::DemoError;
-use super::steer::Gait;
 use crate::animation::{
     BakeOptions, BlendSpaceDef, Clip, ClipDef, ClipId, Crowd, EventId, IkDef, JointMask, LayerDef,
-    LayerId, Skeleton, SocketId,
+    LayerId, Movement, Skeleton, SocketId,
 };
 use crate::demo::{Humanoid, guess_clip, guess_spine};
 use crate::math::{Transform, Vec3};
+use crate::navigation::Body;
 
 /// A skeleton with something to play for standing, walking, running and attacking.
 #[derive(Clone, Debug)]
 pub struct Soldier {
     skeleton: Arc<Skeleton>,
     clips: [Option<Arc<Clip>>; 4],
-    travels: bool,
 }
 
 /// What the skirmish needs to know of the crowd that it made.
@@ -25,7 +24,6 @@ pub(super) struct Cast {
     pub locomotion: ClipId,
     pub attack: ClipId,
     pub arms: LayerId,
-    pub gait: Gait,
     pub hit: EventId,
     pub hand: SocketId,
 }
@@ -34,7 +32,7 @@ impl From<&Humanoid> for Soldier {
     fn from(humanoid: &Humanoid) -> Self {
         let [walk, run] = humanoid.travelling_clips().map(Arc::new);
         let clips = [humanoid.clips()[0].clone(), walk, run, humanoid.clips()[3].clone()];
-        Self { skeleton: humanoid.skeleton().clone(), clips: clips.map(Some), travels: true }
+        Self { skeleton: humanoid.skeleton().clone(), clips: clips.map(Some) }
     }
 }
 
@@ -49,7 +47,7 @@ impl Soldier {
             &["attack", "punch", "melee", "shoot"],
         ];
         let pick = |role: usize| Some(clips[guess_clip(clips, roles[role], role)?].clone());
-        Self { skeleton, clips: [0, 1, 2, 3].map(pick), travels: false }
+        Self { skeleton, clips: [0, 1, 2, 3].map(pick) }
     }
 
     pub(super) fn crowd(&self) -> Result<(Crowd, Cast), DemoError> {
@@ -78,8 +76,12 @@ impl Soldier {
         let grip = Transform::from_xyz(0.0, -0.07, 0.0);
         let hand = crowd.add_socket("weapon", right_hand(skeleton).unwrap_or(head), grip)?;
 
-        let gait = Gait { speed: crowd.find_parameter("speed")?, glides: !self.travels };
-        Ok((crowd, Cast { locomotion, attack, arms, gait, hit, hand }))
+        let body = Body::default()
+            .with_speed(Humanoid::WALK_SPEED)
+            .with_acceleration(8.0)
+            .with_turn_rate(6.0);
+        crowd.set_movement(Movement::new(body.with_solid(false)))?;
+        Ok((crowd, Cast { locomotion, attack, arms, hit, hand }))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::cast::Cast;
 use super::rules::Variables;
-use crate::animation::{Characters, Player};
-use crate::behavior::{Block, Hook, LaneWork, Outcome, Output, Registry, Status, UserNode};
+use super::steer::flight;
+use crate::animation::{Character, Characters, CrowdError, Player};
+use crate::behavior::{Block, Hook, Outcome, Output, Registry, Status, UserNode};
 use crate::demo::Humanoid;
-use crate::lanes::{Group, Width};
 use crate::math::Vec3;
+use crate::navigation::{MoveStatus, Order};
 
 /// In metres.
 const STRIKING_DISTANCE: f32 = 1.7;
@@ -20,24 +21,24 @@ const FADE_SECONDS: f32 = 0.15;
 /// `Patrol`, `Attack` or `Flee`. Each runs until it is halted, but `Attack` fails with no enemy in sight.
 #[derive(Clone, Debug)]
 pub struct Drill {
-    order: Order,
+    duty: Duty,
     cast: Cast,
     variables: Variables,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Order {
+enum Duty {
     Patrol,
     Attack { until_blow: Output<f32> },
     Flee,
 }
 
 pub(super) fn registry(cast: Cast, variables: Variables) -> Registry<Drill> {
-    let drill = move |order| Drill { order, cast, variables };
+    let drill = move |duty| Drill { duty, cast, variables };
     let mut nodes = Registry::new();
-    nodes.action("Patrol", move |_| drill(Order::Patrol));
-    nodes.action("Attack", move |ports| drill(Order::Attack { until_blow: ports.state(0.0) }));
-    nodes.action("Flee", move |_| drill(Order::Flee));
+    nodes.action("Patrol", move |_| drill(Duty::Patrol));
+    nodes.action("Attack", move |ports| drill(Duty::Attack { until_blow: ports.state(0.0) }));
+    nodes.action("Flee", move |_| drill(Duty::Flee));
     nodes
 }
 
@@ -48,81 +49,97 @@ impl Drill {
         block.set(&self.variables.waypoint.into(), agent, post + Vec3::new(x, 0.0, z));
     }
 
-    /// Counts down to each one's next blow, and strikes it. It returns those who could not.
-    #[inline(always)]
-    fn strike<W: Width>(
+    /// Counts down to a soldier's next blow, and strikes it.
+    fn strike(
         &self,
         until_blow: &Output<f32>,
-        group: Group<W>,
         block: &mut Block<'_>,
-        soldiers: &mut Characters<'_>,
-    ) -> u64 {
-        let left = block.floats(until_blow, group) - block.seconds(group);
-        block.set_floats(until_blow, group, left.greater(0.0).select(left, SECONDS_A_BLOW));
-        let (arms, blow) = (self.cast.arms, Player::clamped(self.cast.attack));
-        let mut due = block.only(group.only(left.less_equal(0.0)).mask());
-        due.each(|_, agent| soldiers.at(agent).cross_fade(arms, blow, FADE_SECONDS).is_ok())
-            .mask(Status::Failure)
+        agent: usize,
+        soldier: &mut Character<'_>,
+    ) -> Result<(), CrowdError> {
+        let left = block.get(until_blow, agent) - block.dt(agent).as_secs_f32();
+        block.set(until_blow, agent, if left > 0.0 { left } else { SECONDS_A_BLOW });
+        if left <= 0.0 {
+            soldier.cross_fade(self.cast.arms, Player::clamped(self.cast.attack), FADE_SECONDS)?;
+        }
+        Ok(())
     }
-}
 
-impl LaneWork<Characters<'_>> for Drill {
-    #[inline(always)]
-    fn run<W: Width>(
+    fn drill(
         &self,
-        mut group: Group<W>,
         block: &mut Block<'_>,
-        soldiers: &mut Characters<'_>,
-    ) -> Outcome {
-        let (Self { cast, variables, .. }, roots) = (self, soldiers.roots_of(group));
-        let sees =
-            block.column(&Output::from(variables.sees_enemy)).map_or(0, |sees| block.is_true(sees));
-        let (sees, to_enemy) = (
-            group.flags(sees),
-            block.vectors(&Output::from(variables.enemy_position), group) - roots.position(),
-        );
-        let (way, speed) = match &self.order {
-            Order::Patrol => {
-                let way =
-                    block.vectors(&Output::from(variables.waypoint), group) - roots.position();
-                let arrived = block
-                    .only(group.only(way.level_length().less_equal(ARRIVAL_DISTANCE)).mask())
-                    .agents();
-                arrived.for_each(|agent| self.choose_waypoint(block, agent));
-                (way, Humanoid::WALK_SPEED.into())
+        agent: usize,
+        soldier: &mut Character<'_>,
+    ) -> Result<Status, CrowdError> {
+        let Variables { sees_enemy, enemy_position, waypoint, .. } = self.variables;
+        let enemy = block
+            .get(&Output::from(sees_enemy), agent)
+            .then(|| block.get(&Output::from(enemy_position), agent));
+        let status = match (&self.duty, enemy) {
+            (Duty::Patrol, _) => {
+                soldier.order(
+                    Order::go_to(block.get(&Output::from(waypoint), agent))
+                        .within(ARRIVAL_DISTANCE),
+                )?;
+                if !matches!(soldier.mover()?.status(), MoveStatus::Moving | MoveStatus::Planning) {
+                    self.choose_waypoint(block, agent);
+                }
+                Status::Running
             }
-            Order::Flee => {
-                (sees.select_vectors(-to_enemy, Vec3::zero()), sees.select(FLEEING_SPEED, 0.0))
+            (Duty::Flee, _) => {
+                soldier.order(
+                    enemy.map_or(Order::STOP, |enemy| flight(enemy).with_speed(FLEEING_SPEED)),
+                )?;
+                Status::Running
             }
-            Order::Attack { until_blow } => {
-                let is_far = to_enemy.level_length().greater(STRIKING_DISTANCE);
-                let failed = self.strike(until_blow, group.only(sees & !is_far), block, soldiers);
-                group = group.only(sees & group.flags(!failed));
-                (to_enemy, is_far.select(Humanoid::RUN_SPEED, 0.0))
+            (Duty::Attack { until_blow }, Some(enemy)) => {
+                let way = enemy - soldier.root().translation();
+                let is_near =
+                    way.x * way.x + way.z * way.z <= STRIKING_DISTANCE * STRIKING_DISTANCE;
+                soldier.order(if is_near {
+                    Order::STOP
+                } else {
+                    Order::go_to(enemy).with_speed(Humanoid::RUN_SPEED)
+                })?;
+                soldier.face(is_near.then_some(enemy))?;
+                if is_near {
+                    self.strike(until_blow, block, agent, soldier)?;
+                }
+                Status::Running
             }
+            (Duty::Attack { .. }, None) => Status::Failure,
         };
-        cast.gait.go(soldiers, (group, roots), way, speed, block.seconds(group))
+        Ok(status)
     }
 }
 
 impl UserNode<Characters<'_>> for Drill {
     fn tick(&self, block: &mut Block<'_>, characters: &mut Characters<'_>) -> Outcome {
         // Indices into `ACTIVITIES`.
-        let activity = match self.order {
-            Order::Patrol => 0,
-            Order::Attack { .. } => 2,
-            Order::Flee => 3,
+        let activity = match self.duty {
+            Duty::Patrol => 0,
+            Duty::Attack { .. } => 2,
+            Duty::Flee => 3,
         };
         block.set_all(&self.variables.activity.into(), activity);
-        block.in_lanes(self, characters)
+        block.each(|block, agent| {
+            self.drill(block, agent, &mut characters.at(agent)).unwrap_or(Status::Failure)
+        })
     }
 
     fn on(&self, hook: Hook, block: &mut Block<'_>, characters: &mut Characters<'_>) {
-        match (self.order, hook) {
-            (Order::Patrol, Hook::Start) => {
+        if matches!(hook, Hook::End(_) | Hook::Pause) {
+            // A node that takes over gives its own order again on its next tick.
+            for agent in block.agents() {
+                let mut soldier = characters.at(agent);
+                _ = soldier.order(Order::STOP).and(soldier.face(None));
+            }
+        }
+        match (self.duty, hook) {
+            (Duty::Patrol, Hook::Start) => {
                 block.agents().for_each(|agent| self.choose_waypoint(block, agent))
             }
-            (Order::Attack { .. }, Hook::End(_)) => block
+            (Duty::Attack { .. }, Hook::End(_)) => block
                 .agents()
                 .for_each(|agent| _ = characters.at(agent).fade_out(self.cast.arms, FADE_SECONDS)),
             _ => {}

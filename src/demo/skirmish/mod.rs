@@ -15,7 +15,7 @@ use self::rules::Variables;
 pub use self::steer::Steer;
 use super::DemoError;
 use crate::animation::{
-    Camera, Crowd, Detail, DetailPolicy, Matrices, PaletteOptions, Placement, Pose,
+    Camera, Crowd, Detail, DetailPolicy, Matrices, Movement, PaletteOptions, Placement, Pose,
 };
 use crate::behavior::{Agents, AgentsError, Registry, TreeSet};
 use crate::blackboard::Blackboard;
@@ -126,6 +126,16 @@ impl Skirmish {
         self.simulate(executor)?;
         self.cull(executor)?;
         Ok(self.world.draw(executor)?)
+    }
+
+    /// Whether the soldiers keep apart, now and as they come back. By default they walk through each other.
+    ///
+    /// # Errors
+    /// The world's kind was removed.
+    pub fn set_avoidance(&mut self, avoids: bool) -> Result<(), DemoError> {
+        let crowd = self.world.kind_mut(self.kind)?.crowd_mut();
+        let body = crowd.movement().map(Movement::body).unwrap_or_default();
+        Ok(crowd.set_movement(Movement::new(body.with_solid(avoids)))?)
     }
 
     /// Gives palettes to so many soldiers, the nearest to the middle of the field, and shared poses to all
@@ -246,7 +256,7 @@ impl Skirmish {
 }
 
 fn registry(crowd: &Crowd, cast: Cast, variables: Variables) -> Registry<SkirmishNode> {
-    let own = steer::registry(cast.gait).join(drill::registry(cast, variables));
+    let own = steer::registry().join(drill::registry(cast, variables));
     let mut nodes = own.join(AnimationNode::registry(crowd));
     for (number, name) in (0i64..).zip(ACTIVITIES) {
         nodes.constant(name, number);

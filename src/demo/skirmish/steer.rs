@@ -1,111 +1,63 @@
-//! The soldiers' own nodes: they turn a character, and set the speed of its blend space.
+//! The two movement nodes that never end in the demo.
 
-use crate::animation::{Characters, ParameterId};
-use crate::behavior::{Block, Input, LaneWork, Outcome, Registry, Status, UserNode};
-use crate::lanes::{Floats, Group, Roots, Vectors, Width};
+use crate::animation::Characters;
+use crate::behavior::{Block, Hook, Input, Outcome, Registry, Status, UserNode};
 use crate::math::Vec3;
+use crate::navigation::Order;
 
-/// In radians a second.
-const TURN_RATE: f32 = 6.0;
-/// In metres a second, each second.
-const ACCELERATION: f32 = 8.0;
-
-/// `MoveTo`, `RunFrom` or `Face`.
+/// `RunFrom` or `Face`. Each runs until it is halted.
 #[derive(Clone, Debug)]
 pub struct Steer {
-    /// 1 towards the target, -1 away from it.
-    sense: f32,
+    is_away: bool,
     target: Input<Vec3>,
     speed: Input<f32>,
-    /// The distance at which it succeeds, if it ever does.
-    within: Option<Input<f32>>,
-    gait: Gait,
 }
 
-/// How the characters get about.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gait {
-    pub speed: ParameterId,
-    /// Whether their clips stay in place, so that the node must move them.
-    pub glides: bool,
-}
-
-pub(super) fn registry(gait: Gait) -> Registry<Steer> {
+pub(super) fn registry() -> Registry<Steer> {
     let mut nodes = Registry::new();
-    for (id, sense, speed) in [("MoveTo", 1.0, 1.25), ("RunFrom", -1.0, 3.4), ("Face", 1.0, 0.0)] {
+    for (id, is_away, speed) in [("RunFrom", true, 3.4), ("Face", false, 0.0)] {
         nodes.action(id, move |ports| Steer {
-            sense,
+            is_away,
             target: ports.required("target"),
             speed: ports.input("speed", speed),
-            within: (id == "MoveTo").then(|| ports.input("within", 0.5)),
-            gait,
         });
     }
     nodes
 }
 
 impl UserNode<Characters<'_>> for Steer {
-    #[inline(always)]
     fn tick(&self, block: &mut Block<'_>, characters: &mut Characters<'_>) -> Outcome {
-        block.in_lanes(self, characters)
+        block.each(|block, agent| {
+            let (target, speed, mut soldier) = (
+                block.get(&self.target, agent),
+                block.get(&self.speed, agent),
+                characters.at(agent),
+            );
+            let done = match (self.is_away, speed > 0.0) {
+                (true, _) => soldier.order(flight(target).with_speed(speed)),
+                (false, true) => soldier.order(Order::go_to(target).with_speed(speed)),
+                (false, false) => soldier.face(Some(target)),
+            };
+            if done.is_ok() { Status::Running } else { Status::Failure }
+        })
     }
-}
 
-impl LaneWork<Characters<'_>> for Steer {
-    #[inline(always)]
-    fn run<W: Width>(
-        &self,
-        group: Group<W>,
-        block: &mut Block<'_>,
-        characters: &mut Characters<'_>,
-    ) -> Outcome {
-        let roots = characters.roots_of(group);
-        let way = (block.vectors(&self.target, group) - roots.position()) * self.sense;
-        let going = match &self.within {
-            Some(within) => group.only(!way.level_length().less_equal(block.floats(within, group))),
-            None => group,
-        };
-        let (speed, dt) = (block.floats(&self.speed, group), block.seconds(group));
-        Outcome::new(Status::Success, group.mask() & !going.mask())
-            | self.gait.go(characters, (going, roots), way, speed, dt)
-    }
-}
-
-impl Gait {
-    /// Turns some characters along `way`, and brings them nearer to the `wanted` speed.
-    #[inline(always)]
-    pub fn go<W: Width>(
-        self,
-        characters: &mut Characters<'_>,
-        (group, mut roots): (Group<W>, Roots<W>),
-        way: Vectors<W>,
-        wanted: Floats<W>,
-        dt: Floats<W>,
-    ) -> Outcome {
-        let Ok(speed) = characters.parameters(group, self.speed) else {
-            return Outcome::FAILURE.only(group.mask());
-        };
-        let speed = speed + (wanted - speed).clamp(dt * -ACCELERATION, dt * ACCELERATION);
-        let going = characters.set_parameters(group, self.speed, speed).unwrap_or(group);
-        let turn = turn_towards(&roots, way).clamp(dt * -TURN_RATE, dt * TURN_RATE);
-        let mut moved = going;
-        if self.glides {
-            roots.translate(Vectors::splat(Vec3::unit_z()) * (speed * dt));
-        } else {
-            moved = going.only(turn.abs().greater(0.0));
+    fn on(&self, hook: Hook, block: &mut Block<'_>, characters: &mut Characters<'_>) {
+        if !matches!(hook, Hook::End(_) | Hook::Pause) {
+            return;
         }
-        if moved.mask() != 0 {
-            roots.turn(turn);
-            characters.set_roots(moved, roots);
+        for agent in block.agents() {
+            let mut soldier = characters.at(agent);
+            // One that only turned has given no order.
+            if block.get(&self.speed, agent) > 0.0 {
+                _ = soldier.order(Order::STOP);
+            }
+            _ = soldier.face(None);
         }
-        Outcome::new(Status::Running, going.mask())
     }
 }
 
-/// Near enough the angle to turn by while that is small, and otherwise on the right side.
-#[inline(always)]
-fn turn_towards<W: Width>(roots: &Roots<W>, way: Vectors<W>) -> Floats<W> {
-    let sine = way.dot(roots.left()) / way.level_length();
-    let small = sine.abs().greater_equal(0.01).select(sine, 0.0);
-    way.dot(roots.ahead()).less(0.0).select(sine.less(0.0).select(-1.0, 1.0), small)
+/// An order to run from a place for ever.
+pub(super) fn flight(from: Vec3) -> Order {
+    Order::flee(from, 1e6)
 }

@@ -8,12 +8,17 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::command::Agent;
 use super::trail::Tick;
+use crate::Handle;
 use crate::blackboard::Variable;
-use crate::world::Kind;
+use crate::math::{Aabb, Vec3};
+use crate::navigation::Level;
+use crate::world::{Kind, World};
 
 /// The most agents in a node's list, and on the map.
 pub(super) const MOST_LISTED: usize = 200;
 const MOST_MAPPED: usize = 20_000;
+/// A level with more pieces of wall shows an even sample of them.
+const MOST_WALLS: usize = 200_000;
 
 #[derive(Deserialize)]
 pub(super) struct Interest {
@@ -25,6 +30,9 @@ pub(super) struct Interest {
     /// Signed, so that a page can ask for step 0 too.
     #[serde(default)]
     pub since: i64,
+    /// The content of the level that the page has.
+    #[serde(default)]
+    pub level: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -44,6 +52,10 @@ pub(super) struct Frame {
     pub held: usize,
     pub listed: Option<Listed>,
     pub map: Option<CrowdMap>,
+    pub has_level: bool,
+    /// It is sent only if the page has another.
+    pub level: Option<LevelMap>,
+    pub journey: Option<Journey>,
     pub watched: Option<Watched>,
     pub departed: Option<Watched>,
     pub notice: Option<String>,
@@ -119,6 +131,57 @@ impl CrowdMap {
             actions.push(leaves.get(agent.row()).unwrap_or(&u16::MAX).to_le_bytes());
         }
         Self { handles: Column(handles), places: Column(places), actions: Column(actions) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct LevelMap {
+    content: String,
+    bounds: [f32; 4],
+    walls: Column<4>,
+    links: Column<4>,
+}
+
+impl LevelMap {
+    /// It is `None` if the page has it already.
+    pub fn new(level: &Level, known: Option<&str>) -> Option<Self> {
+        fn segments(ends: impl Iterator<Item = [Vec3; 2]>) -> Column<4> {
+            Column(ends.flat_map(|[a, b]| [a.x, a.z, b.x, b.z].map(f32::to_le_bytes)).collect())
+        }
+        let content = Some(level.content_hash().to_string()).filter(|own| Some(&**own) != known)?;
+        let (Aabb { min, max }, walls) = (level.bounds(), level.walls());
+        let stride = walls.len().div_ceil(MOST_WALLS).max(1);
+        Some(Self {
+            content,
+            bounds: [min.x, min.z, max.x, max.z],
+            walls: segments(walls.into_iter().step_by(stride)),
+            links: segments(level.links().map(|(_, link)| link.ends())),
+        })
+    }
+}
+
+/// How the watched agent is getting on with its order. Places are X and Z.
+#[derive(Serialize)]
+pub(super) struct Journey {
+    status: &'static str,
+    goal: Option<[f32; 2]>,
+    route: Vec<[f32; 2]>,
+}
+
+impl Journey {
+    pub fn new<N, X>(world: &World<N, X>, agent: Handle) -> Option<Self> {
+        let (mover, flat) = (world.mover(agent).ok()?, |point: Vec3| [point.x, point.z]);
+        // On open ground the way is straight.
+        let straight = mover.goal().filter(|_| world.level().is_none());
+        let route = [world.position(agent).ok()?]
+            .into_iter()
+            .chain(world.route(agent).ok()?)
+            .chain(straight);
+        Some(Self {
+            status: mover.status().name(),
+            goal: mover.goal().map(flat),
+            route: route.map(flat).collect(),
+        })
     }
 }
 

@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 
 use self::calls::{Calls, Request};
 use self::command::{Action, Command};
-use self::frame::{Frame, Interest};
+use self::frame::{Frame, Interest, Journey, LevelMap};
 use self::host::WorldHost;
 use self::shown::Shown;
 use super::server::Server;
@@ -225,7 +225,17 @@ impl<N: Send + Sync + 'static> Inspector<N> {
         let hits =
             (0..).zip(&self.kinds).flat_map(|(index, kind)| kind.listed_hits(index)).collect();
         let held = self.kinds.iter().map(|kind| kind.held_count(world)).sum();
-        Some(Frame { paused: self.paused, hits, held, notice: self.notice.clone(), ..frame })
+        let level = world.level().filter(|_| interest.map);
+        Some(Frame {
+            has_level: world.level().is_some(),
+            level: level.and_then(|level| LevelMap::new(level, interest.level.as_deref())),
+            journey: interest.agent.and_then(|agent| Journey::new(world, agent.0)),
+            paused: self.paused,
+            hits,
+            held,
+            notice: self.notice.clone(),
+            ..frame
+        })
     }
 }
 

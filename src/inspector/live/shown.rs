@@ -120,6 +120,9 @@ impl<N> Shown<N> {
             map: interest.map.then(|| CrowdMap::new(kind)),
             watched,
             departed,
+            has_level: false,
+            level: None,
+            journey: None,
             notice: None,
         }
     }

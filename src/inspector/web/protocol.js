@@ -171,6 +171,7 @@
  * @property {Handle | null} agent
  * @property {number | null} listed The node whose agents to list.
  * @property {boolean} map
+ * @property {string | null} level The `content` of the level that the page has.
  * @property {number} since Only the watched agent's ticks after this step are sent.
  */
 
@@ -190,6 +191,9 @@
  * @property {number} held How many agents of any kind the page has paused.
  * @property {{node: number, count: number, agents: Handle[]} | null} listed At most the first 200.
  * @property {CrowdMap | null} map
+ * @property {boolean} hasLevel
+ * @property {LevelMap | null} level It comes with the map, unless the page has it.
+ * @property {Journey | null} journey That of the watched agent, if it moves by orders.
  * @property {Watched | null} watched Null too if that agent has gone.
  * @property {Watched | null} departed Its last ticks, if it has.
  * @property {string | null} notice Why the latest command or reload was refused.
@@ -201,6 +205,22 @@
  * @property {string} handles `u64`.
  * @property {string} places `f32` x and z.
  * @property {string} actions `u16`: the first running leaf, or 65535.
+ */
+
+/**
+ * Segments are `f32` x and z of both ends, in Base64.
+ * @typedef {object} LevelMap
+ * @property {string} content It changes with the obstacles and links.
+ * @property {[number, number, number, number]} bounds The least x and z, and the greatest.
+ * @property {string} walls All, or an even sample of 200,000.
+ * @property {string} links
+ */
+
+/**
+ * @typedef {object} Journey
+ * @property {string} status
+ * @property {[number, number] | null} goal x and z.
+ * @property {[number, number][]} route From where the agent is, as far as it knows its way.
  */
 
 /**

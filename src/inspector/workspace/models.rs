@@ -63,6 +63,7 @@ pub fn list<'a>(
         animation.iter().find(|ours| {
             (&ours.id, ours.kind) == (&model.id, model.kind)
                 && model.ports.iter().all(|port| has(ours, port))
+                && (model.ports.len() == ours.ports.len() || !AnimationNode::gives_way(&ours.id))
         })
     };
     let builtins = NodeModel::builtins().map(|model| Model::new(&model, Origin::Builtin));
@@ -171,7 +172,9 @@ impl Port {
                 .to_owned(),
             form,
             computed: ours && is_numeric(ty),
-            fixed: ours && matches!(ty, "bool" | "status" | "string") && port.name != "queue",
+            fixed: ours
+                && matches!(ty, "bool" | "status" | "string")
+                && !matches!(&*port.name, "queue" | "solid" | "hold_ground"),
             default: port.default.clone(),
             choices,
             description: if ours { manual::port(node, &port.name) } else { "" }.to_owned(),

@@ -2,15 +2,17 @@
 
 use super::play::Until::{ClipEnd, FadeEnd};
 use super::{
-    FadeOut, Kind, LookAt, Play, SetLayerWeight, SetNoticeable, SetParameter, Settings,
-    WaitForEvent, WearPart,
+    Face, FadeOut, IsOnLink, Kind, LookAt, Play, SetBody, SetLayerWeight, SetNoticeable,
+    SetParameter, Settings, Stop, Travel, WaitForEvent, WearPart,
 };
 use crate::behavior::{Direction, NodeKind, NodeModel, PortModel};
 
+/// Its name and type, and its default unless it is required.
+type Port = (&'static str, &'static str, Option<&'static str>);
+
 pub(super) struct Entry {
     pub id: &'static str,
-    /// Each one's name and type, and its default unless it is required.
-    ports: &'static [(&'static str, &'static str, Option<&'static str>)],
+    ports: &'static [Port],
     pub build: fn(&mut Settings<'_, '_, '_>) -> Kind,
 }
 
@@ -85,9 +87,88 @@ pub(super) const CATALOG: &[Entry] = &[
     },
 ];
 
+/// These give way to a host's nodes of the same names.
+pub(super) const MOVEMENT: &[Entry] = &[
+    Entry {
+        id: "MoveTo",
+        ports: &[
+            ("target", "vec3", Some("")),
+            ("character", "handle", Some("")),
+            ("within", "f32", Some("0.5")),
+            SPEED,
+            PATIENCE,
+        ],
+        build: |settings| Kind::Travel(Travel::move_to(settings).into()),
+    },
+    Entry {
+        id: "Flee",
+        ports: &[("target", "vec3", None), ("distance", "f32", Some("10")), SPEED, PATIENCE],
+        build: |settings| Kind::Travel(Travel::flee(settings).into()),
+    },
+    Entry {
+        id: "Wander",
+        ports: &[
+            ("center", "vec3", Some("")),
+            ("radius", "f32", Some("5")),
+            ("pause", "f32", Some("1")),
+            SPEED,
+            ("patience", "f32", Some("0")),
+        ],
+        build: |settings| Kind::Travel(Travel::wander(settings).into()),
+    },
+    Entry {
+        id: "KeepSlot",
+        ports: &[("leader", "handle", None), ("offset", "vec3", None), SPEED, PATIENCE],
+        build: |settings| Kind::Travel(Travel::keep_slot(settings).into()),
+    },
+    Entry {
+        id: "Face",
+        ports: &[
+            ("target", "vec3", None),
+            ("within", "f32", Some("0.1")),
+            ("keep", "bool", Some("false")),
+        ],
+        build: |settings| Kind::Face(Face::new(settings)),
+    },
+    Entry {
+        id: "Stop",
+        ports: &[("wait", "bool", Some("false"))],
+        build: |settings| Kind::Stop(Stop::new(settings)),
+    },
+    Entry {
+        id: "SetBody",
+        ports: &[
+            ("radius", "f32", Some("")),
+            ("mass", "f32", Some("")),
+            SPEED,
+            ("acceleration", "f32", Some("")),
+            ("turn_rate", "f32", Some("")),
+            ("solid", "bool", Some("")),
+            ("hold_ground", "bool", Some("")),
+        ],
+        build: |settings| Kind::SetBody(SetBody::new(settings)),
+    },
+    Entry {
+        id: IS_ON_LINK,
+        ports: &[("tag", "i32", Some("-1"))],
+        build: |settings| Kind::IsOnLink(IsOnLink::new(settings)),
+    },
+];
+
+const SPEED: Port = ("speed", "f32", Some(""));
+const PATIENCE: Port = ("patience", "f32", Some("30"));
+const IS_ON_LINK: &str = "IsOnLink";
+
 impl Entry {
+    pub fn is_condition(&self) -> bool {
+        self.id == IS_ON_LINK
+    }
+
     pub fn model(&self) -> NodeModel {
-        let mut model = NodeModel::new(self.id, NodeKind::Action);
+        let mut model = NodeModel::new(
+            self.id,
+            if self.is_condition() { NodeKind::Condition } else { NodeKind::Action },
+        );
         for &(name, ty, default) in self.ports {
             let mut port = PortModel::new(name, Direction::Input);
             (port.ty, port.default) = (ty.to_owned(), default.map(str::to_owned));

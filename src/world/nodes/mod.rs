@@ -1,32 +1,39 @@
-//! Nodes with which trees drive animation.
+//! Nodes with which trees drive animation and movement.
 
 mod catalog;
 mod event;
 mod look;
 mod memory;
 mod play;
+mod port;
 mod set;
 mod settings;
+mod stance;
+mod travel;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::catalog::CATALOG;
+use self::catalog::{CATALOG, MOVEMENT};
 use self::event::WaitForEvent;
 use self::look::LookAt;
 use self::play::{FadeOut, Play};
 use self::set::{SetLayerWeight, SetNoticeable, SetParameter, WearPart};
 use self::settings::Settings;
+use self::stance::{Face, IsOnLink, SetBody, Stop};
+use self::travel::Travel;
 use super::HasCharacters;
 use crate::animation::{Crowd, CrowdError};
 use crate::behavior::{
-    Block, Diagnostic, Hook, NodeModel, Outcome, Registry, Status, TreeSet, UserNode,
+    Block, Diagnostic, Hook, NodeModel, Outcome, Ports, Registry, Severity, Status, TreeSet,
+    UserNode,
 };
 use crate::expr::FaultKind;
 use crate::lanes::{Group, Width};
 use crate::rows::Bits;
 
-/// A node that steers the character in its agent's row. The [module](super) lists them.
+/// A node that steers the character in its agent's row. The [module](super) lists those that animate, and
+/// [`navigation`](crate::navigation) those that move.
 ///
 /// It runs with any context, and any columns that [have characters](HasCharacters).
 #[derive(Clone, Debug)]
@@ -42,6 +49,11 @@ enum Kind {
     WearPart(WearPart),
     WaitForEvent(WaitForEvent),
     LookAt(LookAt),
+    Travel(Box<Travel>),
+    Face(Face),
+    Stop(Stop),
+    SetBody(SetBody),
+    IsOnLink(IsOnLink),
 }
 
 impl AnimationNode {
@@ -49,24 +61,35 @@ impl AnimationNode {
     /// [`Registry::join`] puts them together with yours.
     pub fn registry(crowd: &Crowd) -> Registry<Self> {
         let (names, mut registry) = (Arc::new(crowd.names()), Registry::new());
-        for entry in CATALOG {
+        for entry in CATALOG.iter().chain(MOVEMENT) {
             let names = Arc::clone(&names);
-            registry.action(entry.id, move |ports| {
+            let build = move |ports: &mut Ports<'_, '_>| {
                 Self((entry.build)(&mut Settings { ports, names: &names }))
-            });
+            };
+            if entry.is_condition() {
+                registry.condition(entry.id, build);
+            } else {
+                registry.action(entry.id, build);
+            }
         }
+        MOVEMENT.iter().for_each(|entry| registry.make_fallback(entry.id));
         registry
     }
 
     /// Their names and ports, for an editor or for [`TreeSet::add_model`](crate::behavior::TreeSet::add_model).
     pub fn models() -> impl Iterator<Item = NodeModel> {
-        CATALOG.iter().map(catalog::Entry::model)
+        CATALOG.iter().chain(MOVEMENT).map(catalog::Entry::model)
     }
 
     /// [`TreeSet::check`] with these nodes declared, but for those whose name the trees use for
-    /// something else: they declare that, or give it children.
+    /// something else: they declare that, give it children, or give a movement node ports that do not fit it.
     pub fn check(trees: &TreeSet) -> Vec<Diagnostic> {
         Self::declared_in(trees).check()
+    }
+
+    /// Whether it is one whose name many a host has for a node of its own.
+    pub(crate) fn gives_way(id: &str) -> bool {
+        MOVEMENT.iter().any(|entry| entry.id == id)
     }
 
     pub(crate) fn declared_in(trees: &TreeSet) -> TreeSet {
@@ -74,9 +97,21 @@ impl AnimationNode {
         let parents = nodes.filter(|node| node.children().next().is_some()).map(|node| node.id());
         let declared = trees.models().iter().map(|model| &*model.id);
         let taken: BTreeSet<_> = parents.chain(declared).collect();
+        let used: BTreeSet<_> = trees
+            .trees()
+            .flat_map(|(_, root)| root.as_ref().descendants())
+            .map(|node| node.id())
+            .collect();
+        let errors = |trees: &TreeSet| {
+            trees.check().iter().filter(|it| it.severity() == Severity::Error).count()
+        };
         let mut trees = trees.clone();
-        let free = Self::models().filter(|model| !taken.contains(&*model.id));
-        free.for_each(|model| trees.add_model(model));
+        for model in Self::models().filter(|model| !taken.contains(&*model.id)) {
+            let may_be_other = used.contains(&*model.id) && Self::gives_way(&model.id);
+            let before = may_be_other.then(|| trees.clone());
+            trees.add_model(model);
+            trees = before.filter(|before| errors(before) < errors(&trees)).unwrap_or(trees);
+        }
         trees
     }
 }
@@ -93,6 +128,11 @@ impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
             Kind::WearPart(node) => node.tick(block, characters),
             Kind::WaitForEvent(node) => node.tick(block, characters),
             Kind::LookAt(node) => node.tick(block, characters),
+            Kind::Travel(node) => node.tick(block, characters),
+            Kind::Face(node) => node.tick(block, characters),
+            Kind::Stop(node) => node.tick(block, characters),
+            Kind::SetBody(node) => node.tick(block, characters),
+            Kind::IsOnLink(node) => node.tick(block, characters),
         }
     }
 
@@ -106,6 +146,9 @@ impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
             (Kind::Play(node), Hook::Abandon) => node.undo(block, characters),
             (Kind::Play(node), _) if cut_short && node.owns_clip() => node.undo(block, characters),
             (Kind::LookAt(node), _) if cut_short => node.undo(block, characters),
+            (Kind::Travel(node), Hook::Start) => node.start(block, characters),
+            (Kind::Travel(_), Hook::End(_) | Hook::Pause) => travel::stop_own(block, characters),
+            (Kind::Face(_), Hook::End(_) | Hook::Pause) => Face::end(block, characters),
             _ => {}
         }
     }

@@ -23,6 +23,17 @@ impl<'b> Settings<'_, '_, 'b> {
         self.find(port, find).unwrap_or_else(|| stand_in(usize::MAX))
     }
 
+    /// Whether a port has an attribute that is not empty.
+    pub fn has(&self, port: &str) -> bool {
+        self.ports.node().attribute(port).is_some_and(|text| !text.trim().is_empty())
+    }
+
+    pub fn need_movement(&mut self) {
+        if !self.names.has_movement {
+            self.ports.refuse("its characters do not move by orders; call `set_movement` before its nodes are registered");
+        }
+    }
+
     pub fn layer_or_base(&mut self) -> LayerId {
         self.find("layer", CrowdNames::find_layer).unwrap_or(LayerId::BASE)
     }

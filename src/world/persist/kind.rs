@@ -2,12 +2,15 @@
 
 use crate::animation::SavedCrowd;
 use crate::behavior::{LooseEnds, SavedAgents};
+use crate::navigation::Route;
+use crate::navigation::persist::{read_routes, save_routes};
 use crate::snapshot::{Fit, Outcome, Persist, Section, SnapshotError, Writer};
 use crate::world::Kind;
 
 pub(super) struct SavedKind<'a> {
     crowd: SavedCrowd<'a>,
     agents: SavedAgents<'a>,
+    routes: Vec<Route>,
 }
 
 impl<N> Kind<N> {
@@ -18,6 +21,7 @@ impl<N> Kind<N> {
         out.unhashed().texts("sockets", self.crowd.socket_names().iter().map(String::as_str));
         out.section("agents", |out| self.agents.save(out));
         out.section("crowd", |out| self.crowd.save(out));
+        save_routes(out, self.rows(), self.crowd.movers(), &self.routes);
     }
 
     pub(super) fn read<'a>(
@@ -32,11 +36,12 @@ impl<N> Kind<N> {
             fit.allow(("option", "perception"), Outcome::Kept, refusal)?;
         }
         let (crowd, agents) = (from.section("crowd")?, from.section("agents")?);
+        let own = self.rows().restored(from, fit.saved_family)?;
         let saved = SavedKind {
+            routes: read_routes(from, &own)?,
             crowd: self.crowd.read(crowd, fit)?,
             agents: self.agents.read(agents, fit)?,
         };
-        let own = self.rows().restored(from, fit.saved_family)?;
         if own != saved.crowd.rows || own != saved.agents.board.rows {
             return Err(from.malformed("its crowd and its agents have different handles"));
         }
@@ -48,6 +53,7 @@ impl<N> Kind<N> {
         saved: SavedKind<'_>,
     ) -> Result<Option<LooseEnds>, SnapshotError> {
         self.crowd.apply(saved.crowd);
+        self.routes = saved.routes;
         let loose_ends = self.agents.apply(saved.agents)?;
         self.agents.blackboard_mut().rows = self.crowd.rows.clone();
         Ok(loose_ends)
@@ -55,6 +61,7 @@ impl<N> Kind<N> {
 
     pub(super) fn restore_blank(&mut self) {
         self.crowd.restore_blank();
+        self.routes.clear();
         self.agents.restore_blank();
         self.agents.blackboard_mut().rows = self.crowd.rows.clone();
     }

@@ -11,6 +11,7 @@ use super::teams::Relations;
 use super::{Kind, World, WorldNode};
 use crate::Handle;
 use crate::behavior::LooseEnds;
+use crate::navigation::persist::SavedNavigator;
 use crate::scene::{Scene, SceneNode};
 use crate::simd::StandardFloats;
 use crate::snapshot::{Fit, Outcome, Persist, Section, Snapshot, SnapshotError, Staged, Writer};
@@ -22,7 +23,7 @@ const RATE: &str = "steps per second";
 
 /// Snapshots. Take them between steps.
 impl<N, X> World<N, X> {
-    /// Replaces what a buffer holds with all that changes in the world. Definitions, obstacles, the
+    /// Replaces what a buffer holds with all that changes in the world. Definitions, the level's floors, obstacles to sight, the
     /// context, palettes and the latest events are not stored.
     pub fn save(&self, bytes: &mut Vec<u8>) {
         Snapshot::write(bytes, |out| Persist::save(self, out));
@@ -96,6 +97,7 @@ impl<N, X> Persist for World<N, X> {
             }
         });
         self.relations.save(out);
+        self.navigator.save(out);
         out.section("riders", |out| self.riders.save(out));
         out.section("timers", |out| self.timers.wheel.save(out));
         out.section(SCENES[0], |out| self.attachments[0].save(out));
@@ -116,6 +118,7 @@ impl<N, X> Persist for World<N, X> {
         kinds.all.iter_mut().for_each(Kind::restore_blank);
         kinds.relink(drop);
         (self.relations, self.report) = Default::default();
+        self.navigator.restore_blank();
         self.timers.wheel.restore_blank();
         self.attachments.iter_mut().for_each(|attachments| attachments.scene.restore_blank());
     }
@@ -132,6 +135,7 @@ struct SavedWorld<'a> {
     kinds: Vec<Option<SavedKind<'a>>>,
     /// Format 1 has none, so the world's own stay.
     relations: Option<Relations>,
+    navigator: SavedNavigator,
     seats: Held<Handle>,
     timers: Saved<'a, Wheel<[u64; 3]>>,
     scenes: [(Saved<'a, Scene>, Held<SceneNode>); 2],
@@ -190,7 +194,9 @@ impl<N, X> World<N, X> {
             let nodes = self.attachments[index].scene.read(from.section("nodes")?)?;
             Ok::<_, SnapshotError>((nodes, holders::anchors(from, &sockets)?))
         };
+        fit.kind.clear();
         Ok(SavedWorld {
+            navigator: self.navigator.read(from, &mut fit)?,
             relations: (from.version() > 1).then(|| Relations::read(from)).transpose()?,
             seats: holders::seats(from.section("riders")?, &sockets)?,
             timers: self.timers.wheel.read(from.section("timers")?)?,
@@ -203,8 +209,16 @@ impl<N, X> World<N, X> {
 
     /// It does not fail for what this world has read. Returns what is left to do for changed trees.
     fn apply(&mut self, saved: SavedWorld<'_>) -> Result<Vec<(usize, LooseEnds)>, SnapshotError> {
-        let SavedWorld { mut fit, numbers, kinds: saved_kinds, relations, seats, timers, scenes } =
-            saved;
+        let SavedWorld {
+            mut fit,
+            numbers,
+            kinds: saved_kinds,
+            relations,
+            navigator,
+            seats,
+            timers,
+            scenes,
+        } = saved;
         let _floats = StandardFloats::enter();
         self.forget();
         let mut report = LoadReport::new(std::mem::take(&mut fit.adjustments), numbers);
@@ -216,9 +230,13 @@ impl<N, X> World<N, X> {
             };
             loose_ends.extend(kind.apply(saved)?.map(|ends| (index, ends)));
             if report.has_new_handles() {
-                kind.agents.map_handles(|saved| report.handle(saved));
+                kind.map_handles(|saved| report.handle(saved));
+            }
+            if navigator.is_elsewhere {
+                kind.restart_movers();
             }
         }
+        self.navigator.apply(navigator);
         let mut conflicts = Vec::new();
         kinds.relink(|conflict| conflicts.push(conflict));
         for conflict in conflicts {

@@ -3,6 +3,7 @@
 mod additive;
 #[cfg(all(feature = "bvh", feature = "demo"))]
 mod captures;
+mod gait;
 mod matching;
 mod other_files;
 mod retarget;

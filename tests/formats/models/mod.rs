@@ -1,11 +1,13 @@
 //! Model files, through the public API.
 
 mod bvh;
+mod corpus;
 mod fbx;
 mod fbx_samples;
 mod files;
 mod gltf;
 mod hostile;
+mod levels;
 mod meshopt;
 mod options;
 mod samples;

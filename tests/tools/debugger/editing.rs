@@ -26,12 +26,13 @@ fn the_palette_has_the_hosts_nodes_with_their_ports() {
         opened[list].as_array().unwrap().iter().find(|it| it[key] == name).unwrap()
     };
     let port = |port: &Value| json!([port["name"], port["type"], port["default"]]);
-    let ports = find("models", "id", "MoveTo")["ports"].as_array().unwrap().iter().map(port);
-    let expected =
-        json!([["target", "vec3", null], ["speed", "f32", "1.25"], ["within", "f32", "0.5"]]);
+    let ports = find("models", "id", "RunFrom")["ports"].as_array().unwrap().iter().map(port);
+    let expected = json!([["target", "vec3", null], ["speed", "f32", "3.4"]]);
     assert_eq!(Value::from_iter(ports), expected);
     assert_eq!(find("models", "id", "Attack")["origin"], "host");
     assert_eq!(find("models", "id", "PlayClip")["origin"], "animation");
+    assert_eq!(find("models", "id", "MoveTo")["origin"], "animation");
+    assert_eq!(find("models", "id", "Face")["origin"], "host");
     assert_eq!(find("hostVariables", "name", "hp")["type"], "f32");
     assert_eq!(opened["constants"], json!(["Attack", "Chase", "Flee", "Patrol"]));
 }

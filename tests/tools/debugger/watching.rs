@@ -159,3 +159,28 @@ fn bad_calls_are_refused_and_an_empty_world_is_shown() {
     assert_eq!([&frame["watched"], &frame["listed"]], [&Value::Null; 2]);
     assert_eq!(frame["map"]["handles"], "");
 }
+
+#[test]
+fn the_map_gets_a_level_once_and_the_watched_agents_route() {
+    use phalanx::math::Vec3;
+    use phalanx::navigation::{Level, LevelOptions};
+
+    let mut host = Host::new(&file_of(r#"<MoveTo target="2.5;0;0.5"/>"#), 1);
+    let (soldier, map) = (host.soldier(0), "height 2\nwidth 3\nmap\n.@.\n...");
+    let world = host.skirmish.world_mut();
+    world.set_level(Some(Level::from_map(map, &LevelOptions::default()).unwrap()));
+    world.set_position(soldier, Vec3::new(0.5, 0.0, 0.5)).unwrap();
+    host.frames(2);
+    let mut look = |level: &Value| {
+        let body =
+            json!({"agent": id(soldier), "listed": null, "map": true, "level": level, "since": 0});
+        host.call("live", body)
+    };
+    let first = look(&Value::Null);
+    assert_eq!(first["level"]["bounds"], json!([0.0, 0.0, 3.0, 2.0]));
+    let journey = &first["journey"];
+    assert_eq!((&journey["status"], &journey["goal"]), (&json!("moving"), &json!([2.5, 0.5])));
+    assert!(journey["route"].as_array().unwrap().iter().any(|point| point[1].as_f64() > Some(1.3)));
+    let second = look(&first["level"]["content"]);
+    assert!(second["level"].is_null() && second["hasLevel"] == true);
+}

@@ -44,12 +44,14 @@ fn the_models_have_the_ports_that_the_nodes_read() {
             "event" => "step",
             "chain" => "gaze",
             "part" => "hat",
-            "target" => "{enemy}",
+            "target" | "offset" => "{enemy}",
+            "leader" => "{leader}",
             _ => "1",
         };
         let node = |with_defaults: bool| {
             model.ports.iter().fold(Node::new(&model.id), |node, port| match &port.default {
                 None => node.with(&port.name, value(&port.name)),
+                Some(_) if port.name == "target" => node.with("target", value("target")),
                 Some(default) if with_defaults => node.with(&port.name, default),
                 Some(_) => node,
             })

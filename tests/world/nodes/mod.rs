@@ -45,6 +45,7 @@ fn crowd() -> Crowd {
     crowd.add_layer(&LayerDef::overriding("upper")).unwrap();
     crowd.add_ik(&IkDef::look_at("gaze", [(head, 3.0)], Vec3::unit_z())).unwrap();
     crowd.set_idle(Player::looping(idle)).unwrap();
+    crowd.set_movement(Movement::default()).unwrap();
     crowd
 }
 

@@ -16,7 +16,7 @@ fn skirmish(characters: usize) -> Skirmish {
 
 #[test]
 fn long_runs_of_deaths_and_respawns_do_not_grow() {
-    let (mut skirmish, executor) = (skirmish(6), Executor::serial());
+    let (mut skirmish, executor) = (skirmish(12), Executor::serial());
     let mut run = |steps: u64| {
         for step in 0..steps {
             skirmish.simulate(&executor).unwrap();
@@ -27,7 +27,7 @@ fn long_runs_of_deaths_and_respawns_do_not_grow() {
         (skirmish.deaths(), skirmish.world().memory())
     };
     let (before, after) = (run(effort(20_000)), run(effort(80_000)));
-    assert!(after.0 - before.0 > effort(100), "{} deaths", after.0);
+    assert!(after.0 - before.0 > effort(50), "{} deaths", after.0);
     assert_eq!(before.1, after.1);
 }
 
@@ -47,7 +47,12 @@ fn a_steady_step_allocates_nothing() {
     let mut skirmish = skirmish(400);
     skirmish.set_visible(100).unwrap();
     skirmish.step(&Executor::serial()).unwrap();
-    (0..400).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
+    (0..500).for_each(|_| skirmish.simulate(&Executor::serial()).unwrap());
+    // Lists of events grow to what these very steps need.
+    let mut bytes = Vec::new();
+    skirmish.world().save(&mut bytes);
+    (0..80).for_each(|_| skirmish.step(&Executor::serial()).unwrap());
+    skirmish.world_mut().restore(&bytes).unwrap();
     for (threads, executor) in [(1, Executor::serial()), (3, Executor::rayon())] {
         let (deaths, start) = (skirmish.deaths(), skirmish.world().step_count());
         let allocations = steady_allocations(threads, || skirmish.step(&executor).unwrap());

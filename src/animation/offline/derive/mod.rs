@@ -2,7 +2,9 @@
 //! the samples.
 
 mod additive;
+mod cycles;
 mod fit;
+mod gait;
 mod heading;
 mod moments;
 mod refine;
@@ -10,6 +12,8 @@ mod retarget;
 mod root_motion;
 mod tracks;
 
+pub(crate) use cycles::cycles;
+pub use gait::Gait;
 pub use retarget::Retarget;
 pub use root_motion::RootMotionOptions;
 

@@ -52,6 +52,8 @@ pub(super) struct Blend<'a, L> {
     pub indices: [usize; WHOLE_LINE],
     pub clips: [&'a Playable; WHOLE_LINE],
     pub parts: [L; WHOLE_LINE],
+    /// The parameter of a locomotion blend.
+    ground_speed: Option<L>,
 }
 
 impl<'a, L: Lanes> Blend<'a, L> {
@@ -95,6 +97,7 @@ impl<'a, L: Lanes> Blend<'a, L> {
             indices,
             clips: [clip(0), clip(1), clip(2), clip(3)],
             parts,
+            ground_speed: assets.clips[own].is_locomotion.then_some(value),
         }
     }
 
@@ -120,10 +123,26 @@ impl<'a, L: Lanes> Blend<'a, L> {
             fastest = zero.select_less(part, fastest.greater(own), fastest);
         }
         let in_place = zero.select_less(cycle, dt * zero.greater(timed) / cycle, dt);
-        let (striding, creep) = (dt * speed / stride, fastest * L::splat(CREEP));
+        let pace = match self.ground_speed {
+            Some(value) => zero.greater(value) * self.grip(),
+            None => speed,
+        };
+        let (striding, creep) = (dt * pace / stride, fastest * L::splat(CREEP));
         let travelling =
             speed.select_less(creep, lerp(in_place, striding, speed / creep), striding);
         zero.select_less(stride, travelling, in_place)
+    }
+
+    /// How much faster a locomotion blend plays than the mean of its strides says.
+    #[inline(always)]
+    fn grip(&self) -> L {
+        let mut factor = L::splat(1.0);
+        for corner in 1..self.corner_count.min(WHOLE_LINE) {
+            let ([a, b], slower, own) =
+                (self.clips[corner].grip, self.parts[corner - 1], self.parts[corner]);
+            factor = factor + (L::splat(a) + L::splat(b) * own) * own * slower;
+        }
+        L::splat(0.25).greater(factor)
     }
 
     /// What a corner's root motion is multiplied by, if its player has this weight. Each clip of a blend

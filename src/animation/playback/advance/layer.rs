@@ -72,8 +72,9 @@ impl Holder for LayerState {
 /// What is kept for each row of a run.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
-    /// The root motion of its base layer, so far.
+    /// The root motion of its base layer, so far, if the run has any.
     pub motions: Vec<Quad>,
+    pub has_moved: bool,
     /// If it is fading, each player's weight on average over the step.
     pub mean_weights: Vec<Quad>,
     /// Those whose fade had not ended before this step.
@@ -273,6 +274,12 @@ impl<T: Holder> Kernel for Play<'_, '_, '_, '_, T> {
         let (assets, len) = (layer.assets, std::mem::take(&mut batch.len));
         let (playable, dt) = (&assets.clips[usize::from(batch.key as u16)], L::splat(layer.dt));
         let extent = [L::splat(playable.extent.start), L::splat(playable.extent.end)];
+        let has_motion = layer.has_motion
+            && (playable.clip.root_path.is_some()
+                || playable.space.is_some() && !playable.is_driven);
+        if has_motion && !std::mem::replace(&mut layer.memory.has_moved, true) {
+            layer.memory.motions.fill([0.0; 4]);
+        }
         for first in (0..len.min(BATCH)).step_by(L::WIDTH) {
             let (rows, clocks) =
                 (&batch.rows[first..][..L::WIDTH], &batch.clocks[first..][..L::WIDTH]);
@@ -285,7 +292,7 @@ impl<T: Holder> Kernel for Play<'_, '_, '_, '_, T> {
                 &batch.shares[first..][..L::WIDTH],
             );
             let mut ways = None;
-            if playable.space.is_none() && playable.events.is_empty() && !layer.has_motion {
+            if playable.space.is_none() && playable.events.is_empty() && !has_motion {
                 layer.run_clocks((rows, lanes, slot), clocks, extent, dt, &mut ways);
                 continue;
             }
@@ -305,11 +312,11 @@ impl<T: Holder> Kernel for Play<'_, '_, '_, '_, T> {
                 if !interval.clip.events.is_empty() {
                     layer.fire_events((rows, slot), &interval, (&blend, corner));
                 }
-                if layer.has_motion {
+                if has_motion {
                     interval.add_motion(blend.motion_share(corner, weight, cycle), &mut motion);
                 }
             }
-            if layer.has_motion {
+            if has_motion {
                 let (motion, sums) = (L::whole_quads(motion), &mut layer.memory.motions);
                 for lane in 0..L::WIDTH.min(len - first) {
                     let sum = &mut sums[rows[lane] as usize];

@@ -21,6 +21,7 @@ use super::columns::layers::Moment;
 use super::states::{States, StatesMut};
 use crate::animation::assets::set::Assets;
 use crate::heap::{flat, nested};
+use crate::math::Vec2;
 use crate::rows::set_bits;
 use crate::simd::{BLOCK, Kernel, Lanes, masks, prefetch, prefetch_ahead};
 use crate::{Executor, Rows};
@@ -29,10 +30,20 @@ use crate::{Executor, Rows};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Advancer {
     pub events: Vec<ClipEvent>,
+    /// The rows whose root motion over the ground was left to navigation, in order, with that motion.
+    pub shoves: Vec<(u32, Vec2)>,
     /// For each task.
-    task_events: Vec<Vec<Ranked>>,
+    findings: Vec<Findings>,
+    /// For each run, whether all its rows are known to report no root motion.
+    still: Vec<bool>,
     /// For each thread.
     scratch: Vec<Scratch>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Findings {
+    events: Vec<Ranked>,
+    shoves: Vec<(u32, Vec2)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,17 +57,18 @@ impl Advancer {
     /// Characters that are worth waking a thread for.
     pub const WORTH_A_THREAD: usize = 2 * RUN;
 
-    /// `dt` is finite.
+    /// `dt` is finite. Those who `are_steered` get shoves, and are not moved over the ground.
     pub fn advance(
         &mut self,
         (assets, handles, states): (&Assets, &Rows, &mut States),
-        dt: f32,
+        (dt, are_steered): (f32, bool),
         executor: &Executor,
     ) {
         let is_plain = states.travels.width() + states.event_counts.width() == 0;
         let rows = handles.task_size(executor, Self::WORTH_A_THREAD << u8::from(is_plain));
         let task_count = handles.row_count().div_ceil(rows);
-        self.task_events.resize_with(self.task_events.len().max(task_count), Vec::new);
+        self.findings.resize_with(self.findings.len().max(task_count), Findings::default);
+        self.still.resize(handles.row_count().div_ceil(RUN), false);
         let workers = executor.threads().min(task_count).max(1);
         self.scratch.resize_with(self.scratch.len().max(workers), Scratch::default);
         for Scratch { batches, memory } in &mut self.scratch {
@@ -65,13 +77,18 @@ impl Advancer {
         }
 
         let mut states = states.view();
-        let alive = handles.alive_mask().chunks(rows / BLOCK).zip(&mut self.task_events);
-        let tasks = alive.enumerate().map(|(task, (alive, events))| {
-            (task * rows, alive, events, states.take(rows.min(handles.row_count() - task * rows)))
+        let alive = handles
+            .alive_mask()
+            .chunks(rows / BLOCK)
+            .zip(self.findings.iter_mut().zip(self.still.chunks_mut(rows / RUN)));
+        let tasks = alive.enumerate().map(|(task, (alive, found))| {
+            (task * rows, alive, found, states.take(rows.min(handles.row_count() - task * rows)))
         });
         executor.for_each_with(&mut self.scratch[..workers], tasks, |scratch, task| {
-            let (first, alive, events, mut states) = task;
-            for (first_row, alive) in (first..).step_by(RUN).zip(alive.chunks(RUN / BLOCK)) {
+            let (first, alive, (Findings { events, shoves }, still), mut states) = task;
+            for ((first_row, alive), is_still) in
+                (first..).step_by(RUN).zip(alive.chunks(RUN / BLOCK)).zip(still)
+            {
                 let states = states.take(RUN.min(handles.row_count() - first_row));
                 if alive.iter().any(|&block| block != 0) {
                     let first_event = events.len();
@@ -83,6 +100,8 @@ impl Advancer {
                         states,
                         dt,
                         events,
+                        shoves: are_steered.then_some(shoves),
+                        is_still,
                         scratch,
                     });
                     events[first_event..].sort_unstable_by_key(|&(rank, _)| rank);
@@ -91,7 +110,9 @@ impl Advancer {
         });
 
         self.events.clear();
-        for events in &mut self.task_events {
+        self.shoves.clear();
+        for Findings { events, shoves } in &mut self.findings {
+            self.shoves.append(shoves);
             self.events.extend(events.drain(..).map(|(_, event)| event));
         }
     }
@@ -99,13 +120,19 @@ impl Advancer {
     /// Forgets its events, and all that an advance which panicked has left.
     pub fn clear(&mut self) {
         self.events.clear();
-        self.task_events.iter_mut().for_each(Vec::clear);
+        self.shoves.clear();
+        self.still.clear();
+        for Findings { events, shoves } in &mut self.findings {
+            events.clear();
+            shoves.clear();
+        }
         self.scratch.iter_mut().for_each(|scratch| scratch.batches.clear());
     }
 
     pub fn heap_bytes(&self) -> usize {
         let scratch = nested(&self.scratch, |it| it.batches.heap_bytes() + it.memory.heap_bytes());
-        flat(&self.events) + nested(&self.task_events, flat) + scratch
+        let findings = nested(&self.findings, |it| flat(&it.events) + flat(&it.shoves));
+        flat(&self.events) + flat(&self.shoves) + flat(&self.still) + findings + scratch
     }
 }
 
@@ -118,6 +145,8 @@ struct Run<'a> {
     states: StatesMut<'a>,
     dt: f32,
     events: &'a mut Vec<Ranked>,
+    shoves: Option<&'a mut Vec<(u32, Vec2)>>,
+    is_still: &'a mut bool,
     scratch: &'a mut Scratch,
 }
 
@@ -150,13 +179,24 @@ impl Kernel for Run<'_> {
         let listener =
             &mut Listener { handles, first_row, layer: id, counts: event_counts, events };
         let (cells, has_motion) = (&mut *playbacks.cells, travels.width() > 0);
-        if has_motion {
-            memory.motions.fill([0.0; 4]);
-        }
+        memory.has_moved = false;
         let base = Layer { assets, dt, cells, stride: 1, parameters, listener, memory, has_motion };
         base.advance::<L>(alive, batches);
-        if has_motion {
+        let was_still = std::mem::replace(self.is_still, !memory.has_moved);
+        if has_motion && (memory.has_moved || !was_still) {
+            if !memory.has_moved {
+                memory.motions.fill([0.0; 4]);
+            }
+            if let Some(shoves) = &mut self.shoves {
+                travel::list_shoves(
+                    &memory.motions,
+                    (travels.cells, roots.cells),
+                    first_row,
+                    shoves,
+                );
+            }
             L::outline(travel::MoveRoots {
+                is_steered: self.shoves.is_some(),
                 alive,
                 motions: &memory.motions,
                 travels: travels.cells,

@@ -5,9 +5,9 @@ use crate::animation::assets::Motion;
 use crate::animation::assets::motion::until;
 use crate::animation::playback::columns::travel::Travel;
 use crate::animation::playback::{FINE_STEP, RootMotion};
-use crate::math::Affine;
 use crate::math::formula::turn_in_place;
 use crate::math::vector::{splat, times};
+use crate::math::{Affine, Vec2, Vec3};
 use crate::rows::Bits;
 use crate::simd::{BLOCK, Kernel, Lanes, MAX_WIDTH, Quad, prefetch_ahead};
 
@@ -45,8 +45,29 @@ impl<L: Lanes> Interval<'_, L> {
     }
 }
 
+/// Appends how far root motion would take each of a run's rows over the ground, for those that it moves.
+pub(super) fn list_shoves(
+    motions: &[Quad],
+    (travels, roots): (&[Travel], &[Affine]),
+    first_row: usize,
+    shoves: &mut Vec<(u32, Vec2)>,
+) {
+    for (row, (&[x, y, z, _], root)) in motions.iter().zip(roots).enumerate() {
+        if [x, y, z] != [0.0; 3] && travels[row].mode == RootMotion::Apply {
+            let way = root.transform_vector(Vec3::new(x, y, z));
+            shoves.extend(
+                (way.x + way.z)
+                    .is_finite()
+                    .then_some(((first_row + row) as u32, Vec2::new(way.x, way.z))),
+            );
+        }
+    }
+}
+
 /// Reports the motions of a run's rows, and moves their roots.
 pub(super) struct MoveRoots<'a> {
+    /// Whether navigation moves them over the ground, so that only height and turn are left.
+    pub is_steered: bool,
     pub alive: &'a [u64],
     /// Zero for free rows, and padded to whole vectors.
     pub motions: &'a [Quad],
@@ -59,7 +80,7 @@ impl Kernel for MoveRoots<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { alive, motions, travels, roots } = self;
+        let Self { is_steered, alive, motions, travels, roots } = self;
         let groups = roots.chunks_mut(L::WIDTH).zip(travels.chunks_mut(L::WIDTH));
         for (first, (roots, travels)) in (0..).step_by(L::WIDTH).zip(groups) {
             if alive[first / BLOCK] >> (first % BLOCK) & ((1 << L::WIDTH) - 1) == 0 {
@@ -82,6 +103,7 @@ impl Kernel for MoveRoots<'_> {
                 &motions[first..][..L::WIDTH],
                 &mut own_travels[..L::WIDTH],
                 &mut own_roots[..L::WIDTH],
+                is_steered,
             );
             if let Some((own_roots, own_travels)) = &short {
                 roots.copy_from_slice(&own_roots[..count]);
@@ -93,7 +115,12 @@ impl Kernel for MoveRoots<'_> {
 
 /// Each slice has a value for each lane. Far from the origin, small steps add up all the same.
 #[inline(always)]
-fn move_roots<L: Lanes>(motions: &[Quad], travels: &mut [Travel], roots: &mut [Affine]) {
+fn move_roots<L: Lanes>(
+    motions: &[Quad],
+    travels: &mut [Travel],
+    roots: &mut [Affine],
+    is_steered: bool,
+) {
     let (zero, infinity) = (L::splat(0.0), L::splat(f32::INFINITY));
     let [x, y, z, turn] = L::gather_lanes(
         #[inline(always)]
@@ -130,6 +157,9 @@ fn move_roots<L: Lanes>(motions: &[Quad], travels: &mut [Travel], roots: &mut [A
     let mut step = [zero; 3];
     for axis in 0..3 {
         step[axis] = root[axis][0] * x + root[axis][1] * y + root[axis][2] * z;
+    }
+    if is_steered {
+        (step[0], step[2]) = (zero, zero);
     }
     let longest = step[0].magnitude().greater(step[1].magnitude()).greater(step[2].magnitude());
     for axis in 0..3 {

@@ -3,6 +3,7 @@
 pub(crate) mod events;
 pub(crate) mod goals;
 pub(crate) mod layers;
+pub(crate) mod movers;
 pub(crate) mod overrides;
 pub(crate) mod parameters;
 pub(crate) mod parts;

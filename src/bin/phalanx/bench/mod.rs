@@ -3,6 +3,7 @@
 mod crowd;
 mod inspector;
 mod mix;
+mod nav;
 mod rollback;
 mod summary;
 mod tree;
@@ -29,6 +30,8 @@ enum Workload {
     Crowd(crowd::Args),
     /// Time thinking: every tick runs the tree for every agent, of which a twentieth have changed
     Tree(tree::Args),
+    /// Time steering, avoidance and moving, and with a level routes too
+    Nav(nav::Args),
     /// Time a whole step of the demo, and saving and restoring it
     Rollback(rollback::Args),
     /// Time what the inspector adds to a step of the demo, with no page open and with one
@@ -43,6 +46,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     match workload {
         Workload::Crowd(args) => crowd::run(args, context),
         Workload::Tree(args) => tree::run(args, context),
+        Workload::Nav(args) => nav::run(args, context),
         Workload::Rollback(args) => rollback::run(args, context),
         Workload::Inspector(args) => inspector::run(args, context),
     }

@@ -10,7 +10,7 @@ export function rowOf(agent) {
 }
 
 /** @param {string} base64 */
-function unpack(base64) {
+export function unpack(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);

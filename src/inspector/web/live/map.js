@@ -2,6 +2,7 @@
 
 import { h, iconButton } from '../dom.js';
 import { NO_ACTION, rowOf } from './crowd.js';
+import { drawJourney } from './level.js';
 import { clamp, roundLength, Surface } from './surface.js';
 import { actionColour, formatCount, ICONS, keyedList, setText, swatch } from './widgets.js';
 
@@ -39,13 +40,14 @@ export class MapView {
     this.#session = session;
     const legend = h('div', { class: 'live-legend', role: 'group', 'aria-label': 'Actions' });
     const sample = h('p', { class: 'live-note' });
+    const status = h('p', { class: 'live-note' });
     const showLegend = keyedList(legend, (entry) => `${entry.action} ${entry.label}`, (/** @type {LegendEntry} */ entry) => this.#legendRow(entry, overlay));
     const tools = h('div', { class: 'live-map-tools' }, iconButton(ICONS.fit, 'Show the whole crowd', () => this.#showAll()), this.#follow);
     this.element = h(
       'section',
       { class: 'live-map' },
       h('div', { class: 'live-stage' }, this.#surface.canvas, tools),
-      h('div', { class: 'live-key' }, h('header', {}, h('h3', {}, 'Actions')), legend, sample),
+      h('div', { class: 'live-key' }, h('header', {}, h('h3', {}, 'Actions')), legend, sample, status),
     );
     this.#listen();
 
@@ -57,6 +59,8 @@ export class MapView {
       tree = session.tree;
       showLegend(this.#legend());
       setText(sample, crowd && frame && crowd.size < frame.population ? `A sample of ${formatCount(crowd.size)}` : '');
+      const journey = this.#journey();
+      setText(status, journey ? `Watched agent: ${journey.status}` : '');
       this.#follow.disabled = session.agent === null;
       this.#surface.redraw();
     });
@@ -172,12 +176,19 @@ export class MapView {
     return this.#session.crowd?.nearest(worldX, worldZ, REACH / this.#view.scale) ?? null;
   }
 
+  /** The watched agent's, unless an earlier moment is shown. */
+  #journey() {
+    const { watched, frame, history } = this.#session;
+    return watched && history.shown === history.latest ? (frame?.journey ?? null) : null;
+  }
+
   #aim() {
     const { width, height } = this.#surface;
     const joints = this.#session.history.shown?.joints;
     if (this.#isFollowing && joints?.length) Object.assign(this.#view, { x: joints[0], z: joints[2] });
     const size = `${width} ${height}`;
-    const box = this.#fitted !== null && this.#fitted !== size && this.#session.crowd?.bounds();
+    const { crowd, level } = this.#session;
+    const box = this.#fitted !== null && this.#fitted !== size && crowd && (level?.bounds ?? crowd.bounds());
     if (!box) return;
     const scale = 0.9 * Math.min(width / (box.right - box.left + 4), height / (box.bottom - box.top + 4));
     this.#view = { x: (box.left + box.right) / 2, z: (box.top + box.bottom) / 2, scale };
@@ -190,6 +201,7 @@ export class MapView {
     const spacing = roundLength(40 / this.#view.scale);
     const radius = clamp(BODY_RADIUS * this.#view.scale, (this.#session.crowd?.size ?? 0) > 1000 ? 0.8 : 2.4, 9);
     this.#drawGrid(context, spacing);
+    this.#session.level?.draw(context, this.#toCanvas(0, 0), this.#view.scale, this.#surface.style('--muted'));
     this.#drawDots(context, radius);
     this.#drawWatched(context, radius);
     this.#drawScale(context, spacing);
@@ -249,6 +261,8 @@ export class MapView {
   #drawWatched(context, radius) {
     const { moments, shown } = this.#session.history;
     if (!shown?.joints.length) return;
+    const journey = this.#journey();
+    if (journey) drawJourney(context, journey, (x, z) => this.#toCanvas(x, z), this.#surface.style('--accent'));
     context.beginPath();
     for (const { joints } of moments) context.lineTo(...this.#toCanvas(joints[0], joints[2]));
     Object.assign(context, { strokeStyle: this.#surface.style('--text'), lineWidth: 1.25, lineJoin: 'round' });

@@ -2,6 +2,7 @@
 
 import { Crowd, rowOf } from './crowd.js';
 import { History } from './history.js';
+import { Level } from './level.js';
 import { RunningTree } from './running-tree.js';
 
 /** @import {Editor} from '../editor-api.js' */
@@ -21,6 +22,8 @@ export class Session {
   frame = null;
   /** @type {Crowd | null} */
   crowd = null;
+  /** @type {Level | null} */
+  level = null;
   /** @type {Handle | null} The watched agent. */
   agent = null;
   history = new History();
@@ -173,7 +176,7 @@ export class Session {
     const { taken } = this.#commands;
     const since = history.latest?.step ?? -1;
     /** @type {Interest} */
-    const interest = { kind, agent: this.agent, listed: this.listed, map: !document.hidden, since };
+    const interest = { kind, agent: this.agent, listed: this.listed, map: !document.hidden, level: this.level?.content ?? null, since };
     /** @type {Frame | null} */
     const frame = await this.#editor.call('live', interest);
     this.stalled = frame === null;
@@ -224,6 +227,7 @@ export class Session {
   async #accept(frame, tree) {
     const [before, old, now] = [this.frame, this.tree, performance.now()];
     this.crowd = frame.map ? new Crowd(frame.map) : tree === this.tree ? this.crowd : null;
+    this.level = frame.level ? new Level(frame.level) : frame.hasLevel ? this.level : null;
     this.frame = frame;
     this.tree = tree;
 
