@@ -210,8 +210,11 @@ impl Mover {
             self.pace = new.usual_pace(self.mode());
         }
         let Self { goal, within, pace, facing, velocity, gauge, word, .. } = *self;
-        let word = word & !flags | new.word & flags;
+        let (word, fits_otherwise) = (word & !flags | new.word & flags, new.radius != self.radius);
         *self = Self { goal, within, pace, facing, velocity, gauge, word, ..new };
+        if fits_otherwise && self.mode() >= Mode::GoTo && !self.has(bits::ON_LINK) {
+            self.restart();
+        }
         Ok(())
     }
 

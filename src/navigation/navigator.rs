@@ -221,7 +221,8 @@ fn find_marks(troops: &[Troop<'_>], parts: &mut [Part], executor: &Executor) {
         for row in set_bits(&troop.alive()[first / BLOCK..][..ties.len().div_ceil(BLOCK)]) {
             let mover = &troop.movers[first + row];
             if ties[row].other != Handle::NONE && mover.mode() >= Mode::Chase {
-                part.marks.push((row, Mark::find(troops, mover, ties[row])));
+                let is_other = ties[row].other != troop.handle(first + row);
+                part.marks.push((row, Mark::find(troops, mover, ties[row]).filter(|_| is_other)));
             }
         }
     });

@@ -3,13 +3,13 @@
 use phalanx::animation::{Crowd, LocomotionDef, Movement, Player};
 use phalanx::demo::Humanoid;
 use phalanx::math::{Affine, Random, Vec3};
-use phalanx::navigation::{Body, Link, MoveStatus, Obstacle, Order};
+use phalanx::navigation::{Body, Link, Obstacle, Order};
 use phalanx::world::{KindDef, World, WorldOptions};
 use phalanx::{Backend, Executor, Handle};
 
 use crate::shapes::Shapes;
 
-const HASH: u64 = 0xd9d5_9ad5_bd7d_7f42;
+const HASH: u64 = 0x8361_0638_22d5_85d2;
 const CLOSES: u64 = 150;
 const STEPS: u64 = 600;
 
@@ -115,6 +115,5 @@ fn the_fixture_opens_whole_and_walks_on() {
     world.save(&mut bytes);
     assert!(bytes == fixture && world.level().unwrap().obstacles().count() == 1);
     run_to(STEPS, &mut world, &Executor::serial());
-    let has_arrived = |it: &Handle| world.mover(*it).unwrap().status() == MoveStatus::Arrived;
-    assert!(soldiers(&world).into_iter().filter(has_arrived).count() > 10);
+    assert!(inside(&world) > 45);
 }

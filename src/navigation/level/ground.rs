@@ -9,7 +9,7 @@ use super::tile::{HEIGHT_STEPS, SIDE, Tile};
 use crate::heap::nested;
 use crate::math::{Vec2, Vec3};
 use crate::navigation::NavError;
-use crate::navigation::flat::floor;
+use crate::navigation::flat::{ceil, flat, floor, length};
 use crate::simd::lerp;
 
 /// The most cells along a side, and the most tiles in all.
@@ -145,6 +145,25 @@ impl Ground {
     pub fn step_to(&self, point: Vec3) -> Option<f32> {
         let (height, _) = self.floor_at(point)?;
         ((height - point.y).abs() * HEIGHT_STEPS <= self.climb as f32 + 0.5).then_some(height)
+    }
+
+    /// Whether there would be floor all the way from one point to another, but for obstacles.
+    pub fn has_floor_between(&self, from: Vec3, to: Vec3) -> bool {
+        let (pieces, mut height) =
+            (ceil(4.0 * length(flat(to - from))).max(1), (from.y * HEIGHT_STEPS) as i32);
+        (0..=pieces).all(|piece| {
+            let point = from + (to - from) * (piece as f32 / pieces as f32);
+            let Some((tile, at)) = self.place([floor(point.x), floor(point.z)]) else {
+                return false;
+            };
+            let layers = self.tiles[tile]
+                .layers
+                .iter()
+                .filter(|it| it.present[at / SIDE] >> (at % SIDE) & 1 == 1);
+            let next =
+                layers.map(|layer| layer.height(at)).find(|it| it.abs_diff(height) <= self.climb);
+            next.map(|next| height = next).is_some()
+        })
     }
 
     /// The patch around a point that is on the floor of its cell.

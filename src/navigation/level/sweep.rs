@@ -101,20 +101,21 @@ impl Ground {
     /// A short step that is pushed out of the walls, and is at most `most` long. It is `None` in a wedge.
     fn deflect(&self, from: Vec3, mut step: Vec2, radius: f32, most: f32) -> Option<Vec2> {
         const TRIES: usize = 3;
-        let wall_after =
-            |step: Vec2| self.nearest_wall(raised(flat(from) + step, from.y), radius * TOUCHING);
-        let before = wall_after(Vec2::zero());
+        /// It is pushed out to this part of its radius as soon as it is nearer, so it does not bounce.
+        const RESTING: f32 = 0.99;
+        let wall_within = |step: Vec2, part: f32| {
+            self.nearest_wall(raised(flat(from) + step, from.y), radius * part)
+        };
+        let before = wall_within(Vec2::zero(), TOUCHING);
         if let Some(wall) = before.filter(|wall| wall.distance < 0.5 * radius) {
             return Some(wall.normal * most);
         }
         for _ in 0..TRIES {
-            let Some(wall) = wall_after(step) else { return Some(step) };
-            // Just clear of it, so that sliding along is smooth.
-            let depth = radius * (TOUCHING + 0.01) - wall.distance;
-            step = shortened(step + wall.normal * depth, most);
+            let Some(wall) = wall_within(step, RESTING - 2e-4) else { return Some(step) };
+            step = shortened(step + wall.normal * (radius * RESTING - wall.distance), most);
         }
         let is_no_worse = |wall: Contact| before.is_some_and(|it| wall.distance > it.distance);
-        wall_after(step).is_none_or(is_no_worse).then_some(step)
+        wall_within(step, TOUCHING).is_none_or(is_no_worse).then_some(step)
     }
 
     /// Follows the floor from a point towards a place. It is `None` if a disc would touch a wall. Each piece

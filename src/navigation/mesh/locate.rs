@@ -18,7 +18,8 @@ impl Mesh {
     /// A slab's lowest and highest anchor.
     fn bounds(&self, corner: [i32; 2], slab: &Slab) -> [Vec2; 2] {
         let first = Vec2::from(corner.map(|at| at as f32 + anchor_offset(self.size)));
-        [slab.low, slab.high].map(|cell| first + Vec2::from(cell.map(f32::from)))
+        let anchor = |[x, z]: [u8; 2]| first + Vec2::new(x.into(), z.into());
+        [anchor(slab.low), anchor(slab.high)]
     }
 
     /// The height of a slab at the anchor that is nearest to a place.
@@ -44,7 +45,15 @@ impl Mesh {
         let reach = Vec2::broadcast(range + 1.5);
         for tile in ground.tiles_in(at - reach, at + reach) {
             let corner = ground.corner(tile);
+            let [x, z] = [0, 1].map(|axis| floor(at[axis]) - corner[axis]);
+            let mut cells = floor(range.min(1e6)) + 2;
             for slab in &self.tiles[tile].slabs {
+                let beyond = |own: i32, axis: usize| {
+                    (i32::from(slab.low[axis]) - own).max(own - i32::from(slab.high[axis]))
+                };
+                if beyond(x, 0).max(beyond(z, 1)) > cells {
+                    continue;
+                }
                 let ([low, high], slack) = (self.bounds(corner, slab), Vec2::broadcast(slack));
                 let place = at.clamped(low - slack, high + slack);
                 if length(place - at) > range.min(least) {
@@ -55,6 +64,7 @@ impl Mesh {
                 if own < least && (found.y - point.y).abs() <= rise && wanted(found) {
                     let region = Id::new(tile, slab.region.into());
                     (least, best) = (own, Some(Spot { point: found, region }));
+                    cells = cells.min(floor(least.min(1e6)) + 2);
                 }
             }
         }
@@ -78,7 +88,13 @@ impl Mesh {
         let on_floor = ground.floor_at(point).map(|(y, _)| Vec3 { y, ..point });
         let is_near = |on_floor: &Vec3| (on_floor.y - point.y).abs() < 0.5 * ground.headroom;
         on_floor.filter(is_near).and_then(beside).or_else(|| {
-            let found = self.nearest(ground, (point, slack), (snap, 4.0 * snap), |_| true)?;
+            // One whom an obstacle has covered stays on its own side too.
+            let is_covered = ground.has_floor_between(point, point);
+            let (from, reach) = ((point, slack), (snap, 4.0 * snap));
+            let joined =
+                || self.nearest(ground, from, reach, |it| ground.has_floor_between(point, it));
+            let found = is_covered.then(joined).flatten();
+            let found = found.or_else(|| self.nearest(ground, from, reach, |_| true))?;
             // Between two slabs there is room too.
             let below = ground.step_to(Vec3 { y: found.point.y, ..point });
             let own = below.filter(|_| length(flat(found.point - point)) < 1.0);

@@ -106,6 +106,12 @@ impl Finish<'_, '_> {
         // Ground that it loses counts against it, so going back and forth is no headway.
         let needed = greater(urge * L::splat(HEADWAY), L::splat(1e-12));
         let spare = dot(velocity, wanted) / needed - L::splat(1.0);
+        // At the edge of a pack, any headway counts in full, which packs it tighter.
+        let spare = L::select(
+            block.joining[0] >> at,
+            L::splat(2.0).flip_sign(spare).greater(L::splat(-1.0)),
+            spare,
+        );
         let relief = lesser(spare, L::splat(2.0)) * dt;
         let relieved = greater(lesser(gauge, L::splat(STUCK_AFTER)) - relief, zero);
         let loss = lesser(greater(zero - spare, L::splat(1.0)), L::splat(2.0)) * dt;

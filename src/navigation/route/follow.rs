@@ -114,20 +114,25 @@ impl Follower<'_> {
     }
 
     fn flee(&mut self) {
-        const TURNS: [[f32; 2]; 4] = [[1.0, 0.0], [0.8, 0.6], [0.28, 0.96], [-0.28, 0.96]];
+        const TURNS: [[f32; 2]; 6] =
+            [[1.0, 0.0], [0.8, 0.6], [0.28, 0.96], [-0.28, 0.96], [-0.6, 0.8], [-0.86, 0.51]];
         if self.route.state == State::Fleeing && self.turn.is_none() {
             return;
         }
         let position = flat(self.root.translation());
         let away = position - flat(self.mover.goal);
         let away = if length(away) > 1e-6 { away / length(away) } else { Vec2::unit_y() };
-        // It keeps to the side that it is going.
         let side = Vec2::new(-away.y, away.x);
-        let is_left = side.x * self.mover.velocity.x + side.y * self.mover.velocity.y >= 0.0;
-        let side = if is_left { side } else { -side };
-        let ways = |side: Vec2| TURNS.map(|[cos, sin]| away * cos + side * sin);
-        let reach = 5.0 * self.mover.radius;
-        let mut ways = ways(side).into_iter().zip(ways(-side)).flat_map(<[Vec2; 2]>::from).skip(1);
+        let mut ways = [side, -side].map(|side| TURNS.map(|[cos, sin]| away * cos + side * sin));
+        // It would rather go on as it is going, which gets it out of a corner.
+        let liked = away + self.mover.velocity * (0.9 / self.mover.pace.max(1e-6));
+        let liked = if self.sees(position + away * 10.0 * self.mover.radius, PASSING) {
+            away
+        } else {
+            liked
+        };
+        ways.as_flattened_mut().sort_by(|a, b| dot(*b, liked).total_cmp(&dot(*a, liked)));
+        let (reach, mut ways) = (5.0 * self.mover.radius, ways.into_iter().flatten());
         let way = ways.find(|&way| self.sees(position + way * reach, PASSING)).unwrap_or(away);
         self.route.forget();
         (self.route.state, self.route.end) = (State::Fleeing, raised(way, 0.0));
@@ -140,8 +145,17 @@ impl Follower<'_> {
         let drift = if goal == route.asked { 0.0 } else { distance(goal, route.asked) };
         let (away, mut need) = (|| distance(position, goal), Need::None);
         let has_left = route.state == State::NoWay && distance(position, route.end) > 4.0 * radius;
+        // Seen from above it may be there, and yet be on another floor.
+        let is_on_other_floor = route.state == State::Whole && route.waypoints.is_empty() && {
+            let (way, ground) = (goal + (route.end - route.asked) - position, &self.level.ground);
+            way.y.abs() > 2.0 * length(flat(way)) + 0.5 * ground.headroom * ground.cell
+        };
+        if is_on_other_floor {
+            self.mover.set_status(MoveStatus::Moving);
+        }
         if route.state == State::Fleeing
             || has_left
+            || is_on_other_floor
             || (drift > 0.0 && drift > 4.0 * radius + 0.5 * away())
         {
             route.forget();

@@ -72,6 +72,8 @@ struct Session<'a> {
     step: u64,
     work: u32,
     budget: u32,
+    /// The latest goal and radius that were located, and where.
+    located: Option<((Vec3, f32), Option<Spot>)>,
 }
 
 impl Session<'_> {
@@ -105,7 +107,7 @@ impl Planner {
             self.level = level.content;
         }
         let budget = budget.min(1 << 24) << self.setbacks;
-        let session = &mut Session { level, step, work: 0, budget };
+        let session = &mut Session { level, step, work: 0, budget, located: None };
         self.grow_fields(session);
 
         let is_asking = |who: &Asker| askers.iter().any(|list| list.binary_search(who).is_ok());
@@ -185,8 +187,11 @@ impl Planner {
         let (level, pending) = (session.level, self.pending.take());
         let radius = level.radius_in_cells(mover.radius);
         session.work += LOCATING;
-        let Some((start, goal)) = level.spot(position, radius).zip(level.spot(mover.goal, radius))
-        else {
+        let asked = (mover.goal, radius);
+        let known = session.located.filter(|it| it.0 == asked).map(|it| it.1);
+        let goal = known.unwrap_or_else(|| level.spot(mover.goal, radius));
+        session.located = Some((asked, goal));
+        let Some((start, goal)) = level.spot(position, radius).zip(goal) else {
             return Answer::NoWay;
         };
         let end = level.in_world(&goal, mover.goal);

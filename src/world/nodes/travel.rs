@@ -13,7 +13,7 @@ use crate::rows::Bits;
 use crate::simd::prefetch_ahead;
 
 /// Stands for the speed of the body, where a node has none.
-const OWN_SPEED: f32 = -1.0;
+const OWN_SPEED: f32 = f32::MIN;
 
 #[derive(Clone, Debug)]
 pub(super) struct Travel {

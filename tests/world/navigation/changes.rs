@@ -131,3 +131,13 @@ fn a_squad_gets_over_one_ladder() {
     assert_eq!(count(&movers, MoveStatus::Arrived), 12);
     assert!(places(&movers).iter().all(|place| (place.y - 4.0).abs() < 0.1));
 }
+
+#[test]
+fn an_obstacle_puts_nobody_through_a_wall() {
+    let mut movers = Movers::new(Some(two_doors()));
+    let idler = movers.spawn(at(19.5, 20.0), Body::default()).unwrap();
+    let chest = Obstacle::cuboid(at(19.0, 20.0), Vec3::new(1.0, 1.0, 2.0));
+    movers.level_mut().unwrap().add_obstacle(chest).unwrap();
+    run(&mut movers, 0.2);
+    assert_near(movers.position(idler).unwrap(), at(17.6, 20.0), 0.1);
+}

@@ -106,3 +106,15 @@ fn bad_geometry_is_refused() {
     let error = Level::from_triangles(&[at(0.0, 0.0)], &[[0, 0, 7]], &options, &executor);
     assert!(matches!(error, Err(NavError::UnknownVertex { vertex: 7, .. })));
 }
+
+#[test]
+fn the_floor_under_a_goal_is_not_the_goal() {
+    let (mut movers, goal) = (Movers::new(Some(deck().level())), Vec3::new(16.0, 3.0, 6.0));
+    let keeper = walk(&mut movers, goal, goal);
+    for x in [16.0, 18.0] {
+        run(&mut movers, 1.0);
+        movers.roots_mut()[0].set_translation(at(x, 6.0));
+        assert_eq!(run(&mut movers, 25.0), [MoveEventKind::Arrived]);
+        assert_near(movers.position(keeper).unwrap(), goal, 0.15);
+    }
+}

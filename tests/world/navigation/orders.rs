@@ -125,3 +125,30 @@ fn bad_calls_are_refused_and_change_nothing() {
     }
     assert_eq!(movers.state_hash(), hash);
 }
+
+#[test]
+fn one_who_shrinks_finds_the_way_that_it_now_fits() {
+    let (mut movers, ogre) = (Movers::new(Some(two_doors())), Body::default().with_radius(1.2));
+    let mover = send(&mut movers, at(17.0, 5.0), ogre, Order::go_to(at(24.0, 5.0)));
+    assert_eq!(run(&mut movers, 1.0), [Unreachable]);
+    movers.set_body(mover, Body::default()).unwrap();
+    assert_eq!(run(&mut movers, 7.0), [Arrived]);
+    movers.order(mover, Order::keep_slot(mover, at(0.0, 1.0))).unwrap();
+    assert_eq!(run(&mut movers, 1.0), [Unreachable]);
+}
+
+#[test]
+fn one_who_flees_gets_out_of_a_corner() {
+    let mut movers = Movers::new(Some(two_doors()));
+    send(&mut movers, at(1.0, 1.0), Body::default(), Order::flee(at(3.0, 3.0), 10.0));
+    assert_eq!(run(&mut movers, 15.0), [Arrived]);
+}
+
+#[test]
+fn one_who_leans_on_a_wall_is_still() {
+    let mut movers = Movers::new(Some(two_doors()));
+    let body = Body::default().with_acceleration(2.0);
+    let hero = send(&mut movers, at(19.0, 20.0), body, Order::velocity(at(3.0, 0.0)));
+    run(&mut movers, 2.0);
+    watch(&mut movers, 1.0, |movers| assert!(movers.mover(hero).unwrap().velocity().mag() < 1e-3));
+}
