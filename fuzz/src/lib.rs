@@ -1,5 +1,6 @@
 //! The checks and the mutators of the fuzz targets.
 
+pub mod level;
 pub mod model;
 pub mod mutate;
 pub mod snapshot;

@@ -14,6 +14,7 @@ use phalanx::timer::TimerHandle;
 use phalanx::world::{KindId, Query, Relation, Shot, Stage, TimerDef};
 use phalanx::{Executor, Handle, StateHasher};
 
+use super::movement;
 use super::stage::{self, Arena};
 
 /// Each call with its arguments: `f` is a float, `i` a choice among few, `n` one among more.
@@ -82,19 +83,26 @@ pub const CALLS: &[(&str, &str)] = &[
     ("replace_clip", "inf"),
     ("cull", "nfffff"),
     ("share", "n"),
+    ("order", "nnnffff"),
+    ("face", "nifff"),
+    ("body", "nifffff"),
+    ("route", "n"),
+    ("level", "ni"),
+    ("build", "nnffffff"),
+    ("unbuild", "nn"),
 ];
 
 /// The calls that change what a snapshot leaves out.
-pub const REDEFINING: [&str; 6] =
-    ["reload", "wall", "add_kind", "remove_kind", "add_clip", "replace_clip"];
+pub const REDEFINING: [&str; 7] =
+    ["level", "reload", "wall", "add_kind", "remove_kind", "add_clip", "replace_clip"];
 
 /// Enough for a second block of agents.
 const MOST_SPAWNS: usize = 100;
 
 /// What a call gave, as text in which all NaNs look alike; or why it was refused.
-type Answer = Result<String, Box<dyn Error>>;
+pub type Answer = Result<String, Box<dyn Error>>;
 
-fn told<E: Error + 'static>(result: Result<impl Debug, E>) -> Answer {
+pub fn told<E: Error + 'static>(result: Result<impl Debug, E>) -> Answer {
     Ok(format!("{:?}", result?))
 }
 
@@ -258,6 +266,9 @@ impl<'a> Game<'a> {
                 }
             }
             "hang" | "unhang" | "reparent" | "hide" => self.call_scene(name, args),
+            _ if movement::CALLS.contains(&name) => {
+                movement::call(name, world, &self.characters, args)
+            }
             _ => {
                 let who = args.made(&self.characters, Handle::from_bits);
                 self.call_character(name, who, args)
@@ -268,7 +279,7 @@ impl<'a> Game<'a> {
     fn events(&mut self) -> String {
         let events = self.world.events();
         if std::mem::take(&mut self.may_lack_tree_events) {
-            return format!("{:?} {:?}", events.timers(), events.clips());
+            return format!("{:?} {:?} {:?}", events.timers(), events.clips(), events.moves());
         }
         format!("{events:?}")
     }
@@ -441,18 +452,18 @@ fn picture(world: &Arena) -> u64 {
 }
 
 /// The numbers after a call's name. One that is missing or is no number is 0.
-struct Arguments<'a>(SplitWhitespace<'a>);
+pub struct Arguments<'a>(SplitWhitespace<'a>);
 
 impl Arguments<'_> {
     fn number(&mut self) -> f64 {
         self.0.next().and_then(|word| word.parse().ok()).unwrap_or(0.0)
     }
 
-    fn float(&mut self) -> f32 {
+    pub fn float(&mut self) -> f32 {
         self.number() as f32
     }
 
-    fn index(&mut self) -> usize {
+    pub fn index(&mut self) -> usize {
         self.number() as usize
     }
 
@@ -462,7 +473,7 @@ impl Arguments<'_> {
 
     /// One that the world has handed out; or, for a number past 999, one with these bits, and for
     /// one below 0, the null one.
-    fn made<T: Copy>(&mut self, made: &[T], from_bits: fn(u64) -> T) -> T {
+    pub fn made<T: Copy>(&mut self, made: &[T], from_bits: fn(u64) -> T) -> T {
         match self.number() {
             number @ 0.0..1000.0 if !made.is_empty() => made[number as usize % made.len()],
             bits => from_bits(bits as u64),
@@ -481,7 +492,7 @@ impl Arguments<'_> {
         self.among(&[Pose::Current, Pose::Drawn])
     }
 
-    fn vector(&mut self) -> Vec3 {
+    pub fn vector(&mut self) -> Vec3 {
         Vec3::new(self.float(), self.float(), self.float())
     }
 

@@ -3,6 +3,7 @@
 //! An input is text with one call on each line: a name from [`calls::CALLS`], then numbers.
 
 mod calls;
+mod movement;
 pub(crate) mod stage;
 
 use std::sync::LazyLock;

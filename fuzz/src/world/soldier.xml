@@ -26,6 +26,10 @@
           <RandomSequence>
             <CrossFade clip="move" fade="{x}" _weight="x"/>
             <SetBlendParameter parameter="speed" value="x + random()"/>
+            <Timeout msec="300"><MoveTo target="spot * 5" speed="x * 9" within="{x}"/></Timeout>
+            <Timeout msec="200"><KeepSlot leader="{enemy}" offset="{spot}"/></Timeout>
+            <Timeout msec="200"><Wander radius="x * 9" pause="{x}"/></Timeout>
+            <Timeout msec="100"><Sequence><SetBody radius="{x}"/><Face target="{spot}"/><Flee target="{spot}"/></Sequence></Timeout>
             <SetNoticeable value="n != 3"/>
             <WearPart part="hat" value="sees_enemy"/>
             <Wait seconds="0.1" max_seconds="{x}" _onHalted="n += 1"/>

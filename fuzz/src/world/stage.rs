@@ -16,8 +16,11 @@ use phalanx::world::{AnimationNode, KindDef, Perception, World, WorldOptions};
 pub type AnyNode = Either<Whim, AnimationNode>;
 pub type Arena = World<AnyNode>;
 
-static CROWD: LazyLock<Crowd> =
-    LazyLock::new(|| cast::Cast { extras: true, ..Default::default() }.crowd());
+static CROWD: LazyLock<Crowd> = LazyLock::new(|| {
+    let mut crowd = cast::Cast { extras: true, ..Default::default() }.crowd();
+    crowd.set_movement(Movement::default()).unwrap();
+    crowd
+});
 
 /// The tree of the first kind, and others to reload it with.
 pub static TREES: LazyLock<Vec<TreeSet>> = LazyLock::new(|| {
@@ -27,12 +30,13 @@ pub static TREES: LazyLock<Vec<TreeSet>> = LazyLock::new(|| {
     vec![xml.parse().unwrap(), edited.parse().unwrap(), bare]
 });
 
-/// Soldiers that perceive and think, and mounts that do neither. Nobody is in it.
+/// Soldiers that perceive, think and move, and mounts that do not. Nobody is in it.
 pub fn arena() -> Arena {
     let mut world = with_tree(&TREES[0]).unwrap();
     let palettes = PaletteOptions::default().with_placement(Placement::Packed);
     let mounts = KindDef::new("mount", cast::Cast::default().crowd()).unnoticed();
     world.add_kind(mounts.with_palettes(palettes.with_layout(Layout::ColumnMajor4x4))).unwrap();
+    world.set_level(super::movement::level(1));
     world
 }
 
