@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "the harness's macros make public items")]
 
 mod expr;
+mod nav;
 mod pose;
 mod scene;
 mod skin;
@@ -15,6 +16,7 @@ mod world;
 
 use expr::expr_group;
 use iai_callgrind::LibraryBenchmarkConfig;
+use nav::nav_group;
 use phalanx::Executor;
 use pose::pose_group;
 use scene::scene_group;
@@ -37,6 +39,7 @@ fn executor() -> Executor {
 iai_callgrind::main!(
     config = LibraryBenchmarkConfig::default().pass_through_env(BACKEND);
     library_benchmark_groups = expr_group,
+    nav_group,
     pose_group,
     scene_group,
     skin_group,

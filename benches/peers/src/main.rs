@@ -4,6 +4,7 @@ mod bevy;
 mod contest;
 mod crowd;
 mod expr;
+mod nav;
 mod report;
 mod scene;
 mod settings;
@@ -29,6 +30,7 @@ type Group = fn(&Settings) -> Result<Vec<Comparison>>;
 const GROUPS: &[(&str, Group)] = &[
     ("crowd", crowd::compare),
     ("expr", expr::compare),
+    ("nav", nav::compare),
     ("scene", scene::compare),
     ("skinning", skinning::compare),
     ("spatial", spatial::compare),
