@@ -646,7 +646,7 @@ typedef struct PhxWorldInfo {
   size_t history_len;
 } PhxWorldInfo;
 
-// The parts of a step, in order, but for `PHX_STAGE_MOVEMENT`.
+// The parts of a step, in order, but for the last two.
 typedef uint32_t PhxStage;
 // Begins the step, and forgets the events of the one before.
 #define PHX_STAGE_TIMERS 0
@@ -662,6 +662,8 @@ typedef uint32_t PhxStage;
 #define PHX_STAGE_DRAWN_SOCKETS 7
 // It comes between playback and riders. Only kinds with movement need it.
 #define PHX_STAGE_MOVEMENT 8
+// State machines take their transitions. It comes after `PHX_STAGE_TREES`.
+#define PHX_STAGE_STATES 9
 
 PhxStatus phx_world_create(const PhxWorldDef *def, PhxWorld *world);
 
@@ -926,6 +928,65 @@ PhxStatus phx_kind_characters(PhxWorld world, PhxKind kind, PhxCharacter *charac
 
 // Lends the column of root transforms, one for each row, to read or write.
 PhxStatus phx_kind_roots(PhxWorld world, PhxKind kind, PhxAffine **roots, size_t *count);
+
+//============================================================================================================
+// Character files, scenarios and state machines
+//============================================================================================================
+
+typedef struct PhxFileDef {
+  size_t size;
+  // A character file, a scenario or a baked file.
+  const char *path;
+  // If it is not null, it is asked for that file and for all that it names, and the disk is not read.
+  PhxReadFn reader;
+  void *user;
+  // Null, or a folder below which files may lie as they may below the first's.
+  const char *allowed_folder;
+  // `node_count` nodes, which all its trees can use.
+  const PhxNodeDef *nodes;
+  size_t node_count;
+  // By default `PHX_MATRICES_SKINS_AND_PARTS`. It and the next four are as in `PhxKindDef`.
+  PhxMatrices matrices;
+  uint32_t skin;
+  PhxLayout layout;
+  PhxBool model_space;
+  PhxBool packed;
+  // Whether a scenario spawns nobody, as before you load a saved game.
+  PhxBool no_spawn;
+} PhxFileDef;
+PhxStatus phx_default_file_def(PhxFileDef *def, size_t size);
+
+// A character has entered a state, or left it.
+typedef struct PhxStateEvent {
+  PhxCharacter character;
+  // It lasts until the world's next step, or until its kind is reloaded.
+  PhxText state;
+  PhxLayer layer;
+  // It is false for a state that was left, which comes first.
+  PhxBool entered;
+} PhxStateEvent;
+
+// Adds the kind of a character file, or a scenario's kinds and level, and gives the first kind. A kind that the world has already is
+// replaced under its characters. A scenario whose kinds are all new also spawns. The message of a failure has all the errors, and
+// the world is then as it was.
+PhxStatus phx_world_add_file(PhxWorld world, const PhxFileDef *def, PhxKind *kind);
+
+// Takes up the changes to all that `phx_world_add_file` has read from the disk, and says whether there were any. Call it a few times a
+// second. A file with errors fails once, and its kinds go on as they were. With a reader of your own, add the file again instead.
+PhxStatus phx_world_reload_files(PhxWorld world, PhxBool *changed);
+
+// The kind with this name.
+PhxStatus phx_world_find_kind(PhxWorld world, const char *name, PhxKind *kind);
+
+// The state that the machine of a character's layer is in, such as of `base`. It is empty before the character's first step, and lasts
+// until its kind is reloaded.
+PhxStatus phx_character_state(PhxWorld world, PhxCharacter character, const char *layer, PhxText *state);
+
+// Lists those of the latest step, by kind and then by row.
+PhxStatus phx_world_state_events(PhxWorld world, PhxStateEvent *events, size_t size, size_t capacity, size_t *count);
+
+// Lists those whom trees despawned in the latest step.
+PhxStatus phx_world_despawned(PhxWorld world, PhxCharacter *characters, size_t capacity, size_t *count);
 
 //============================================================================================================
 // Steering
@@ -1677,7 +1738,7 @@ PhxStatus phx_world_clip_events(PhxWorld world, PhxClipEvent *events, size_t siz
 // Lists them by kind, then by row.
 PhxStatus phx_world_tree_events(PhxWorld world, PhxTreeEvent *events, size_t size, size_t capacity, size_t *count);
 
-// Lists those of perception, then those of trees.
+// Lists those of perception, of trees, of their effects, and of state machines.
 PhxStatus phx_world_error_events(PhxWorld world, PhxErrorEvent *events, size_t size, size_t capacity, size_t *count);
 
 //============================================================================================================

@@ -6,6 +6,7 @@ pub mod blackboard;
 #[cfg(feature = "capi")]
 #[doc(hidden)]
 pub mod capi;
+pub mod controller;
 #[cfg(feature = "demo")]
 pub mod demo;
 pub mod expr;
@@ -15,6 +16,8 @@ pub mod inspector;
 pub mod lanes;
 pub mod math;
 pub mod navigation;
+#[cfg(feature = "project")]
+pub mod project;
 pub mod scene;
 pub mod snapshot;
 pub mod spatial;

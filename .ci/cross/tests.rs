@@ -1,5 +1,7 @@
 //! The root crate's tests of determinism, without that crate's dev-dependencies.
 
+#[path = "../../tests/world/baked.rs"]
+mod baked;
 #[path = "../../tests/world/determinism.rs"]
 mod determinism;
 #[path = "../../tests/world/gate.rs"]

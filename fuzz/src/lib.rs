@@ -3,6 +3,7 @@
 pub mod level;
 pub mod model;
 pub mod mutate;
+pub mod project;
 pub mod snapshot;
 pub mod tree;
 pub mod world;

@@ -29,6 +29,11 @@ pub use assets::{
     JointSetId, LayerDef, LayerId, LocomotionDef, Motion, Movement, ParameterId, Part, PartId,
     Skeleton, SkeletonDef, SkeletonError, Skin, SkinDef, SocketId, Track, Wrap, blend,
 };
+#[cfg(feature = "project")]
+pub(crate) use assets::{
+    locomotion::Cycle,
+    stored::{StoredClip, StoredCycle, StoredSkeleton},
+};
 pub(crate) use crowd::{Budget, SavedCrowd};
 pub use crowd::{Crowd, CrowdNames, Pose};
 #[cfg(models)]

@@ -149,6 +149,10 @@ impl<'a, X> Block<'a, X> {
         self.report(agent, EventKind::Fault(ScriptFault { kind, place: None }));
     }
 
+    pub(crate) fn affect(&mut self, agent: usize, deed: super::Deed) {
+        self.report(agent, EventKind::Effect(super::Effect(deed)));
+    }
+
     fn report(&mut self, agent: usize, kind: EventKind) {
         self.worker.report(self.frame, self.row(agent), self.node, kind);
     }

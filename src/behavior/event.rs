@@ -30,6 +30,29 @@ pub enum EventKind {
     Log { message: Value, value: Option<Value> },
     /// A script or a port met an error. [`Tree::explain`](super::Tree::explain) puts it in words.
     Fault(ScriptFault),
+    /// From a node that acts on others, such as `AddTo`. A world carries it out, and does not list it.
+    Effect(Effect),
+}
+
+/// What an [`EventKind::Effect`] asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect(pub(crate) Deed);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Deed {
+    Add {
+        to: Handle,
+        variable: Text,
+        amount: f64,
+    },
+    Set {
+        on: Handle,
+        variable: Text,
+        value: Value,
+    },
+    Despawn(Handle),
+    /// Half the size of a box on the agent's root, or zero for none.
+    Obstruct(crate::math::Vec3),
 }
 
 /// The cause and place of an [`EventKind::Fault`].

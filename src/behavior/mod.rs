@@ -33,7 +33,8 @@ pub use describe::{
     Abort, Diagnostic, Direction, Location, MAX_DEPTH, MAX_NODES, Node, NodeKind, NodeModel,
     NodeRef, PortModel, Severity, TreeError, TreeSet, VariableDef,
 };
-pub use event::{Contact, ContactPhase, Event, EventKind, ScriptFault, Signal};
+pub(crate) use event::Deed;
+pub use event::{Contact, ContactPhase, Effect, Event, EventKind, ScriptFault, Signal};
 pub use expression::{Expression, Values};
 pub use in_lanes::LaneWork;
 pub use outcome::{Outcome, Status};

@@ -41,6 +41,8 @@ pub struct Registry<N> {
     pub(super) nodes: BTreeMap<String, (NodeKind, Build<N>)>,
     /// The names that give way to any other registry's.
     fallbacks: BTreeSet<String>,
+    /// For an editor: the names that ports of the animation nodes can take.
+    pub(crate) offers: BTreeMap<&'static str, Vec<String>>,
     pub(super) constants: Constants,
     pub(super) parsers: Parsers,
 }
@@ -50,6 +52,7 @@ impl<N> Clone for Registry<N> {
         Self {
             nodes: self.nodes.clone(),
             fallbacks: self.fallbacks.clone(),
+            offers: self.offers.clone(),
             constants: self.constants.clone(),
             parsers: self.parsers.clone(),
         }
@@ -61,6 +64,7 @@ impl<N> Default for Registry<N> {
         Self {
             nodes: BTreeMap::new(),
             fallbacks: BTreeSet::new(),
+            offers: BTreeMap::new(),
             constants: Constants::new(),
             parsers: Parsers::new(),
         }
@@ -115,6 +119,11 @@ impl<N: 'static> Registry<N> {
         self
     }
 
+    #[cfg(feature = "project")]
+    pub(crate) fn remove(&mut self, id: &str) {
+        self.nodes.remove(id);
+    }
+
     /// Has a name give way to that of any registry that this one is joined with.
     pub(crate) fn make_fallback(&mut self, id: &str) {
         self.fallbacks.insert(id.to_owned());
@@ -137,7 +146,7 @@ impl<N: 'static> Registry<N> {
         self
     }
 
-    /// The names of both. Where they share one, this registry's wins, but a [movement node](crate::navigation) always gives way.
+    /// The names of both. Where they share one, this registry's wins, but the world's nodes for movement, states and effects always give way.
     pub fn join<M: 'static>(self, other: Registry<M>) -> Registry<Either<N, M>> {
         let mut joined = Registry::new();
         joined.adopt(other, Either::Second);
@@ -155,6 +164,7 @@ impl<N: 'static> Registry<N> {
             self.fallbacks.extend(is_fallback.then_some(id));
         }
         self.parsers.extend(other.parsers);
+        self.offers.extend(other.offers);
         for name in other.constants.names() {
             self.constant(name, other.constants.get(name).expect("it is one of them").clone());
         }

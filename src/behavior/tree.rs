@@ -234,6 +234,7 @@ impl<N> Tree<N> {
         let what = match &event.kind {
             EventKind::Emit { event, value } => format!("{event}{}", with(value)),
             EventKind::Log { message, value } => format!("{message}{}", with(value)),
+            EventKind::Effect(effect) => format!("{:?}", effect.0),
             EventKind::Fault(fault) => {
                 let script = fault.place.and_then(|(script, span)| {
                     Some((self.code.scripts.get(script as usize)?, span))

@@ -272,7 +272,7 @@ impl Blackboard {
 }
 
 /// The variables that something was compiled against.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Schema {
     variables: usize,
     fingerprint: Option<u64>,

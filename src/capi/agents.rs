@@ -78,9 +78,9 @@ pub unsafe extern "C" fn phx_kind_reload_tree(
 ) -> PhxStatus {
     call(|| {
         let (Record { world, kinds, .. }, kind) = (&mut *world.lock()?, kind.get()?);
-        let (crowd, tree) = (world.kind(kind)?.crowd(), TREES.get(tree.id)?);
+        let (own, tree) = (world.kind(kind)?, TREES.get(tree.id)?);
         let record = kinds[kind.index()].as_mut().expect("each kind has a record");
-        world.reload(kind, &tree.trees, &record.registry(crowd))?;
+        world.reload(kind, &tree.trees, &record.registry(own))?;
         record.tree = Some(tree);
         Ok(())
     })

@@ -6,7 +6,7 @@ use super::*;
 use crate::behavior::EventKind;
 use crate::blackboard::Value;
 use crate::timer::TimerHandle;
-use crate::world::{StepError, TimerDef};
+use crate::world::TimerDef;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn phx_world_tree_events(
                     (name.as_str(), value.as_ref())
                 }
                 EventKind::Log { message, value } => ("", value.as_ref().or(Some(message))),
-                EventKind::Fault(_) => ("", None),
+                EventKind::Fault(_) | EventKind::Effect(_) => ("", None),
             };
             PhxTreeEvent {
                 character: cast(event.agent),
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn phx_world_tree_events(
     })
 }
 
-/// Lists those of perception, then those of trees.
+/// Lists those of perception, of trees, of their effects, and of state machines.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_error_events(
     world: PhxWorld,
@@ -201,16 +201,10 @@ pub unsafe extern "C" fn phx_world_error_events(
         let Record { world, lent_errors, .. } = &mut *world.lock()?;
         let errors = world.events().errors();
         lent_errors.clear();
-        for error in errors {
-            lent_errors.push(match error {
-                StepError::Nowhere(_) => "its position is not finite".to_owned(),
-                StepError::Fault(event) => world.kind(event.agent)?.agents().tree().explain(event),
-            });
-        }
-        let items = errors.iter().zip(&*lent_errors).map(|(error, message)| {
-            let (StepError::Nowhere(agent)
-            | StepError::Fault(crate::behavior::Event { agent, .. })) = error;
-            PhxErrorEvent { character: cast(*agent), message: message.as_str().into() }
+        lent_errors.extend(errors.iter().map(|error| world.explain(error)));
+        let items = errors.iter().zip(&*lent_errors).map(|(error, message)| PhxErrorEvent {
+            character: cast(error.character()),
+            message: message.as_str().into(),
         });
         write_list(items, (events, size, capacity), count)
     })

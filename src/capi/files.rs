@@ -157,7 +157,7 @@ fn keep_trees(files: TreeFiles, origin: Origin) -> PhxTree {
     PhxTree { id: TREES.insert(Arc::new(LoadedTree { trees: files.into_trees(), origin })) }
 }
 
-unsafe fn ask(reader: PhxReadFn, user: *mut c_void, path: &str) -> io::Result<Vec<u8>> {
+pub(super) unsafe fn ask(reader: PhxReadFn, user: *mut c_void, path: &str) -> io::Result<Vec<u8>> {
     let (path, mut bytes, mut size) = (CString::new(path)?, std::ptr::null(), 0);
     if reader.is_none_or(|reader| reader(user, path.as_ptr(), &mut bytes, &mut size) == 0) {
         return Err(io::ErrorKind::NotFound.into());

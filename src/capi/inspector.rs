@@ -74,7 +74,7 @@ impl Record {
                 Origin::Text(text) => TreeSource::Text(text),
                 Origin::Several => TreeSource::Trees(trees.clone()),
             };
-            Some((id, source, kind.registry(self.world.kind(id).ok()?.crowd())))
+            Some((id, source, kind.registry(self.world.kind(id).ok()?)))
         });
         let inspector = Inspector::open(&self.world, kinds, &options).map_err(|error| {
             let is_data = matches!(error, InspectorError::Tree(_));

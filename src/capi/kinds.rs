@@ -128,7 +128,7 @@ pub unsafe extern "C" fn phx_world_add_kind(
         let tree = (def.tree.id != 0).then(|| TREES.get(def.tree.id)).transpose()?;
         let (own, idle) = (KindRecord { nodes, tree }, Node::new("AlwaysSuccess").into());
         let trees = own.tree.as_ref().map_or(&idle, |tree| &tree.trees);
-        let registry = own.registry(&crowd);
+        let registry = own.nodes.clone().join(crate::world::AnimationNode::registry(&crowd));
         let mut kind = KindDef::new(string(def.name, "name")?, crowd)
             .with_agents(Agents::compile(trees, &registry, board_of(&def)?)?)
             .with_palettes(palettes_of(&def)?);
@@ -282,7 +282,7 @@ unsafe fn board_of(def: &PhxKindDef) -> Result<Blackboard> {
     Ok(board)
 }
 
-fn palettes_of(def: &PhxKindDef) -> Result<Option<PaletteOptions>> {
+pub(super) fn palettes_of(def: &PhxKindDef) -> Result<Option<PaletteOptions>> {
     let skin = Matrices::Skin(def.skin as usize);
     let matrices = [
         Some(skin),

@@ -22,6 +22,7 @@ mod movement;
 mod nodes;
 mod palettes;
 mod pointers;
+mod projects;
 mod queries;
 mod rays;
 mod rig;
@@ -41,7 +42,7 @@ use bytemuck::{Pod, Zeroable, cast};
 pub use self::{
     agents::*, block::*, characters::*, clips::*, culling::*, events::*, files::*, ids::*,
     inspector::*, kinds::*, levels::*, math::*, models::*, movement::*, nodes::*, palettes::*,
-    queries::*, rays::*, rig::*, scene::*, snapshots::*, status::*, steering::*, values::*,
-    variables::*, world::*,
+    projects::*, queries::*, rays::*, rig::*, scene::*, snapshots::*, status::*, steering::*,
+    values::*, variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

@@ -19,6 +19,7 @@ pub(super) struct Record {
     pub executor: Executor,
     /// By their numbers. One that was removed has none.
     pub kinds: Vec<Option<KindRecord>>,
+    pub files: Vec<super::projects::WatchedFile>,
     /// With its URL.
     #[cfg(feature = "inspector")]
     pub inspector: Option<(crate::inspector::Inspector<AnyNode>, std::ffi::CString)>,
@@ -38,9 +39,9 @@ pub(super) struct KindRecord {
 }
 
 impl KindRecord {
-    /// The engine's nodes, and the animation nodes with the names that the crowd has now.
-    pub fn registry(&self, crowd: &Crowd) -> Registry<AnyNode> {
-        self.nodes.clone().join(AnimationNode::registry(crowd))
+    /// The engine's nodes, and the animation nodes with the names that the kind has now.
+    pub fn registry(&self, kind: &crate::world::Kind<AnyNode>) -> Registry<AnyNode> {
+        self.nodes.clone().join(kind.animation_nodes())
     }
 }
 

@@ -16,7 +16,7 @@ pub const PHX_BACKEND_PORTABLE: PhxBackend = 1;
 pub const PHX_BACKEND_AVX2: PhxBackend = 2;
 pub const PHX_BACKEND_AVX512: PhxBackend = 3;
 
-/// The parts of a step, in order, but for `PHX_STAGE_MOVEMENT`.
+/// The parts of a step, in order, but for the last two.
 pub type PhxStage = u32;
 /// Begins the step, and forgets the events of the one before.
 pub const PHX_STAGE_TIMERS: PhxStage = 0;
@@ -32,6 +32,8 @@ pub const PHX_STAGE_SOCKETS: PhxStage = 6;
 pub const PHX_STAGE_DRAWN_SOCKETS: PhxStage = 7;
 /// It comes between playback and riders. Only kinds with movement need it.
 pub const PHX_STAGE_MOVEMENT: PhxStage = 8;
+/// State machines take their transitions. It comes after `PHX_STAGE_TREES`.
+pub const PHX_STAGE_STATES: PhxStage = 9;
 
 pub type PhxJobFn = Option<unsafe extern "C" fn(context: *mut c_void, index: u32)>;
 
@@ -102,6 +104,7 @@ pub unsafe extern "C" fn phx_world_create(
             world: World::new(options, ())?,
             executor: executor_of(&def)?,
             kinds: Vec::new(),
+            files: Vec::new(),
             #[cfg(feature = "inspector")]
             inspector: None,
             paused: false,
@@ -166,8 +169,18 @@ pub unsafe extern "C" fn phx_world_simulate(world: PhxWorld) -> PhxStatus {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_run_stage(world: PhxWorld, stage: PhxStage) -> PhxStatus {
     use Stage::*;
-    let stages =
-        [Timers, Perception, Trees, Playback, Riders, Poses, Sockets, DrawnSockets, Movement];
+    let stages = [
+        Timers,
+        Perception,
+        Trees,
+        Playback,
+        Riders,
+        Poses,
+        Sockets,
+        DrawnSockets,
+        Movement,
+        States,
+    ];
     call(|| {
         world.with(|record| {
             let stage = choose(stage, "PhxStage", &stages)?;

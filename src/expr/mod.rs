@@ -21,5 +21,5 @@ pub use program::{Constants, Program};
 pub(crate) use bytecode::{RegisterCounts, Test};
 pub(crate) use error::excerpt;
 pub(crate) use infer::{Inference, Inferred};
-pub(crate) use machine::{TOLERANCE, Workspace, run_test, split_origin};
+pub(crate) use machine::{Machine, TOLERANCE, Workspace, run_test, split_origin};
 pub(crate) use program::{Names, Usage};

@@ -43,13 +43,23 @@ pub fn level_from_bytes(
     options: &LevelOptions,
     executor: &Executor,
 ) -> Result<Level, LoadError> {
+    let no_others =
+        |_: &str| Err(std::io::Error::other("it is another file; load the level by its path"));
+    level_from_bytes_with(bytes, no_others, (loading, options), executor)
+}
+
+/// `buffers` is as for [`Model::from_bytes_with`].
+pub(crate) fn level_from_bytes_with(
+    bytes: &[u8],
+    buffers: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
+    (loading, options): (&LoadOptions, &LevelOptions),
+    executor: &Executor,
+) -> Result<Level, LoadError> {
     if is_map(bytes) {
         let budget = Budget::new(loading);
         return budget.admit(bytes.len()).and_then(|()| read_map(bytes, options, &budget));
     }
-    let no_others =
-        |_: &str| Err(std::io::Error::other("it is another file; load the level by its path"));
-    Model::from_bytes_with(bytes, loading, no_others)?.level(options, executor)
+    Model::from_bytes_with(bytes, loading, buffers)?.level(options, executor)
 }
 
 fn is_map(bytes: &[u8]) -> bool {

@@ -37,12 +37,11 @@ mod replace;
 #[cfg(any(models, feature = "xml"))]
 mod text;
 
+#[cfg(any(feature = "inspector", feature = "project"))]
+pub(crate) use error::quoted;
 pub use graph::{CycleError, DependencyGraph};
-#[cfg(feature = "inspector")]
-pub(crate) use {
-    error::quoted, replace::Replacement, trees::pinned::PinnedFiles, xml::bytes_of_text,
-    xml::read as read_document,
-};
+#[cfg(all(models, feature = "project"))]
+pub(crate) use level::level_from_bytes_with;
 #[cfg(models)]
 pub use {
     error::{LoadError, LoadErrorKind},
@@ -51,9 +50,19 @@ pub use {
     options::LoadOptions,
     primitive::{NoVertices, Primitive},
 };
+#[cfg(feature = "inspector")]
+pub(crate) use {
+    replace::Replacement, trees::pinned::PinnedFiles, xml::bytes_of_text,
+    xml::read as read_document,
+};
 #[cfg(feature = "xml")]
 pub use {
     replace::{check_replaceable, replace_file},
     trees::{TreeFiles, TreeWatcher},
     xml::{Document, Element, Outline},
+};
+#[cfg(feature = "project")]
+pub(crate) use {
+    text::{NotText, decode as decode_text},
+    trees::tidy,
 };

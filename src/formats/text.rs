@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 /// Bytes that do not decode.
 #[derive(Debug)]
-pub(super) struct NotText {
+pub(crate) struct NotText {
     pub line: usize,
     pub cause: String,
 }
@@ -14,7 +14,7 @@ pub(super) struct NotText {
 /// A file's text, and its encoding: that of its byte order mark, or else `unmarked`.
 ///
 /// The mark is left out, and so is the padding that some writers leave at the end.
-pub(super) fn decode<'a>(
+pub(crate) fn decode<'a>(
     bytes: &'a [u8],
     unmarked: &'static Encoding,
 ) -> Result<(Cow<'a, str>, &'static Encoding), NotText> {

@@ -70,6 +70,10 @@ pub enum InspectorError {
     /// The trees cannot be read, or their file cannot be created.
     #[error(transparent)]
     Tree(#[from] TreeError),
+    /// A character file or a scenario cannot be loaded.
+    #[cfg(feature = "project")]
+    #[error(transparent)]
+    Project(#[from] crate::project::ProjectError),
     /// A kind is not the world's.
     #[error(transparent)]
     World(#[from] WorldError),

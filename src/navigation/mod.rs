@@ -21,6 +21,8 @@ mod troop;
 pub use self::body::Body;
 pub use self::error::NavError;
 pub use self::level::changes::{Link, LinkId, Obstacle, ObstacleId};
+#[cfg(feature = "project")]
+pub(crate) use self::level::stored::StoredLevel;
 pub use self::level::{Level, LevelOptions, Path};
 pub use self::mover::Mover;
 pub(crate) use self::mover::Tie;

@@ -169,8 +169,8 @@ impl Level {
         let (latest, bad) = (from.value::<u64>("latest")?, |cause| from.malformed(cause));
         let ids = |name| {
             let ids = records::<u64, 1>(from, name)?.into_flattened();
-            let is_sound =
-                ids.is_sorted_by(|a, b| a < b) && ids.iter().all(|id| (1..=latest).contains(id));
+            let is_sound = ids.is_sorted_by(|a, b| a < b)
+                && ids.iter().all(|id| (1..=latest).contains(id) || *id >= ObstacleId::OWNED);
             if is_sound && latest < 1 << 62 {
                 Ok(ids)
             } else {

@@ -138,6 +138,12 @@ impl<N, X> World<N, X> {
         self.own_kind(character)?.crowd.character(character)?.set_parameter(parameter, value)
     }
 
+    /// The name of the state that a character's layer is in, if it is alive, has a [machine](crate::controller) there, and has had a step.
+    pub fn state(&self, character: Handle, layer: &str) -> Option<&str> {
+        let kind = self.check_alive(character).ok()?;
+        kind.controller.as_ref()?.state(kind.blackboard(), character, layer)
+    }
+
     /// What a character's base layer is playing.
     ///
     /// # Errors

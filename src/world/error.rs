@@ -31,6 +31,12 @@ pub enum WorldError {
     #[error(transparent)]
     Navigation(#[from] NavError),
     #[error(transparent)]
+    Controller(#[from] crate::controller::ControllerError),
+    #[error(transparent)]
+    Eval(#[from] crate::expr::EvalError),
+    #[error(transparent)]
+    Snapshot(#[from] crate::snapshot::SnapshotError),
+    #[error(transparent)]
     Rate(#[from] RateError),
     #[error("there is no kind {kind}; the count is {count}")]
     #[non_exhaustive]

@@ -7,8 +7,10 @@ use crate::animation::{
     Crowd, CrowdError, Instances, Layout, PaletteOptions, Placement, Playback, Skeleton,
     SkeletonDef,
 };
+use crate::animation::{DetailPolicy, PartId};
 use crate::behavior::{Agents, Node, Registry};
 use crate::blackboard::Blackboard;
+use crate::controller::{Controller, ControllerDef};
 use crate::math::Affine;
 use crate::navigation::Route;
 use crate::simd::AlignedVec;
@@ -48,19 +50,48 @@ pub struct KindDef<N> {
     perception: Option<Perception>,
     noticed: bool,
     palettes: Option<PaletteOptions>,
+    controller: Option<ControllerDef>,
+    detail: Option<DetailPolicy>,
+    unworn: Vec<PartId>,
 }
 
 impl<N> KindDef<N> {
     /// Characters of a crowd in which nothing has been spawned. Snapshots know the kind by its name.
     pub fn new(name: impl Into<String>, crowd: Crowd) -> Self {
         let palettes = Some(PaletteOptions::default());
-        Self { name: name.into(), crowd, agents: None, perception: None, noticed: true, palettes }
+        Self {
+            name: name.into(),
+            crowd,
+            agents: None,
+            perception: None,
+            noticed: true,
+            palettes,
+            controller: None,
+            detail: None,
+            unworn: Vec::new(),
+        }
     }
 
     /// Gives them a tree and variables, from a population in which nothing has been spawned.
     #[must_use]
     pub fn with_agents(self, agents: Agents<N>) -> Self {
         Self { agents: Some(agents), ..self }
+    }
+
+    /// Gives them state machines.
+    pub fn with_controller(self, controller: ControllerDef) -> Self {
+        Self { controller: Some(controller), ..self }
+    }
+
+    /// Levels of detail of their own, in place of those that [`World::cull`](super::World::cull) is given. The budget stays that call's.
+    pub fn with_detail(self, policy: DetailPolicy) -> Self {
+        Self { detail: Some(policy), ..self }
+    }
+
+    /// Has them spawn without a rigid part.
+    pub fn without_part(mut self, part: PartId) -> Self {
+        self.unworn.push(part);
+        self
     }
 
     /// Lets them look for enemies.
@@ -83,6 +114,13 @@ impl<N> KindDef<N> {
     }
 }
 
+#[cfg(feature = "project")]
+impl<N> KindDef<N> {
+    pub(crate) fn check_palettes(&self) -> Result<(), CrowdError> {
+        self.palettes.iter().try_for_each(|options| self.crowd.palette_stride(options).map(drop))
+    }
+}
+
 /// The characters of one kind. Its crowd, population and blackboard are columns of the same
 /// [`Rows`]. Change anything in those, but spawn and despawn only through the world.
 #[derive(Clone, Debug)]
@@ -90,6 +128,9 @@ pub struct Kind<N> {
     pub(super) name: String,
     pub(super) crowd: Crowd,
     pub(super) agents: Agents<N>,
+    pub(super) controller: Option<Controller>,
+    pub(super) detail: Option<DetailPolicy>,
+    unworn: Vec<PartId>,
     /// One for each row, if it moves in a level.
     pub(super) routes: Vec<Route>,
     pub(super) senses: Option<Senses>,
@@ -106,7 +147,17 @@ pub struct Kind<N> {
 
 impl<N: 'static> Kind<N> {
     pub(super) fn new(def: KindDef<N>, id: KindId, history: usize) -> Result<Self, WorldError> {
-        let KindDef { name, mut crowd, agents, perception, noticed, palettes: options } = def;
+        let KindDef {
+            name,
+            mut crowd,
+            agents,
+            perception,
+            noticed,
+            palettes: options,
+            controller,
+            detail,
+            unworn,
+        } = def;
         let refuse = |cause| WorldError::BadKind { name: name.clone(), cause };
         let no_tree = || Node::new("AlwaysSuccess").into();
         let idle = || Agents::compile(&no_tree(), &Registry::new(), Blackboard::new());
@@ -119,11 +170,21 @@ impl<N: 'static> Kind<N> {
         crowd.stays_even = options.is_some_and(|options| options.layout == Layout::Similarity);
         crowd.set_history(history)?;
         let senses = perception.map(|def| Senses::new(def, agents.blackboard_mut())).transpose()?;
+        let controller = controller
+            .map(|def| Controller::new(def, &crowd, agents.blackboard_mut()))
+            .transpose()?;
+        detail.iter().try_for_each(DetailPolicy::check)?;
+        if !unworn.iter().all(|part| crowd.parts().any(|own| own == *part)) {
+            return Err(refuse("it is without a part that its skeleton lacks"));
+        }
         let (palettes, drawn_len, output_is_stale) = Default::default();
         Ok(Self {
             name,
             crowd,
             agents,
+            controller,
+            detail,
+            unworn,
             routes: Vec::new(),
             senses,
             noticed,
@@ -184,6 +245,24 @@ impl<N> Kind<N> {
     /// [`World::tree_mut`](super::World::tree_mut).
     pub fn agents_mut(&mut self) -> &mut Agents<N> {
         &mut self.agents
+    }
+
+    /// Their state machines, if they have any.
+    pub fn controller(&self) -> Option<&Controller> {
+        self.controller.as_ref()
+    }
+
+    /// The animation nodes, with the names that their crowd and their state machines have now.
+    pub fn animation_nodes(&self) -> Registry<super::AnimationNode> {
+        match &self.controller {
+            Some(controller) => super::AnimationNode::registry_with(&self.crowd, controller.def()),
+            None => super::AnimationNode::registry(&self.crowd),
+        }
+    }
+
+    /// Their own levels of detail, if they have any.
+    pub fn detail_policy(&self) -> Option<&DetailPolicy> {
+        self.detail.as_ref()
     }
 
     /// Their variables.
@@ -258,6 +337,9 @@ impl<N> Kind<N> {
         self.check_rows()?;
         let character = self.change_rows(|crowd| crowd.spawn(root, playback))?;
         self.agents.admit(character);
+        self.unworn
+            .iter()
+            .try_for_each(|&part| self.crowd.character(character)?.wear(part, false))?;
         Ok(character)
     }
 

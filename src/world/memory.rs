@@ -39,7 +39,11 @@ impl<N, X> World<N, X> {
     /// The memory that it holds.
     pub fn memory(&self) -> Memory {
         let kinds = || self.kinds.iter();
-        let crowds: usize = kinds().map(|kind| kind.crowd.heap_bytes()).sum();
+        let crowds: usize = kinds()
+            .map(|kind| {
+                kind.crowd.heap_bytes() + kind.controller.as_ref().map_or(0, |it| it.heap_bytes())
+            })
+            .sum();
         Memory {
             animation: crowds + self.riders.heap_bytes() + self.budget.heap_bytes(),
             palettes: kinds().map(|kind| kind.palettes.heap_bytes()).sum(),

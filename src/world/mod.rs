@@ -9,6 +9,7 @@ mod attachments;
 mod batches;
 mod characters;
 mod columns;
+mod effects;
 mod error;
 mod events;
 mod index;
@@ -24,6 +25,7 @@ mod perception;
 mod persist;
 mod queries;
 mod rays;
+mod replace;
 mod riders;
 mod sightings;
 mod step;
@@ -293,6 +295,7 @@ impl<N, X> World<N, X> {
         self.whereabouts.touch(character);
         self.change_kind_of(character, |kind, context| kind.despawn(character, context))??;
         self.timers.cancel_all_of(character);
+        self.level_mut().map(|level| level.set_obstacle_of(character, None)).transpose()?;
         self.attachments.iter_mut().for_each(|attachments| attachments.remove_all_of(character));
         self.release_riders(character);
         Ok(())

@@ -19,8 +19,10 @@ pub enum Stage {
     Timers,
     /// Those whose turn it is look for enemies.
     Perception,
-    /// Trees tick.
+    /// Trees tick, and then their effects on others are carried out.
     Trees,
+    /// [State machines](crate::controller) take their transitions.
+    States,
     /// Fades and clips move on, and root motion moves the roots.
     Playback,
     /// Those with [movement](crate::animation::Movement) follow their orders, and their root motion, past walls and each other.
@@ -41,6 +43,7 @@ impl Stage {
         Self::Timers,
         Self::Perception,
         Self::Trees,
+        Self::States,
         Self::Playback,
         Self::Movement,
         Self::Riders,
@@ -55,6 +58,7 @@ impl Stage {
             Self::Timers => "timers",
             Self::Perception => "perception",
             Self::Trees => "trees",
+            Self::States => "states",
             Self::Playback => "playback",
             Self::Movement => "movement",
             Self::Riders => "riders",
@@ -158,6 +162,8 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
     ) -> Result<(), WorldError> {
         let kinds = &mut self.kinds.settled_mut().all;
         each_kind(kinds, executor, |kind, executor| {
+            kind.detail.iter_mut().for_each(|own| own.budget = policy.budget);
+            let policy = kind.detail.as_ref().unwrap_or(policy);
             kind.options
                 .map_or(Ok(()), |options| kind.crowd.measure(cameras, policy, &options, executor))
         })?;
@@ -165,6 +171,7 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         let bar = self.budget.bar(drawn.map(|(number, kind)| (number, &kind.crowd)), policy.budget);
         let mut numbers: [u8; 256] = std::array::from_fn(|number| number as u8);
         each_kind_with(kinds, &mut numbers, executor, |kind, &mut number, executor| {
+            let policy = kind.detail.as_ref().unwrap_or(policy);
             kind.options
                 .inspect(|options| kind.crowd.list(policy, options, (number, bar), executor));
             Ok(())
@@ -291,6 +298,28 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
                     self.trees.run(settled, (to - from, &self.context, index), events, executor);
                 self.whereabouts.forget();
                 ticked?;
+                self.apply_effects()?;
+            }
+            Stage::States if kinds.iter().all(|kind| kind.controller.is_none()) => {}
+            Stage::States => {
+                each_kind(kinds, executor, |Kind { controller, crowd, agents, .. }, executor| {
+                    controller.iter_mut().try_for_each(|controller| {
+                        controller.follow(crowd, agents.blackboard_mut());
+                        controller.step(crowd, agents.blackboard_mut(), executor)
+                    })
+                })?;
+                let events = Arc::make_mut(&mut self.events);
+                for (kind, controller) in
+                    kinds.iter().filter_map(|it| Some((it, it.controller.as_ref()?)))
+                {
+                    events.states.extend_from_slice(controller.events());
+                    events.errors.extend(controller.faults().iter().filter_map(|fault| {
+                        Some(super::StepError::Machine {
+                            character: kind.rows().handle(fault.row)?,
+                            cause: fault.kind,
+                        })
+                    }));
+                }
             }
             Stage::Playback => {
                 self.whereabouts.forget();

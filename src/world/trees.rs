@@ -6,10 +6,11 @@ use super::kinds::Settled;
 use super::passes::each_kind;
 use super::whereabouts::Directory;
 use super::{Events, Kind, StepError, WorldError, WorldNode};
-use crate::Executor;
+use crate::behavior::Deed;
 use crate::behavior::{Claims, EventKind, Surroundings};
 use crate::blackboard::{Field, Frozen};
 use crate::heap::{flat, nested};
+use crate::{Executor, Handle};
 
 /// Working memory.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,8 @@ pub(super) struct TreeStage {
     /// Those, for each kind.
     frozen: Vec<Frozen>,
     claims: Claims,
+    /// What is yet to be done, and by whom.
+    pub effects: Vec<(Handle, Deed)>,
 }
 
 impl TreeStage {
@@ -51,6 +54,7 @@ impl TreeStage {
             links.note(index, agents.blackboard_mut());
             for event in agents.events().iter().cloned() {
                 match event.kind {
+                    EventKind::Effect(effect) => self.effects.push((event.agent, effect.0)),
                     EventKind::Fault(_) => events.errors.push(StepError::Fault(event)),
                     _ => events.trees.push(event),
                 }
@@ -74,6 +78,9 @@ impl TreeStage {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        flat(&self.fields) + nested(&self.frozen, Frozen::heap_bytes) + self.claims.heap_bytes()
+        flat(&self.fields)
+            + flat(&self.effects)
+            + nested(&self.frozen, Frozen::heap_bytes)
+            + self.claims.heap_bytes()
     }
 }

@@ -17,6 +17,7 @@ mod kinds;
 mod misuse;
 mod movement;
 mod nodes;
+mod projects;
 mod world;
 
 use std::path::Path;

@@ -49,8 +49,8 @@ fn null_inputs_and_unknown_enum_values_are_refused() {
     );
     gives!(PHX_BAD_ARGUMENT, phx_model_find_joint(model, c"\xFF".as_ptr(), &mut 0));
     gives!(PHX_BAD_ARGUMENT, phx_world_steps_due(world, f64::NAN, &mut 0));
-    gives!(PHX_BAD_ARGUMENT, phx_world_run_stage(world, 9));
-    assert_eq!(message(), "9 is no PhxStage");
+    gives!(PHX_BAD_ARGUMENT, phx_world_run_stage(world, 10));
+    assert_eq!(message(), "10 is no PhxStage");
     gives!(PHX_BAD_ARGUMENT, phx_scene_changed(world, 2, null_mut(), 0, &mut 0));
     gives!(
         PHX_BAD_ARGUMENT,

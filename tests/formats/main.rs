@@ -8,4 +8,6 @@ mod feet;
 mod saved;
 
 mod models;
+#[cfg(feature = "project")]
+mod project;
 mod xml;

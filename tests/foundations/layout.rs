@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each may import from those before it, as `docs/architecture.md` has them.
-const FOLDERS: &str = "math lanes scene spatial navigation animation timer blackboard expr behavior world formats demo inspector capi bin";
+const FOLDERS: &str = "math lanes scene spatial navigation animation timer blackboard expr controller behavior world formats project demo inspector capi bin";
 
 /// Anything may import from these. They import only from each other.
 const BASE: [&str; 9] =

@@ -9,6 +9,7 @@ mod cli_crowd;
 mod cli_eval;
 mod cli_models;
 mod cli_nav;
+mod cli_projects;
 mod cli_trace;
 mod cli_trees;
 mod debugger;

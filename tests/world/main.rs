@@ -5,11 +5,14 @@ mod allocations;
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(feature = "project")]
+mod baked;
 mod determinism;
 mod float_mode;
 mod gate;
 mod kinds;
 mod lanes;
+mod machines;
 mod navigation;
 mod nodes;
 mod shapes;

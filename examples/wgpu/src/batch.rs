@@ -14,7 +14,7 @@ pub struct Batch {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     meshes: [Range<u32>; LEVELS],
-    /// For each level, its instances and their teams.
+    /// For each level, its instances and their extras.
     instances: Vec<[wgpu::Buffer; 2]>,
 }
 
@@ -44,9 +44,9 @@ impl Batch {
     ) {
         self.instances
             .resize_with(levels.len(), || [(); 2].map(|()| gpu.buffer(1024, Usage::VERTEX)));
-        for ([instances, teams], level) in self.instances.iter_mut().zip(levels) {
+        for ([instances, extras], level) in self.instances.iter_mut().zip(levels) {
             gpu.write(instances, records(level));
-            gpu.write(teams, level.teams);
+            gpu.write(extras, level.extras);
         }
     }
 
@@ -60,13 +60,13 @@ impl Batch {
     ) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for ([instances, teams], level) in
+        for ([instances, extras], level) in
             self.instances.iter().zip(levels).filter(|it| it.1.mesh < meshes)
         {
             pass.set_bind_group(0, tables[usize::from(level.is_shared)], &[]);
             pass.set_vertex_buffer(1, instances.slice(..));
-            pass.set_vertex_buffer(2, teams.slice(..));
-            pass.draw_indexed(self.meshes[level.mesh].clone(), 0, 0..level.teams.len() as u32);
+            pass.set_vertex_buffer(2, extras.slice(..));
+            pass.draw_indexed(self.meshes[level.mesh].clone(), 0, 0..level.extras.len() as u32);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::figure::Figure;
 
 /// For each level of detail: the metres that it reaches, its mesh, and whether it shares poses. Those
 /// whom the budget leaves without a palette take the third.
-const LEVELS: [(f32, usize, bool); 5] = [
+pub const LEVELS: [(f32, usize, bool); 5] = [
     (20.0, 0, false),
     (50.0, 1, false),
     (50.0, 1, true),
@@ -27,7 +27,8 @@ pub struct Level<'a> {
     pub mesh: usize,
     pub is_shared: bool,
     pub soldiers: &'a [Instance],
-    pub teams: &'a [u32],
+    /// Each one's team, and a bit for each rigid part that it lacks.
+    pub extras: &'a [[u32; 2]],
     /// With shared poses these are the soldiers again. Otherwise each has its matrix for a root.
     pub weapons: &'a [Instance],
 }
@@ -36,7 +37,7 @@ pub struct Frame<'a> {
     /// In world space, with `stride` for each soldier who has a palette.
     pub palettes: &'a [Affine],
     pub stride: usize,
-    pub shared: &'a SharedPoses,
+    pub shared: Option<&'a SharedPoses>,
     /// Which matrix of a shared frame holds the weapon.
     pub hand: usize,
     pub levels: Vec<Level<'a>>,
@@ -48,7 +49,7 @@ pub struct Battle {
     policy: DetailPolicy,
     near: usize,
     /// For each level.
-    teams: [Vec<u32>; LEVELS.len()],
+    teams: [Vec<[u32; 2]>; LEVELS.len()],
     weapons: [Vec<Instance>; LEVELS.len()],
 }
 
@@ -95,13 +96,8 @@ impl Battle {
         let options = soldiers.palette_options().context("the soldiers have no palettes")?;
         let stride = soldiers.crowd().palette_stride(options)? / 12;
         let room = max_bytes as usize / (size_of::<Affine>() * stride).max(1);
-        let [view, sun] = [camera.view_projection(size), camera.sun_view_projection()]
-            .map(Frustum::from_view_projection);
-        let cameras =
-            [animation::Camera::new(camera.eye(), &view), animation::Camera::without_eye(&sun)];
-
         let policy = self.policy.clone().with_budget(self.near.min(room));
-        self.skirmish.world_mut().cull(&cameras, &policy, &self.executor)?;
+        self.skirmish.world_mut().cull(&cameras(camera, size), &policy, &self.executor)?;
         self.skirmish.arm_the_near()?;
         self.skirmish.world_mut().draw(&self.executor)?;
         self.list(stride)
@@ -117,7 +113,7 @@ impl Battle {
             teams.clear();
             weapons.clear();
             for &soldier in level.characters() {
-                teams.push(kind.blackboard().team(soldier)?.into());
+                teams.push([kind.blackboard().team(soldier)?.into(), 0]);
                 if !is_shared {
                     let weapon =
                         world.attachments(soldier, Pose::Drawn).next().context("it is unarmed")?;
@@ -132,15 +128,28 @@ impl Battle {
                 mesh,
                 is_shared,
                 soldiers,
-                teams,
+                extras: teams,
                 weapons: if is_shared { soldiers } else { weapons },
             });
         }
         let shared = kind.crowd().shared_poses().context("a cull bakes them")?;
         let hand =
             shared.socket_matrix(kind.crowd().find_socket("weapon")?).context("it has no hand")?;
-        Ok(Frame { palettes: bytemuck::cast_slice(kind.palettes()), stride, shared, hand, levels })
+        Ok(Frame {
+            palettes: bytemuck::cast_slice(kind.palettes()),
+            stride,
+            shared: Some(shared),
+            hand,
+            levels,
+        })
     }
+}
+
+/// The view's, and the sun's.
+pub fn cameras(camera: &Camera, size: [u32; 2]) -> [animation::Camera; 2] {
+    let [view, sun] = [camera.view_projection(size), camera.sun_view_projection()]
+        .map(Frustum::from_view_projection);
+    [animation::Camera::new(camera.eye(), &view), animation::Camera::without_eye(&sun)]
 }
 
 /// All joints but the fingers and toes.

@@ -14,7 +14,7 @@ use crate::shape::{Material, Part};
 /// In metres.
 pub const HEIGHT: f32 = 1.8;
 /// phalanx reads no materials, so parts take these in turn.
-const PAINTS: [Material; 3] = [
+pub const PAINTS: [Material; 3] = [
     Material { color: [1.0; 3], team: 1.0, metal: 0.0 },
     Material { color: [0.5; 3], team: 0.5, metal: 0.5 },
     Material { color: [0.7; 3], team: 0.9, metal: 0.2 },
@@ -63,6 +63,7 @@ impl Figure {
                 mesh,
                 triangles: primitive.triangles().to_vec(),
                 skin,
+                rigid: None,
                 first_matrix: skin.map_or(0, |skin| first_matrix(skeleton, skin) as u32),
             });
         }
@@ -81,7 +82,7 @@ impl Figure {
     }
 }
 
-fn first_matrix(skeleton: &Skeleton, skin: usize) -> usize {
+pub fn first_matrix(skeleton: &Skeleton, skin: usize) -> usize {
     skeleton.skins()[..skin].iter().map(|skin| skin.joints().len()).sum()
 }
 

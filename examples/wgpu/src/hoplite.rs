@@ -55,7 +55,8 @@ pub fn figure() -> Result<Figure> {
         .map(|(&joint, position)| paint(&skeleton.names()[joint as usize], position.y))
         .collect();
     let triangles = humanoid.triangles().to_vec();
-    let mut body = vec![Part { mesh, triangles, skin: Some(0), first_matrix: 0, materials }];
+    let mut body =
+        vec![Part { mesh, triangles, skin: Some(0), rigid: None, first_matrix: 0, materials }];
 
     let (at, sideways) = (Transform::from_xyz, Quat::from_rotation_z(-FRAC_PI_2));
     let back = Quat::from_rotation_x(-0.55);
@@ -119,5 +120,5 @@ fn lathe(rings: &[Ring], sides: u32, frame: Affine, matrix: usize) -> Result<Par
         (above, count_above) = (first, count);
     }
     let mesh = rigid_mesh(&points, &normals, frame, matrix)?;
-    Ok(Part { mesh, triangles, skin: Some(0), first_matrix: 0, materials })
+    Ok(Part { mesh, triangles, skin: Some(0), rigid: None, first_matrix: 0, materials })
 }

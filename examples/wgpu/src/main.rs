@@ -1,18 +1,22 @@
-//! Draws phalanx's skirmish with wgpu, in a window or into a PNG file.
+//! Draws phalanx's skirmish, or any scenario, with wgpu, in a window or into a PNG file.
 
 mod batch;
 mod battle;
 mod camera;
 mod figure;
+mod game;
 mod gpu;
 mod hoplite;
+mod meshes;
 mod picture;
 mod pipelines;
 mod renderer;
+mod scenario;
 mod shape;
 mod table;
 #[cfg(test)]
 mod tests;
+mod troop;
 mod window;
 
 use std::path::PathBuf;
@@ -24,10 +28,14 @@ use clap::Parser;
 use crate::battle::Battle;
 use crate::camera::Camera;
 use crate::figure::Figure;
+use crate::game::Game;
 
-/// Draws phalanx's skirmish. Drag to orbit, scroll to zoom, and fly with W, A, S, D, Q and E.
+/// Draws phalanx's skirmish, or any scenario. Drag to orbit, scroll to zoom, and fly with W, A, S, D, Q and E.
 #[derive(Parser)]
 struct Options {
+    /// A scenario or a character file, in place of the skirmish. The window takes up edits to its files
+    #[arg(value_name = "FILE", conflicts_with_all = ["model", "characters", "seed"])]
+    scenario: Option<PathBuf>,
     /// A glTF character, in place of the built-in one
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -67,12 +75,20 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 fn run(options: Options) -> Result<()> {
-    let figure = options.model.as_deref().map_or_else(hoplite::figure, Figure::load)?;
-    let mut battle = Battle::new(&figure, options.characters as usize, options.near, options.seed)?;
-    battle.simulate(options.steps)?;
+    let mut game = if let Some(path) = &options.scenario {
+        let mut scenario = scenario::Scenario::load(path, options.near)?;
+        scenario.simulate(options.steps)?;
+        Game::Scenario(scenario.into())
+    } else {
+        let figure = options.model.as_deref().map_or_else(hoplite::figure, Figure::load)?;
+        let mut battle =
+            Battle::new(&figure, options.characters as usize, options.near, options.seed)?;
+        battle.simulate(options.steps)?;
+        Game::Skirmish(figure, battle.into())
+    };
     match &options.png {
-        Some(path) => picture::write(path, &figure, &mut battle, &options.camera, options.size),
-        None => window::run(figure, battle, options.camera, options.size),
+        Some(path) => picture::write(path, &mut game, &options.camera, options.size),
+        None => window::run(game, options.camera, options.size),
     }
 }
 

@@ -4,26 +4,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::battle::Battle;
 use crate::camera::Camera;
-use crate::figure::Figure;
+use crate::game::{Game, drawn};
 use crate::gpu::Gpu;
-use crate::renderer::Renderer;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 
-pub fn write(
-    path: &Path,
-    figure: &Figure,
-    battle: &mut Battle,
-    camera: &Camera,
-    size: [u32; 2],
-) -> Result<()> {
+pub fn write(path: &Path, game: &mut Game, camera: &Camera, size: [u32; 2]) -> Result<()> {
     let gpu = Gpu::new(&Gpu::instance(), None)?;
     gpu.check_size(size)?;
     let target = gpu.target(size, FORMAT, 1, wgpu::TextureUsages::COPY_SRC);
-    let frame = battle.pose(camera, size, gpu.max_storage_bytes())?;
-    Renderer::new(&gpu, figure, FORMAT)?.draw(&gpu, &frame, camera, &target);
+    let mut renderer = game.renderer(&gpu, FORMAT)?;
+    let frames = game.pose(camera, size, &gpu)?;
+    renderer.draw(&gpu, &frames, camera, &target);
 
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);
@@ -32,12 +25,7 @@ pub fn write(
     encoder.write_header()?.write_image_data(&pixels(&gpu, target.texture())?)?;
     std::fs::write(path, file).with_context(|| path.display().to_string())?;
 
-    let counts = Vec::from_iter(frame.levels.iter().map(|level| level.soldiers.len()));
-    let drawn: usize = counts.iter().sum();
-    println!(
-        "{drawn} soldiers drawn on {}; by level of detail: {counts:?}",
-        gpu.adapter.get_info().name
-    );
+    println!("{} characters drawn on {}", drawn(&frames), gpu.adapter.get_info().name);
     Ok(())
 }
 

@@ -21,7 +21,7 @@ const BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![
-            0 => Float32x3, 1 => Float32x3, 2 => Uint32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32
+            0 => Float32x3, 1 => Float32x3, 2 => Uint32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32, 11 => Uint32
         ],
     }),
     Some(wgpu::VertexBufferLayout {
@@ -30,9 +30,9 @@ const BUFFERS: [Option<wgpu::VertexBufferLayout>; 3] = [
         attributes: &wgpu::vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],
     }),
     Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<u32>() as u64,
+        array_stride: size_of::<[u32; 2]>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![10 => Uint32],
+        attributes: &wgpu::vertex_attr_array![10 => Uint32x2],
     }),
 ];
 

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
+use phalanx::animation::Instance;
+use phalanx::math::Affine;
 use phalanx::math::{Mat4, Vec4};
 use wgpu::{BindingResource, TextureUsages};
 
-use crate::batch::Batch;
-use crate::battle::Frame;
+use crate::battle::{Frame, Level};
 use crate::camera::{Camera, SHADOW_PIXELS, SUN};
-use crate::figure::Figure;
 use crate::gpu::Gpu;
 use crate::pipelines::{DEPTH, Pipelines, SAMPLES};
-use crate::shape::{LEVELS, Shape};
-use crate::table::{Lookup, Table};
+use crate::shape::{LEVELS, Part};
+use crate::troop::Troop;
 
 /// `GRASS_SIDE` squared, in `field.wgsl`.
 const BLADES: u32 = 512 * 512;
@@ -30,12 +30,8 @@ struct View {
 
 pub struct Renderer {
     pipelines: Pipelines,
-    soldiers: Batch,
-    weapons: Option<Batch>,
-    palettes: Table,
-    shared: Table,
-    /// That of the shared poses which were uploaded last.
-    revision: Option<u64>,
+    /// One for each kind, and last the scenery.
+    troops: Vec<Troop>,
     view: wgpu::Buffer,
     view_group: wgpu::BindGroup,
     shadow_map: wgpu::TextureView,
@@ -45,11 +41,20 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// The targets' format must be an sRGB one.
-    pub fn new(gpu: &Gpu, figure: &Figure, format: wgpu::TextureFormat) -> Result<Self> {
+    /// Each kind has its body and its weapon.
+    pub fn new(
+        gpu: &Gpu,
+        kinds: &[[&[Part]; 2]],
+        scenery: &[Part],
+        format: wgpu::TextureFormat,
+    ) -> Result<Self> {
         let pipelines = Pipelines::new(gpu, format);
         let [palette_layout, view_layout, shadow_layout] = &pipelines.layouts;
-        let batch = |parts| Batch::new(gpu, &Shape::new(parts));
+        let troops = kinds
+            .iter()
+            .copied()
+            .chain([[scenery, &[]]])
+            .map(|it| Troop::new(gpu, it, palette_layout));
         let view = gpu.buffer(size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM);
         let shadow_map = gpu.target([SHADOW_PIXELS; 2], DEPTH, 1, TextureUsages::TEXTURE_BINDING);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -61,11 +66,7 @@ impl Renderer {
         let shadow =
             [BindingResource::TextureView(&shadow_map), BindingResource::Sampler(&sampler)];
         Ok(Self {
-            soldiers: batch(&figure.body)?,
-            weapons: (!figure.weapon.is_empty()).then(|| batch(&figure.weapon)).transpose()?,
-            palettes: Table::new(gpu, palette_layout),
-            shared: Table::new(gpu, palette_layout),
-            revision: None,
+            troops: troops.collect::<Result<_>>()?,
             view_group: gpu.bind(view_layout, [view.as_entire_binding()]),
             shadow_group: gpu.bind(shadow_layout, shadow),
             pipelines,
@@ -75,7 +76,13 @@ impl Renderer {
         })
     }
 
-    pub fn draw(&mut self, gpu: &Gpu, frame: &Frame, camera: &Camera, target: &wgpu::TextureView) {
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        frames: &[Frame],
+        camera: &Camera,
+        target: &wgpu::TextureView,
+    ) {
         let texture = target.texture();
         let size = [texture.width(), texture.height()];
         let [color, depth] = (self.samples.take())
@@ -84,13 +91,19 @@ impl Renderer {
                 [texture.format(), DEPTH]
                     .map(|format| gpu.target(size, format, SAMPLES, TextureUsages::empty()))
             });
-        self.upload(gpu, frame, camera, size);
+        // The scenery is one character with one matrix.
+        let (soldiers, palettes) = (&[Instance::default()], &[Affine::IDENTITY]);
+        let levels =
+            vec![Level { mesh: 0, is_shared: false, soldiers, extras: &[[0; 2]], weapons: &[] }];
+        let scenery = Frame { palettes, stride: 1, shared: None, hand: 0, levels };
+        let frames = &Vec::from_iter(frames.iter().chain([&scenery]));
+        self.upload(gpu, frames, camera, size);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
 
         let mut pass = begin(&mut encoder, &[], &self.shadow_map, wgpu::StoreOp::Store);
         pass.set_bind_group(1, &self.view_group, &[]);
         pass.set_pipeline(&self.pipelines.shadows);
-        self.draw_soldiers(&mut pass, frame, LEVELS - 1);
+        self.draw_soldiers(&mut pass, frames, LEVELS - 1);
         drop(pass);
 
         let store = wgpu::StoreOp::Discard;
@@ -104,7 +117,7 @@ impl Renderer {
         pass.set_bind_group(1, &self.view_group, &[]);
         pass.set_bind_group(2, &self.shadow_group, &[]);
         pass.set_pipeline(&self.pipelines.soldiers);
-        self.draw_soldiers(&mut pass, frame, LEVELS);
+        self.draw_soldiers(&mut pass, frames, LEVELS);
         pass.set_pipeline(&self.pipelines.grass);
         pass.draw(0..3 * BLADES, 0..1);
         pass.set_pipeline(&self.pipelines.backdrop);
@@ -115,27 +128,12 @@ impl Renderer {
         self.samples = Some([color, depth]);
     }
 
-    fn draw_soldiers(&self, pass: &mut wgpu::RenderPass, frame: &Frame, meshes: usize) {
-        for (at, batch) in std::iter::once(&self.soldiers).chain(&self.weapons).enumerate() {
-            batch.draw(
-                pass,
-                &frame.levels,
-                meshes,
-                [&self.palettes.groups[at], &self.shared.groups[at]],
-            );
-        }
+    fn draw_soldiers(&self, pass: &mut wgpu::RenderPass, frames: &[&Frame], meshes: usize) {
+        self.troops.iter().zip(frames).for_each(|(troop, frame)| troop.draw(pass, frame, meshes));
     }
 
-    fn upload(&mut self, gpu: &Gpu, frame: &Frame, camera: &Camera, size: [u32; 2]) {
-        self.palettes.upload(gpu, frame.palettes, [Lookup::palettes(frame.stride), Lookup::RIGID]);
-        if self.revision.replace(frame.shared.revision()) != Some(frame.shared.revision()) {
-            let lookups = [0, frame.hand].map(|first| Lookup::shared(frame.shared.stride(), first));
-            self.shared.upload(gpu, frame.shared.matrices(), lookups);
-        }
-        self.soldiers.upload(gpu, &frame.levels, |level| level.soldiers);
-        if let Some(weapons) = &mut self.weapons {
-            weapons.upload(gpu, &frame.levels, |level| level.weapons);
-        }
+    fn upload(&mut self, gpu: &Gpu, frames: &[&Frame], camera: &Camera, size: [u32; 2]) {
+        self.troops.iter_mut().zip(frames).for_each(|(troop, frame)| troop.upload(gpu, frame));
         let to_clip = camera.view_projection(size);
         let view = View {
             to_clip,

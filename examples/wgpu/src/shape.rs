@@ -27,6 +27,8 @@ pub struct Vertex {
     pub joints: [u32; 4],
     pub weights: [f32; 4],
     pub material: Material,
+    /// The bit of its rigid part, or 0.
+    pub part: u32,
 }
 
 /// A mesh that one skin deforms.
@@ -35,6 +37,8 @@ pub struct Part {
     pub triangles: Vec<[u32; 3]>,
     /// `None` if the skeleton has no skins, so that the palette has the joints' own matrices.
     pub skin: Option<usize>,
+    /// Its index among the skeleton's rigid parts, if a character may lack it.
+    pub rigid: Option<usize>,
     /// Where the skin starts within a character's palette.
     pub first_matrix: u32,
     /// One a vertex.
@@ -61,6 +65,7 @@ impl Part {
                 joints,
                 weights: weights.map(|weight| weight / total),
                 material: self.materials[vertex],
+                part: self.rigid.and_then(|it| 1u32.checked_shl(it as u32)).unwrap_or(0),
             }
         })
     }

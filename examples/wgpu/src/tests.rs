@@ -153,7 +153,7 @@ fn the_shader_skins_a_battle_as_the_cpu_does() {
     let figure = hoplite::figure().unwrap();
     let mut battle = battle(&figure, 100, 30);
     let frame = battle.pose(&camera("0,1,0,20,12,8"), SIZE, u64::MAX).unwrap();
-    let (near, far, table) = (&frame.levels[0], &frame.levels[2], frame.shared);
+    let (near, far, table) = (&frame.levels[0], &frame.levels[2], frame.shared.unwrap());
     let own = near
         .soldiers
         .iter()
@@ -201,8 +201,8 @@ fn shared_poses_on_the_gpu_are_near_the_cpus_own_poses() {
     });
     let [shared, own] = [&mut shared, &mut own].map(|it| it.pose(&camera, SIZE, u64::MAX).unwrap());
     let on_gpu = |parts, first| {
-        let lookup = Lookup::shared(shared.shared.stride(), first);
-        skin_on_gpu(parts, shared.shared.matrices(), lookup, shared.levels[2].soldiers)
+        let lookup = Lookup::shared(shared.shared.unwrap().stride(), first);
+        skin_on_gpu(parts, shared.shared.unwrap().matrices(), lookup, shared.levels[2].soldiers)
     };
     let bodies = skin_on_cpu(&figure.body, own.palettes.chunks(own.stride).map(<[_]>::to_vec));
     let weapons = skin_on_cpu(&figure.weapon, own.levels[0].weapons.iter().map(|it| vec![it.root]));
@@ -254,7 +254,8 @@ fn the_shader_agrees_under_shear_and_mirroring() {
     let def = MeshDef::new(points.clone()).with_normals(points);
     let mesh = Mesh::new(def.with_influences(2, [0, 1].repeat(50), [0.3, 0.7].repeat(50))).unwrap();
     let materials = vec![bytemuck::Zeroable::zeroed(); 50];
-    let part = Part { mesh, triangles: Vec::new(), skin: None, first_matrix: 0, materials };
+    let part =
+        Part { mesh, triangles: Vec::new(), skin: None, rigid: None, first_matrix: 0, materials };
     let (parts, instances) =
         ([part], [0, 1].map(|place| Instance { root: Affine::IDENTITY, words: [place; 4] }));
     let on_gpu = skin_on_gpu(&parts, &matrices, Lookup::palettes(2), &instances);
@@ -304,4 +305,31 @@ fn palettes_fit_a_small_buffer_as_the_camera_turns() {
 fn a_model_without_a_mesh_is_refused() {
     let model = Model::from_bytes(br#"{"asset": {"version": "2.0"}, "nodes": [{}]}"#).unwrap();
     assert!(Figure::from_model(&model).err().unwrap().to_string().contains("no mesh"));
+}
+
+#[test]
+fn a_scenarios_kinds_are_drawn_whole_near_and_far() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../siege/siege.toml");
+    let mut siege = crate::scenario::Scenario::load(path.as_ref(), 100).unwrap();
+    siege.simulate(5).unwrap();
+    let (bodies, attacker) =
+        (std::mem::take(&mut siege.bodies), siege.world.find_kind("attacker").unwrap().index());
+    assert!(bodies.iter().all(|body| !body.is_empty()) && !siege.scenery.is_empty());
+    let frames = siege.pose(&camera("0,1,30,0,20,30"), SIZE, u64::MAX).unwrap();
+    let (frame, body) = (&frames[attacker], &bodies[attacker]);
+    let (near, far) = (&frame.levels[0], &frame.levels[2]);
+    let own = near
+        .soldiers
+        .iter()
+        .map(|it| frame.palettes[it.words[0] as usize * frame.stride..][..frame.stride].to_vec());
+    // The normals of a part that is shrunk to a point mean nothing.
+    let worn = &body[..body.iter().position(|it| it.rigid == Some(1)).unwrap()];
+    assert_alike(
+        &skin_on_gpu(worn, frame.palettes, Lookup::palettes(frame.stride), near.soldiers),
+        &skin_on_cpu(worn, own),
+    );
+    assert!(
+        far.extras.len() > 100
+            && far.extras.iter().all(|[team, lacking]| *team == 0 && lacking.count_ones() == 2)
+    );
 }

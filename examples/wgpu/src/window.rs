@@ -14,24 +14,21 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
-use crate::battle::Battle;
 use crate::camera::Camera;
-use crate::figure::Figure;
+use crate::game::{Game, drawn};
 use crate::gpu::Gpu;
 use crate::renderer::Renderer;
 
-pub fn run(figure: Figure, battle: Battle, camera: Camera, size: [u32; 2]) -> Result<()> {
+pub fn run(game: Game, camera: Camera, size: [u32; 2]) -> Result<()> {
     let events = EventLoop::new().ok().context("cannot open a window; --png FILE needs none")?;
     let (input, last_frame) = (Input::default(), Instant::now());
-    let mut app =
-        App { figure, battle, camera, size, input, last_frame, screen: None, outcome: Ok(()) };
+    let mut app = App { game, camera, size, input, last_frame, screen: None, outcome: Ok(()) };
     events.run_app(&mut app)?;
     app.outcome
 }
 
 struct App {
-    figure: Figure,
-    battle: Battle,
+    game: Game,
     camera: Camera,
     /// What the window opens with.
     size: [u32; 2],
@@ -75,7 +72,7 @@ impl App {
         config.format =
             formats.into_iter().find(|it| it.has_srgb_suffix()).context("no sRGB format")?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let renderer = Renderer::new(&gpu, &self.figure, config.format)?;
+        let renderer = self.game.renderer(&gpu, config.format)?;
         self.screen = Some(Screen { window, surface, config, stale: true, gpu, renderer });
         Ok(())
     }
@@ -90,9 +87,9 @@ impl App {
         );
         self.camera.fly(way * elapsed.as_secs_f32());
         if !self.input.paused {
-            self.battle.advance(elapsed)?;
+            self.game.advance(elapsed)?;
         }
-        self.screen.as_mut().map_or(Ok(()), |screen| screen.show(&mut self.battle, &self.camera))
+        self.screen.as_mut().map_or(Ok(()), |screen| screen.show(&mut self.game, &self.camera))
     }
 
     fn stop_if_failed(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
@@ -104,7 +101,7 @@ impl App {
 }
 
 impl Screen {
-    fn show(&mut self, battle: &mut Battle, camera: &Camera) -> Result<()> {
+    fn show(&mut self, game: &mut Game, camera: &Camera) -> Result<()> {
         self.window.request_redraw();
         let size: [u32; 2] = self.window.inner_size().into();
         if size.contains(&0) {
@@ -122,12 +119,14 @@ impl Screen {
             Current::Timeout | Current::Occluded | Current::Outdated => return Ok(()),
             Current::Lost | Current::Validation => bail!("the window's surface was lost"),
         };
-        let frame = battle.pose(camera, size, self.gpu.max_storage_bytes())?;
+        if game.reload()? {
+            self.renderer = game.renderer(&self.gpu, self.config.format)?;
+        }
+        let frames = game.pose(camera, size, &self.gpu)?;
         let target = output.texture.create_view(&Default::default());
-        self.renderer.draw(&self.gpu, &frame, camera, &target);
+        self.renderer.draw(&self.gpu, &frames, camera, &target);
         self.gpu.queue.present(output);
-        let drawn: usize = frame.levels.iter().map(|level| level.soldiers.len()).sum();
-        self.window.set_title(&format!("phalanx: {drawn} soldiers in view"));
+        self.window.set_title(&format!("phalanx: {} characters in view", drawn(&frames)));
         Ok(())
     }
 }

@@ -58,8 +58,8 @@ pub(crate) struct Twins<'a> {
     second: Game<'a>,
     /// It has the second's definitions, and an earlier state.
     spare: Arena,
-    /// A snapshot leaves out what interpolation keeps, so that ends the hops.
-    has_interpolated: bool,
+    /// A snapshot leaves out what interpolation keeps, and what one stage hands to the next, so either ends the hops.
+    has_unsaved: bool,
 }
 
 impl<'a> Twins<'a> {
@@ -68,7 +68,7 @@ impl<'a> Twins<'a> {
         let [portable, best] = crate::two_executors();
         Self {
             spare: second.clone(),
-            has_interpolated: false,
+            has_unsaved: false,
             first: Game::new(first, trees, portable),
             second: Game::new(second, trees, best),
         }
@@ -76,11 +76,11 @@ impl<'a> Twins<'a> {
 
     pub fn play(&mut self, calls: &str) {
         for line in calls.lines().take(MOST_CALLS) {
-            if line.starts_with("hop") && !self.has_interpolated {
+            if line.starts_with("hop") && !self.has_unsaved {
                 self.hop();
             } else if let Ok(answer) = self.first.call(line) {
                 assert_eq!(answer, self.second.call(line).expect(line), "the answers to `{line}`");
-                self.has_interpolated |= line.contains("interpolate");
+                self.has_unsaved |= line.contains("interpolate") || line.contains("stage");
                 if calls::REDEFINING.iter().any(|call| line.contains(call)) {
                     self.spare = self.second.world.clone();
                 }

@@ -152,8 +152,16 @@ impl Assets {
     pub fn add_layer(&mut self, def: &LayerDef) -> Result<LayerId, CrowdError> {
         let mask = def.mask.weights(&self.skeleton)?;
         let id = self.layer_names.push_unique(&def.name)?;
-        self.fingerprints.layers.push(fingerprint::of_layer(&self.skeleton, def.additive, &mask));
-        self.layers.push(Layer { additive: def.additive, mask });
+        self.fingerprints.layers.push(fingerprint::of_layer(
+            &self.skeleton,
+            u64::from(def.additive) + 2 * u64::from(def.in_model_space),
+            &mask,
+        ));
+        self.layers.push(Layer {
+            additive: def.additive,
+            in_model_space: def.in_model_space,
+            mask,
+        });
         self.revision += 1;
         Ok(id)
     }

@@ -72,7 +72,7 @@ impl Fingerprints {
         let joints = skeleton.joint_count();
         Self {
             clips: Vec::new(),
-            layers: vec![of_layer(skeleton, false, &vec![1.0; joints])],
+            layers: vec![of_layer(skeleton, 0, &vec![1.0; joints])],
             chains: Vec::new(),
             sockets: Vec::new(),
             hit_boxes: Vec::new(),
@@ -143,9 +143,9 @@ pub(crate) fn of_blend_space(assets: &Assets, def: &BlendSpaceDef) -> u64 {
     print.finish()
 }
 
-pub(crate) fn of_layer(skeleton: &Skeleton, additive: bool, mask: &[f32]) -> u64 {
+pub(crate) fn of_layer(skeleton: &Skeleton, mode: u64, mask: &[f32]) -> u64 {
     let mask: Vec<_> = in_source_order(skeleton).map(|joint| mask[joint]).collect();
-    Fingerprint::of("layer").integer(additive.into()).floats(&mask).finish()
+    Fingerprint::of("layer").integer(mode).floats(&mask).finish()
 }
 
 pub(crate) fn of_socket(skeleton: &Skeleton, joint: usize, offset: &Affine) -> u64 {

@@ -25,6 +25,8 @@ pub(super) mod proportions;
 pub(super) mod set;
 pub(super) mod skeleton;
 mod skeleton_def;
+#[cfg(feature = "project")]
+pub(super) mod stored;
 pub(super) mod swing;
 pub(super) mod timeline;
 pub(super) mod tiny;

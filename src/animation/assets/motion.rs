@@ -130,9 +130,17 @@ impl RootPath {
         Self { timeline: Timeline::new(times), keys }
     }
 
+    pub fn times(&self) -> &[f32] {
+        self.timeline.times()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Quad> {
+        self.keys.iter().map(|key| key.value)
+    }
+
     /// The same times, with other keys.
     pub fn map(&self, change: impl Fn(Motion) -> Motion) -> Self {
-        let keys = self.keys.iter().map(|key| change(Motion::from_quad(key.value)));
+        let keys = self.values().map(|value| change(Motion::from_quad(value)));
         Self::new(self.timeline.times().to_vec(), keys.collect())
     }
 

@@ -128,6 +128,24 @@ impl Skeleton {
         Ok(skeleton)
     }
 
+    /// Takes rotations at rest that were normalised before, since doing that again may change a bit. They are in source order. It
+    /// says whether they are its own but for that.
+    #[cfg(feature = "project")]
+    pub(crate) fn keep_rotations(&mut self, rests: &[Transform]) -> bool {
+        let own = self.rest_pose.iter().zip(&self.sources);
+        let is_near = |(own, &at): (&Transform, &usize)| {
+            own.rotation
+                .to_array()
+                .iter()
+                .zip(rests[at].rotation.to_array())
+                .all(|(a, b)| (a - b).abs() < 1e-5)
+        };
+        let are_near = own.clone().all(is_near);
+        self.rest_pose =
+            own.map(|(&own, &at)| Transform { rotation: rests[at].rotation, ..own }).collect();
+        are_near
+    }
+
     /// Their joints are source indices.
     pub(crate) fn set_parts(&mut self, mut parts: Vec<Part>) -> Result<(), SkeletonError> {
         if parts.len() > MAX_IDS {

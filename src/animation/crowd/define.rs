@@ -196,6 +196,18 @@ impl Crowd {
         Ok(())
     }
 
+    /// For each joint, a box in its space around all that moves with it.
+    #[cfg(all(models, feature = "project"))]
+    pub(crate) fn hulls(&self) -> impl Iterator<Item = crate::math::Aabb> {
+        self.bounds.hulls()
+    }
+
+    /// Makes all bounds hold such boxes.
+    #[cfg(feature = "project")]
+    pub(crate) fn enclose_hulls(&mut self, hulls: &[crate::math::Aabb]) {
+        self.bounds.add_hulls(hulls);
+    }
+
     /// Returns the clip, or `None` if `id` is a blend space or names nothing here.
     pub fn clip(&self, id: ClipId) -> Option<&Arc<Clip>> {
         Some(&self.assets.clips[self.assets.plain_clip(id).ok()?].clip)
@@ -204,6 +216,16 @@ impl Crowd {
     /// The hit boxes, in the order of their ids.
     pub fn hit_boxes(&self) -> &[HitBox] {
         &self.assets.hit_boxes
+    }
+
+    /// The name of each clip and blend space, in the order of their ids.
+    pub fn clip_names(&self) -> &[String] {
+        self.assets.clip_names.all()
+    }
+
+    /// Each layer's name, from the base up.
+    pub fn layer_names(&self) -> &[String] {
+        self.assets.layer_names.all()
     }
 
     /// Each socket's name.

@@ -232,6 +232,20 @@ impl Crowd {
         Ok(self.states.parameters.row(row)[self.assets.parameter_names.index(parameter)?])
     }
 
+    /// The clips that a blend space mixes for a character, with their weights. For a clip there are none.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn mix(
+        &self,
+        character: Handle,
+        space: crate::animation::assets::ClipId,
+    ) -> impl Iterator<Item = (crate::animation::assets::ClipId, f32)> {
+        let space = self.assets.clips.get(space.index()).and_then(|it| it.space.as_ref());
+        let corners = space
+            .zip(self.rows.row(character).ok())
+            .map(|(space, row)| space.corners(self.states.parameters.row(row)));
+        corners.into_iter().flatten().filter(|it| it.1 > 0.0)
+    }
+
     /// Whether a character [wears](Character::wear) a rigid part.
     ///
     /// # Errors

@@ -47,6 +47,15 @@ impl Crowd {
     /// # Errors
     /// It has no clips, too many, one that is no clip of this crowd's, or two of one speed, or a given number is out of range.
     pub fn add_locomotion(&mut self, def: &LocomotionDef) -> Result<ClipId, CrowdError> {
+        self.add_cycles(def, None).map(|it| it.0)
+    }
+
+    /// The same, with the cycles that it has made or that were made before.
+    pub(crate) fn add_cycles(
+        &mut self,
+        def: &LocomotionDef,
+        known: Option<&[Cycle]>,
+    ) -> Result<(ClipId, Vec<Cycle>), CrowdError> {
         let (_floats, mut def) = (StandardFloats::enter(), def.clone());
         // One clip may be there twice.
         BlendSpaceDef::line(
@@ -61,8 +70,15 @@ impl Crowd {
         for clip in def.clips.iter_mut().chain(given) {
             *clip = self.assets.clip_names.id(self.assets.plain_clip(*clip)?);
         }
-        let cycles = self.cycles(&def, None)?;
-        self.define(|assets| assets.add_locomotion(def, cycles))
+        let cycles = match known.filter(|known| known.len() == def.clips.len()) {
+            Some(known) => known
+                .iter()
+                .zip(&def.clips)
+                .map(|(it, &source)| Cycle { source, ..it.clone() })
+                .collect(),
+            None => self.cycles(&def, None)?,
+        };
+        Ok((self.define(|assets| assets.add_locomotion(def, cycles.clone()))?, cycles))
     }
 
     /// One clip may stand in for the crowd's own.

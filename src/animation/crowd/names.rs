@@ -91,3 +91,17 @@ impl CrowdNames {
         self.parts.find(name)
     }
 }
+
+impl CrowdNames {
+    /// The ports of nodes that take a name, each with all that it could be.
+    pub(crate) fn by_port(&self) -> [(&'static str, &[String]); 6] {
+        [
+            ("clip", self.clips.all()),
+            ("layer", self.layers.all()),
+            ("parameter", self.parameters.all()),
+            ("event", self.events.all()),
+            ("chain", self.chains.all()),
+            ("part", self.parts.all()),
+        ]
+    }
+}

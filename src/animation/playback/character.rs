@@ -15,7 +15,7 @@ use crate::simd::StandardFloats;
 /// One character of a [`Crowd`](crate::animation::Crowd). A fade of 0 seconds is a cut.
 #[derive(Debug)]
 pub struct Character<'a> {
-    assets: &'a Assets,
+    pub(super) assets: &'a Assets,
     pub(super) states: StatesMut<'a>,
     pub(super) row: usize,
 }
@@ -288,7 +288,7 @@ impl<'a> Character<'a> {
     }
 
     #[inline(always)]
-    fn playback_mut(&mut self, layer: LayerId) -> Result<&mut Playback, CrowdError> {
+    pub(super) fn playback_mut(&mut self, layer: LayerId) -> Result<&mut Playback, CrowdError> {
         Ok(match self.upper(layer)? {
             Some(upper) => &mut self.layer_mut(upper).playback,
             None => &mut self.states.playbacks.cells[self.row],

@@ -7,6 +7,7 @@ pub(super) mod delta;
 mod in_lanes;
 mod orders;
 pub(super) mod owners;
+mod phase;
 mod player;
 pub(super) mod players;
 mod ramp;

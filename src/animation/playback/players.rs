@@ -232,7 +232,7 @@ impl Playback {
     }
 
     /// Starts from the weights as they are, so nothing pops unless a player has to make room.
-    fn start(&mut self, player: Player, seconds: f32) {
+    pub(super) fn start(&mut self, player: Player, seconds: f32) {
         let Some(seconds) = fade_time(seconds) else { return *self = Self::single(player) };
         while let Some(unseen) = self.weights().iter().position(|&weight| weight == 0.0) {
             self.remove(unseen);

@@ -5,6 +5,7 @@
 
 use super::arcs::{keep_in_layer, keep_in_playback};
 use super::locals::Locals;
+use super::model_space::Orient;
 use super::rig::{ChannelBits, union};
 use super::stack::{BlendJob, Joint, joints};
 use super::{Channel, Plan, PoseRequest, Rig, Scratch};
@@ -71,13 +72,27 @@ impl Kernel for Layered<'_> {
                         lane,
                     );
                 }
-                keep_in_layer(
-                    (assets, rig, &mut scratch.opposed),
-                    (request, *index),
-                    pose,
-                    (upper, own),
-                    lane,
-                );
+                if !layer.in_model_space {
+                    keep_in_layer(
+                        (assets, rig, &mut scratch.opposed),
+                        (request, *index),
+                        pose,
+                        (upper, own),
+                        lane,
+                    );
+                }
+            }
+            if layer.in_model_space {
+                let (gaps, strength) = (scratch.gaps.view_mut(pose.len()), L::load(&strengths));
+                L::outline(Orient {
+                    pose: &mut *pose,
+                    upper,
+                    touched: &mut *touched,
+                    rig,
+                    mask: &layer.mask,
+                    strength,
+                    gaps,
+                });
             }
             let over = Over { upper, rig, mask: &layer.mask, strength: L::load(&strengths) };
             for (word, touched) in touched.iter_mut().enumerate() {
@@ -86,7 +101,11 @@ impl Kernel for Layered<'_> {
                     over.add(pose, word, own[word]);
                 } else {
                     let masked = rig.needed[word];
-                    let channels = [touched[0] & masked, touched[1] & masked, touched[2] & masked];
+                    let mut channels =
+                        [touched[0] & masked, touched[1] & masked, touched[2] & masked];
+                    if layer.in_model_space {
+                        channels[ROTATION] = 0;
+                    }
                     over.replace(pose, word, channels);
                 }
             }

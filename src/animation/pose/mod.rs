@@ -24,6 +24,7 @@ mod ik;
 mod layers;
 mod locals;
 mod mix;
+pub(super) mod model_space;
 pub(super) mod morphs;
 mod order;
 mod output;

@@ -164,6 +164,9 @@ impl Plan {
         let layers = assets.layers.iter().enumerate().filter_map(|(index, layer)| {
             let mut moved = vec![0; needed.len()];
             for joint in set_bits(&needed).filter(|&joint| layer.mask[joint] > 0.0) {
+                if layer.in_model_space {
+                    skeleton.add_lineage(&mut moved, joint);
+                }
                 moved[joint / 64] |= 1 << (joint % 64);
             }
             moved.iter().any(|&word| word != 0).then(|| (index, Rig::new(skeleton.clone(), moved)))

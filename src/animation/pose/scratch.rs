@@ -25,6 +25,8 @@ pub(super) struct Scratch {
     pub base: Stack,
     /// One for each of the plan's layers.
     pub layers: Vec<Stack>,
+    /// Two rotations for each joint, for layers in model space.
+    pub gaps: AlignedVec,
     pub transforms: Transforms,
     /// The channels in which the local transforms may differ from rest.
     pub touched: Vec<ChannelBits>,
@@ -49,6 +51,7 @@ impl Scratch {
         self.base.heap_bytes()
             + nested(&self.layers, Stack::heap_bytes)
             + self.transforms.heap_bytes()
+            + self.gaps.heap_bytes()
             + flat(&self.touched)
             + flat(&self.varying)
             + self.window.heap_bytes()

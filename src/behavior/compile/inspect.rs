@@ -15,7 +15,7 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    fn of(look: impl FnOnce(&mut Diagnostics)) -> Self {
+    pub(crate) fn of(look: impl FnOnce(&mut Diagnostics)) -> Self {
         let mut found = Diagnostics::default();
         found.bindings = Some(BTreeSet::new());
         look(&mut found);

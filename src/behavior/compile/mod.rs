@@ -83,6 +83,25 @@ impl TreeSet {
         diagnostics.into_vec()
     }
 
+    /// Checks the main tree against a blackboard, which gains its variables. If it has nodes that the registry lacks, what only a
+    /// host could supply is a warning.
+    #[cfg(feature = "project")]
+    pub(crate) fn check_with<N>(
+        &self,
+        registry: &Registry<N>,
+        board: &mut Blackboard,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let is_whole = self.host_nodes().iter().all(|it| registry.nodes.contains_key(&it.id));
+        let (calls, strictness) = (
+            Calls::new(self, diagnostics),
+            if is_whole { Strictness::Compile } else { Strictness::Check },
+        );
+        if let Some(main) = calls.main(Severity::Error, diagnostics) {
+            lower(&calls, main, registry, board, strictness, diagnostics);
+        }
+    }
+
     fn check_into(&self, diagnostics: &mut Diagnostics) {
         /// However many trees there are, checking costs about as much as compiling this many nodes.
         const MOST_NODES: usize = 8 * super::MAX_NODES;

@@ -40,6 +40,11 @@ impl Diagnostics {
         !self.errors.is_empty()
     }
 
+    #[cfg(feature = "project")]
+    pub fn error_count(&self) -> usize {
+        self.errors.len()
+    }
+
     /// In order. Where a list is cut short, its last entry says so.
     pub fn into_vec(self) -> Vec<Diagnostic> {
         let mut all = Vec::new();

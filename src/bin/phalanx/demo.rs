@@ -1,23 +1,20 @@
 //! `phalanx demo`: the main job, timed stage by stage.
 
-use std::cmp::Ordering;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use phalanx::behavior::{AgentsError, TreeError, TreeSet};
-use phalanx::demo::{DemoError, Skirmish, SkirmishNode, Soldier};
-use phalanx::formats::{TreeFiles, check_replaceable, replace_file};
-use phalanx::inspector::{Inspector, InspectorOptions, TreeSource};
-use phalanx::snapshot::{Snapshot, SnapshotError};
-use phalanx::world::{Stage, WorldOptions};
+use phalanx::demo::{DemoError, Skirmish, Soldier};
+use phalanx::formats::TreeFiles;
+use phalanx::inspector::{Inspector, TreeSource};
 use serde::Serialize;
 
-use crate::character::{Character, check_memory, crowd_size, humanoid};
+use crate::character::{Character, crowd_size, humanoid};
 use crate::failure::{Failure, about};
 use crate::options::Context;
-use crate::output::{self, Hash, Report, Table};
+use crate::output::{self, Hash, Report};
+use crate::stepping::{self, Pace, StageTime, Timings, WatchArgs};
 use crate::tree::print_diagnostics;
 
 #[derive(clap::Args)]
@@ -52,47 +49,8 @@ pub struct Args {
     /// Run this file's tree, with the demo's nodes and variables
     #[arg(long, value_name = "FILE")]
     tree: Option<PathBuf>,
-    /// Run in real time, and open the tree editor and debugger in a browser
-    #[arg(long)]
-    inspect: bool,
-    /// The port for --inspect [default: any that is free]
-    #[arg(long, value_name = "N", requires = "inspect")]
-    port: Option<u16>,
-    /// With --inspect, only print the page's URL
-    #[arg(long, requires = "inspect")]
-    no_browser: bool,
-}
-
-/// Keeps a run to real time, and to the wishes of the page.
-struct Watched {
-    inspector: Inspector<SkirmishNode>,
-    next_frame: Instant,
-}
-
-impl Watched {
-    const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
-
-    fn open(skirmish: &Skirmish, args: &Args) -> Result<Self, Failure> {
-        let built_in = || TreeSource::Text(Skirmish::TREE.to_owned());
-        let source = args.tree.clone().map_or_else(built_in, TreeSource::File);
-        let options = InspectorOptions::default()
-            .with_port(args.port.unwrap_or(0))
-            .with_browser(!args.no_browser);
-        let soldiers = (skirmish.kind(), source, skirmish.registry());
-        let inspector = Inspector::open(skirmish.world(), [soldiers], &options)?;
-        Ok(Self { inspector, next_frame: Instant::now() })
-    }
-
-    fn wait_for_step(&mut self, skirmish: &mut Skirmish) {
-        loop {
-            std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
-            // A machine that falls behind does not try to catch up.
-            self.next_frame = (self.next_frame + Self::FRAME).max(Instant::now());
-            if self.inspector.sync(skirmish.world_mut()) {
-                return;
-            }
-        }
-    }
+    #[command(flatten)]
+    watch: WatchArgs,
 }
 
 #[derive(Serialize)]
@@ -120,42 +78,35 @@ struct Run {
 }
 
 #[derive(Serialize)]
-struct StageTime {
-    name: &'static str,
-    ms_per_frame: f64,
-}
-
-#[derive(Serialize)]
 struct Headcount {
     name: &'static str,
     characters: usize,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let is_endless = args.inspect && args.frames.is_none();
-    if is_endless && args.save.is_some() {
-        return Err(Failure::usage("with --inspect, --save needs --frames"));
-    }
-    if let Some(file) = &args.save {
-        check_replaceable(file).map_err(|cause| about(file, cause))?;
-    }
+    let frames = args.watch.steps(args.frames, args.save.as_deref(), "--frames")?;
     let mut skirmish = set_up(args, context)?;
-    let mut watched = args.inspect.then(|| Watched::open(&skirmish, args)).transpose()?;
-    let frames = args.frames.unwrap_or(if is_endless { u64::MAX } else { 600 });
-    let characters = skirmish.strength();
-    let style = ProgressStyle::with_template("{bar:40} frame {pos}/{len}, {eta} left")?;
-    let progress =
-        if is_endless { ProgressBar::hidden() } else { ProgressBar::new(frames).with_style(style) };
-    if is_endless {
-        output::message(format_args!("running {characters} characters; Ctrl+C stops it"));
-    } else if progress.is_hidden() {
-        output::message(format_args!("running {characters} characters for {frames} frames"));
-    }
-    let (mut times, mut total) = (vec![Duration::ZERO; Stage::ALL.len()], Duration::ZERO);
-    let mut culling = Duration::ZERO;
+    let inspector = args.watch.options().map(|options| {
+        let source = args
+            .tree
+            .clone()
+            .map_or_else(|| TreeSource::Text(Skirmish::TREE.to_owned()), TreeSource::File);
+        Inspector::open(
+            skirmish.world(),
+            [(skirmish.kind(), source, skirmish.registry())],
+            &options,
+        )
+    });
+    let (mut inspector, characters) = (inspector.transpose()?, skirmish.strength());
+    let progress = stepping::progress(characters, frames)?;
+
+    let (mut pace, mut timings, mut culling) = (Pace::new(), Timings::new(), Duration::ZERO);
     for _ in 0..frames {
-        if let Some(watched) = &mut watched {
-            watched.wait_for_step(&mut skirmish);
+        while let Some(inspector) = &mut inspector {
+            pace.wait();
+            if inspector.sync(skirmish.world_mut()) {
+                break;
+            }
         }
         let start = Instant::now();
         skirmish.simulate(&context.executor)?;
@@ -163,10 +114,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         skirmish.cull(&context.executor)?;
         culling += start.elapsed() - simulated;
         skirmish.world_mut().draw(&context.executor)?;
-        total += start.elapsed();
-        for (time, &stage) in times.iter_mut().zip(Stage::ALL) {
-            *time += skirmish.world().stage_time(stage);
-        }
+        timings.add(skirmish.world(), start.elapsed());
         progress.inc(1);
     }
     progress.finish_and_clear();
@@ -175,21 +123,9 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         skirmish.world_mut().draw(&context.executor)?;
     }
     let memory_bytes = skirmish.world().memory().total();
-    if let Some(file) = &args.save {
-        let mut bytes = Vec::new();
-        skirmish.world().save(&mut bytes);
-        replace_file(file, bytes).map_err(|cause| about(file, cause))?;
-    }
+    args.save.iter().try_for_each(|file| stepping::save(skirmish.world(), file))?;
 
-    let ms_per_frame = |time: Duration| time.as_secs_f64() * 1e3 / frames.max(1) as f64;
-    let rules = total.saturating_sub(times.iter().sum::<Duration>() + culling);
-    let culling = args.near.map(|_| ("instances", culling));
-    let stages = Stage::ALL
-        .iter()
-        .map(|stage| stage.name())
-        .zip(times)
-        .chain(culling)
-        .chain([("game rules", rules)]);
+    let rules = ("game rules", timings.outside().saturating_sub(culling));
     let run = Run {
         characters,
         visible: characters.min(args.visible.unwrap_or(usize::MAX)),
@@ -200,11 +136,11 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         seed: skirmish.seed(),
         backend: context.executor.backend().name(),
         threads: context.executor.threads(),
-        stages: stages
-            .map(|(name, time)| StageTime { name, ms_per_frame: ms_per_frame(time) })
-            .collect(),
-        ms_per_frame: ms_per_frame(total),
-        characters_per_second: characters as f64 * frames as f64 / total.as_secs_f64().max(1e-9),
+        stages: timings
+            .stages(args.near.map(|_| ("instances", culling)).into_iter().chain([rules])),
+        ms_per_frame: timings.ms_per_frame(timings.total),
+        characters_per_second: characters as f64 * frames as f64
+            / timings.total.as_secs_f64().max(1e-9),
         memory_bytes,
         activities: skirmish
             .census()
@@ -225,8 +161,7 @@ fn set_up(args: &Args, context: &Context) -> Result<Skirmish, Failure> {
         let humanoid = humanoid(context)?;
         (Soldier::from(&humanoid), Character::of(&humanoid))
     };
-    let start = Instant::now();
-    let options = WorldOptions::default().with_clock(move || start.elapsed());
+    let options = stepping::timed_options();
     let trees = args.tree.as_deref().map_or_else(|| Ok(Skirmish::TREE.parse()?), load_trees)?;
     let mut skirmish = Skirmish::with_tree(&soldier, options, &trees).map_err(|cause| {
         match (cause, &args.model) {
@@ -274,7 +209,7 @@ fn refuse_trees(error: TreeError, file: Option<&Path>) -> Failure {
 }
 
 fn load(skirmish: &mut Skirmish, file: &Path, args: &Args) -> Result<(), Failure> {
-    let bytes = read_snapshot(file)?;
+    let bytes = stepping::read_snapshot(file)?;
     let report = skirmish.world_mut().load(&bytes).map_err(|cause| about(file, cause))?;
     for adjustment in report.adjustments() {
         match adjustment.what {
@@ -293,44 +228,14 @@ fn load(skirmish: &mut Skirmish, file: &Path, args: &Args) -> Result<(), Failure
     Ok(())
 }
 
-/// The header comes first, so that a large file which is cut short, or is no snapshot, stays unread.
-fn read_snapshot(file: &Path) -> Result<Vec<u8>, Failure> {
-    const ENOUGH_FOR_THE_HEADER: u64 = 64;
-    let unreadable = |cause| about(file, cause);
-    let metadata = std::fs::metadata(file).map_err(unreadable)?;
-    // A device or a pipe might never end.
-    if !metadata.is_file() {
-        return Err(about(file, "it is not a regular file"));
-    }
-    let (mut bytes, length) = (Vec::new(), metadata.len());
-    let mut reader = std::fs::File::open(file).map_err(unreadable)?;
-    (&mut reader).take(ENOUGH_FOR_THE_HEADER).read_to_end(&mut bytes).map_err(unreadable)?;
-    let mut fault = Snapshot::open(&bytes).err();
-    if let Some(SnapshotError::Truncated { found, needed, .. }) = &mut fault {
-        match length.cmp(needed) {
-            Ordering::Less => *found = length,
-            Ordering::Equal => fault = None,
-            Ordering::Greater => fault = Some(SnapshotError::Damaged),
-        }
-    }
-    fault.map_or(Ok(()), |fault| Err(about(file, fault)))?;
-    check_memory(format_args!("{}: its contents", file.display()), length)?;
-    reader.read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
-}
-
 impl Report for Run {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { characters, visible, joints, frames, last_frame, seed, .. } = self;
         write!(out, "{characters} characters of {joints} joints, {visible} visible, ")?;
         self.near.map_or(Ok(()), |near| write!(out, "{near} near, "))?;
         writeln!(out, "{frames} frames up to frame {last_frame}, seed {seed}")?;
-        let mut stages = Table::new(["stage", ">ms a frame"]);
-        for stage in &self.stages {
-            stages.row([&stage.name, &format!("{:.3}", stage.ms_per_frame)]);
-        }
-        stages.row([&"all", &format!("{:.3}", self.ms_per_frame)]);
-        stages.write(out)?;
+        stepping::write_stages(&self.stages, self.ms_per_frame, out)?;
+
         let doing =
             self.activities.iter().map(|count| format!("{} {}", count.characters, count.name));
         writeln!(out, "\ncharacters/s  {:.0}", self.characters_per_second)?;

@@ -12,7 +12,7 @@ use crate::output::{self, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A BehaviorTree.CPP file or a Groot2 project; it is created if it is new
+    /// A BehaviorTree.CPP file or a Groot2 project, which is created if it is new; or a character file or a scenario, ending in .toml
     file: PathBuf,
     #[command(flatten)]
     page: PageArgs,
@@ -41,14 +41,23 @@ struct Serving<'a> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
-    let editor = Editor::open(&args.file, &args.page.options()).map_err(|error| match error {
+    let is_project =
+        args.file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml"));
+    let editor = match is_project {
+        true => Editor::open_project(&args.file, &context.project()?, &args.page.options()),
+        false => Editor::open(&args.file, &args.page.options()),
+    };
+    let editor = editor.map_err(|error| match error {
+        InspectorError::Project(error) => crate::project::failure(error),
         InspectorError::Tree(error) => {
             crate::tree::print_diagnostics(error.diagnostics());
             Failure::input(format_args!("cannot edit {}", args.file.display()))
         }
         error => error.into(),
     })?;
-    crate::tree::print_findings(&args.file);
+    if !is_project {
+        crate::tree::print_findings(&args.file);
+    }
     output::print(&Serving { url: editor.url() }, context)?;
     output::message(format_args!("Editing {}. Press Ctrl+C to stop.", args.file.display()));
     loop {

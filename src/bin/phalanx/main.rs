@@ -4,6 +4,7 @@ mod bench;
 mod character;
 mod clips;
 mod demo;
+mod drawing;
 mod edit;
 mod eval;
 mod failure;
@@ -12,6 +13,8 @@ mod nav;
 mod options;
 mod output;
 mod pose;
+mod project;
+mod stepping;
 mod tree;
 
 use std::process::ExitCode;
@@ -35,6 +38,18 @@ struct Cli {
 enum Command {
     /// Run a crowd that thinks and is posed, and time each stage
     Demo(demo::Args),
+    /// Write a character file to start from, beside a model
+    New(project::new::Args),
+    /// Report every error and warning in a character file or a scenario, and in all that it names
+    Check(project::check::Args),
+    /// Run a scenario, take up edits to its files, and time each stage
+    Run(project::run::Args),
+    /// Turn a character file or a scenario, and all that it names, into one file
+    Bake(project::bake::Args),
+    /// Draw the state machines of a character file or a scenario
+    Machine(project::machine::Args),
+    /// Print the JSON Schema of character files or of scenarios
+    Schema(project::schema::Args),
     /// Show a model's hierarchy, skins, clips and meshes
     Inspect(inspect::Args),
     /// Print a model's matrices at rest, or at a time in a clip
@@ -47,7 +62,7 @@ enum Command {
     /// Try agents in a level
     #[command(subcommand)]
     Nav(nav::Command),
-    /// Edit a file of behaviour trees in the browser
+    /// Edit a file of behaviour trees, or a character's tree, in the browser
     Edit(edit::Args),
     /// Measure this machine: a short report, or one workload in detail
     Bench(bench::Args),
@@ -57,6 +72,12 @@ impl Command {
     fn run(&self, context: &Context) -> Result<(), Failure> {
         match self {
             Self::Demo(args) => demo::run(args, context),
+            Self::New(args) => project::new::run(args, context),
+            Self::Check(args) => project::check::run(args, context),
+            Self::Run(args) => project::run::run(args, context),
+            Self::Bake(args) => project::bake::run(args, context),
+            Self::Machine(args) => project::machine::run(args, context),
+            Self::Schema(args) => project::schema::run(args, context),
             Self::Inspect(args) => inspect::run(args, context),
             Self::Pose(args) => pose::run(args, context),
             Self::Eval(args) => eval::run(args, context),

@@ -7,6 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use phalanx::animation::BakeOptions;
 use phalanx::formats::{LoadOptions, Model};
 use phalanx::math::Quat;
+use phalanx::project::ProjectOptions;
 use phalanx::{Backend, Executor};
 
 use crate::failure::Failure;
@@ -41,7 +42,7 @@ struct Loading {
     /// Turn a model about Y, from Z towards X; 180 suits one that faces backwards
     #[arg(long, global = true, value_name = "DEGREES", allow_negative_numbers = true)]
     turn: Option<f32>,
-    /// Let a model read buffers anywhere below this folder [default: only below its own]
+    /// Let a model or a character file name files anywhere below this folder [default: only below its own]
     #[arg(long, global = true, value_name = "FOLDER")]
     allow_folder: Option<PathBuf>,
     /// The most memory for a model's files and all that is made from them [default: by their size,
@@ -100,9 +101,32 @@ pub struct Context {
     pub bake: BakeOptions,
     /// They bake with `bake`.
     pub loading: LoadOptions,
+    pub flags: ModelFlags,
+    allowed_folder: Option<PathBuf>,
+}
+
+/// The options for models that were given.
+#[derive(Clone, Copy)]
+pub struct ModelFlags {
+    pub scale: Option<f32>,
+    pub turn: Option<f32>,
+    pub tolerance: Option<f32>,
+    has_others: bool,
 }
 
 impl Context {
+    /// Options for character files and scenarios, which say themselves how their models are read.
+    pub fn project(&self) -> Result<ProjectOptions, Failure> {
+        let ModelFlags { scale, turn, tolerance, has_others } = self.flags;
+        if has_others || scale.or(turn).or(tolerance).is_some() {
+            return Err(Failure::usage(
+                "a character file has its own `scale`, `turn` and `tolerance`, and takes no options for models",
+            ));
+        }
+        let options = ProjectOptions::default().with_executor(&self.executor);
+        Ok(self.allowed_folder.iter().fold(options, ProjectOptions::with_allowed_folder))
+    }
+
     /// Loads a model, and bakes its clips to the chosen tolerances.
     pub fn load(&self, file: &Path) -> Result<Model, Failure> {
         Ok(Model::load_with(file, &self.loading)?)
@@ -126,7 +150,22 @@ impl GlobalOptions {
         let executor = executor.with_backend(backend).map_err(Failure::usage)?;
         let bake = self.tolerances.bake_options();
         let loading = self.loading.options().with_bake(bake.clone());
-        let context = Context { json: self.json, executor, bake, loading };
+        let (Loading { scale, turn, max_bytes, .. }, Tolerances { tolerance, basis_tolerance }) =
+            (&self.loading, &self.tolerances);
+        let flags = ModelFlags {
+            scale: *scale,
+            turn: *turn,
+            tolerance: *tolerance,
+            has_others: max_bytes.is_some() || basis_tolerance.is_some(),
+        };
+        let context = Context {
+            json: self.json,
+            executor,
+            bake,
+            loading,
+            flags,
+            allowed_folder: self.loading.allow_folder.clone(),
+        };
         if serial {
             return command(&context);
         }

@@ -44,6 +44,11 @@ impl Script {
         &self.source
     }
 
+    /// Whether it has an assignment anywhere.
+    pub(crate) fn assigns(&self) -> bool {
+        self.statements.iter().any(Expr::assigns)
+    }
+
     /// The statements; the last gives the script's value.
     pub fn statements(&self) -> &[Expr] {
         &self.statements
@@ -58,6 +63,23 @@ pub struct Expr {
 }
 
 impl Expr {
+    fn assigns(&self) -> bool {
+        match &self.kind {
+            ExprKind::Assign { .. } => true,
+            ExprKind::Field { base: inner, .. } | ExprKind::Unary { operand: inner, .. } => {
+                inner.assigns()
+            }
+            ExprKind::Call { arguments, .. } => arguments.iter().any(Self::assigns),
+            ExprKind::Chain { first, rest } => {
+                first.assigns() || rest.iter().any(|it| it.operand.assigns())
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                [condition, then, otherwise].iter().any(|it| it.assigns())
+            }
+            _ => false,
+        }
+    }
+
     /// What it is.
     pub fn kind(&self) -> &ExprKind {
         &self.kind

@@ -23,6 +23,7 @@ use crate::behavior::{Diagnostic, NodeKind, Severity, TreeError, TreeSet};
 use includes::{File, Found};
 use source::{Disk, Host, Source};
 
+pub(crate) use source::tidy;
 pub use watch::TreeWatcher;
 
 /// The elements that give a node's kind, and have its type in `ID`.
@@ -82,7 +83,7 @@ impl TreeFiles {
         bytes: impl AsRef<[u8]>,
         resolve: impl FnMut(&str) -> io::Result<Vec<u8>>,
     ) -> Result<Self, TreeError> {
-        let name = source::tidy(name);
+        let name = tidy(name);
         Self::from_source(name.as_ref(), &mut Host { first: Some(bytes.as_ref()), resolve })
     }
 

@@ -8,7 +8,7 @@ use super::frame::ShownVariable;
 use crate::animation::Skeleton;
 use crate::behavior::{NodeModel, Registry, Review, Severity, Tree, TreeSet, VariableDef};
 use crate::blackboard::{Blackboard, Scope, Type};
-use crate::inspector::workspace::{Reload, Running, TreeHost};
+use crate::inspector::workspace::{Offers, Reload, Running, TreeHost, host_variables};
 use crate::snapshot::Persist;
 use crate::world::Kind;
 
@@ -29,17 +29,22 @@ impl<N> Shape<N> {
     pub fn new(kind: &Kind<N>, registry: Arc<Registry<N>>, revision: u64, ids: Vec<u64>) -> Self {
         let mut board = kind.blackboard().clone();
         board.restore_blank();
-        let variables = kind.agents().named_variables().into_iter().map(|variable| ShownVariable {
-            variable,
-            name: board.name(variable).to_owned(),
-            ty: board.ty(variable).to_string(),
-            scope: match board.scope(variable) {
-                Scope::Agent => "agent",
-                Scope::Team => "team",
-                Scope::Global => "global",
-            },
-            editable: !matches!(board.ty(variable), Type::Other(_)),
-        });
+        let variables = kind
+            .agents()
+            .named_variables()
+            .into_iter()
+            .filter(|&it| !crate::controller::is_machine_variable(board.name(it)))
+            .map(|variable| ShownVariable {
+                variable,
+                name: board.name(variable).to_owned(),
+                ty: board.ty(variable).to_string(),
+                scope: match board.scope(variable) {
+                    Scope::Agent => "agent",
+                    Scope::Team => "team",
+                    Scope::Global => "global",
+                },
+                editable: !matches!(board.ty(variable), Type::Other(_)),
+            });
         let (tree, skeleton) = (kind.agents().tree().clone(), kind.crowd().skeleton().clone());
         Self { revision, tree, ids, registry, skeleton, variables: variables.collect(), board }
     }
@@ -80,16 +85,15 @@ impl<N: Send + Sync> TreeHost for WorldHost<N> {
     }
 
     fn variables(&self) -> Vec<VariableDef> {
-        let board = &self.posted.get().board;
-        let define = |variable| VariableDef {
-            scope: board.scope(variable),
-            ..VariableDef::new(board.name(variable), board.ty(variable))
-        };
-        board.host_variables().map(define).collect()
+        host_variables(&self.posted.get().board)
     }
 
     fn constants(&self) -> Vec<String> {
         self.posted.get().registry.constants().names().map(str::to_owned).collect()
+    }
+
+    fn offers(&self) -> Offers {
+        self.posted.get().registry.offers.clone()
     }
 
     fn review(&self, trees: &TreeSet) -> Review {

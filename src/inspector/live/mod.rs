@@ -7,6 +7,7 @@ mod calls;
 mod command;
 mod frame;
 mod host;
+mod layers;
 mod shown;
 mod trail;
 mod values;
@@ -119,6 +120,13 @@ impl<N: Send + Sync + 'static> Inspector<N> {
     /// The page's address, with its secret token.
     pub fn url(&self) -> &str {
         self.server.url()
+    }
+
+    /// Gives a kind another registry, as after its character file has been reloaded with other clips or states.
+    pub fn set_registry(&mut self, kind: KindId, registry: impl Into<Arc<Registry<N>>>) {
+        if let Some(shown) = self.kinds.iter_mut().find(|shown| shown.id == kind) {
+            shown.set_registry(registry.into());
+        }
     }
 
     /// Call this before each step, and on each frame while it says no. It applies the page's commands

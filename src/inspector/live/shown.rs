@@ -23,6 +23,7 @@ pub(super) struct Shown<N> {
     shape: Arc<Shape<N>>,
     posted: Arc<Posted<N>>,
     is_posted: bool,
+    next_registry: Option<Arc<Registry<N>>>,
     breakpoints: Vec<Breakpoint>,
     /// The agents that have stopped the world, by the node of their breakpoint.
     pub hits: BTreeMap<usize, Vec<Handle>>,
@@ -44,6 +45,7 @@ impl<N> Shown<N> {
             id,
             posted: Posted::new(shape.clone()),
             is_posted: true,
+            next_registry: None,
             shape,
             breakpoints: Vec::new(),
             hits: BTreeMap::new(),
@@ -54,19 +56,29 @@ impl<N> Shown<N> {
         }
     }
 
+    /// The next [`Shown::follow`] posts it.
+    pub fn set_registry(&mut self, registry: Arc<Registry<N>>) {
+        self.next_registry = Some(registry);
+    }
+
     pub fn posted(&self) -> Arc<Posted<N>> {
         self.posted.clone()
     }
 
     /// Keeps up with a new tree or new variables, whether the page or the host brought them.
     pub fn follow<X>(&mut self, world: &World<N, X>) {
-        if let Some(kind) = world.kind(self.id).ok().filter(|kind| !self.shape.fits(kind)) {
+        if let Some(kind) = world
+            .kind(self.id)
+            .ok()
+            .filter(|kind| self.next_registry.is_some() || !self.shape.fits(kind))
+        {
             let old = self.shape.clone();
             let origins = alignment::origins(old.tree.sketch(), kind.agents().tree().sketch());
             let mut fresh = self.next_id..;
             let ids =
                 origins.iter().filter_map(|it| it.map(|it| old.ids[it]).or_else(|| fresh.next()));
-            let new = Shape::new(kind, old.registry.clone(), old.revision + 1, ids.collect());
+            let registry = self.next_registry.take().unwrap_or_else(|| old.registry.clone());
+            let new = Shape::new(kind, registry, old.revision + 1, ids.collect());
             let heirs = BTreeMap::from_iter(origins.iter().zip(0..).map(|(&old, new)| (old, new)));
             self.breakpoints.retain_mut(|Breakpoint { node, .. }| {
                 heirs.get(&Some(*node)).map(|&heir| *node = heir).is_some()

@@ -23,6 +23,7 @@ pub(super) struct Tick {
     statuses: Vec<u8>,
     values: Vec<Reading>,
     joints: Vec<f32>,
+    layers: Vec<super::layers::LayerView>,
 }
 
 fn letters<S: Serializer>(ascii: &[u8], to: S) -> Result<S::Ok, S::Error> {
@@ -72,6 +73,7 @@ impl Trail {
         self.fill(&mut now, kind, variables, step);
         let last = self.ticks.back()?;
         let is_same = now.statuses.eq_ignore_ascii_case(&last.statuses)
+            && now.layers == last.layers
             && now.values.iter().zip(&last.values).all(|(now, then)| now.is_like(then))
             && now.joints.iter().zip(&last.joints).all(|(a, b)| a.to_bits() == b.to_bits());
         (!is_same).then(|| Arc::new(now))
@@ -97,6 +99,7 @@ impl Trail {
         self.matrices.resize(kind.crowd().skeleton().joint_count(), Affine::IDENTITY);
         // Only a kind that the host has broken refuses, and the joints then stay as they were.
         let _ = kind.crowd_mut().write_joints(agent, &mut self.matrices);
+        tick.layers = super::layers::layers(kind, agent);
         tick.joints.clear();
         tick.joints.extend(self.matrices.iter().flat_map(|joint| *joint.translation().as_array()));
     }

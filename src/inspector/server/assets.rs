@@ -42,6 +42,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "live/crowd.js",
     "live/history.js",
     "live/index.js",
+    "live/layers.js",
     "live/level.js",
     "live/live.css",
     "live/map.js",

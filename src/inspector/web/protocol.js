@@ -239,6 +239,15 @@
  * @property {string} statuses A letter for each node: `.`, `r`, `s`, `f` or `k`, in capitals if it was ticked in this step.
  * @property {(string | null)[]} values For each variable, as an expression would write it; null if it is unset.
  * @property {number[]} joints x, y and z of each joint in the world.
+ * @property {Layer[]} layers From the base up.
+ */
+
+/**
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {string | null} state That of its state machine.
+ * @property {number} weight
+ * @property {{clip: string, weight: number, time: number, mix: [string, number][]}[]} players `mix` has the clips of a blend space.
  */
 
 /**

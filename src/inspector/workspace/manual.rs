@@ -67,6 +67,12 @@ pub fn node(id: &str) -> &'static str {
         "Stop" => "Comes to rest.",
         "SetBody" => "Changes the character's size or strength, or whether it is solid.",
         "IsOnLink" => "Succeeds while the character crosses a link, such as a ladder.",
+        "IsInState" => "Succeeds while a layer's state machine is in a state.",
+        "WaitForState" => "Waits until a layer's state machine is in a state, or out of it.",
+        "AddTo" => "Adds to a variable of any character, once all trees have ticked.",
+        "SetOn" => "Sets a variable of any character, once all trees have ticked.",
+        "Despawn" => "Removes a character, once all trees have ticked.",
+        "Obstruct" => "Closes the level under a box on the character's root, or opens it again.",
         _ => "",
     }
 }
@@ -74,6 +80,10 @@ pub fn node(id: &str) -> &'static str {
 #[rustfmt::skip]
 pub fn port(node: &str, name: &str) -> &'static str {
     match (node, name) {
+        ("AddTo" | "SetOn" | "Despawn", "character") => "With none, it is the character itself.",
+        ("AddTo" | "SetOn", "variable") => "Its name, with no braces.",
+        ("Obstruct", "size") => "The whole box. With 0;0;0 there is none.",
+        ("WaitForState", "leave") => "Whether it waits for the state to be left.",
         (_, "success_count") => "The children that must succeed; -1 is all.",
         (_, "failure_count" | "max_failures") => "The failures that make it fail.",
         (_, "catch_on_halt") => "Whether a halt gives the last child one tick.",

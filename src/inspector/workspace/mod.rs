@@ -26,7 +26,8 @@ use crate::behavior::describe::CONDITION_ATTRIBUTES;
 use crate::behavior::{
     Diagnostic, Location, NodeModel, Review, Severity, TreeError, TreeSet, VariableDef,
 };
-use crate::blackboard::Type;
+use crate::blackboard::{Blackboard, Type};
+use crate::controller::is_machine_variable;
 use crate::formats::{Document, PinnedFiles, read_document};
 use draft::Edited;
 use file::{History, Revision, version_of};
@@ -36,21 +37,36 @@ pub(super) use align::Running;
 pub(super) use check::check_expression;
 pub(super) use wire::Draft;
 
+pub(super) type Offers = std::collections::BTreeMap<&'static str, Vec<String>>;
+
 /// What runs the trees, or would. The server's threads call it.
 pub(super) trait TreeHost: Send + Sync {
     /// Its own types of node, with the animation nodes if it has them.
     fn models(&self) -> Vec<NodeModel>;
 
-    fn variables(&self) -> Vec<VariableDef>;
-
-    fn constants(&self) -> Vec<String>;
-
     fn review(&self, trees: &TreeSet) -> Review;
 
-    /// `None` where no world runs.
-    fn running(&self) -> Option<Running>;
+    fn variables(&self) -> Vec<VariableDef> {
+        Vec::new()
+    }
 
-    fn reload(&self, trees: TreeSet) -> Reload;
+    fn constants(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// For ports of the animation nodes, such as `clip`, all the names that they can take.
+    fn offers(&self) -> Offers {
+        Offers::new()
+    }
+
+    /// `None` where no world runs.
+    fn running(&self) -> Option<Running> {
+        None
+    }
+
+    fn reload(&self, _: TreeSet) -> Reload {
+        Reload::Refused
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,7 +170,10 @@ impl Workspace {
             kinds,
             on_disk: !self.paths.is_empty(),
             files: self.tree_files(&files),
-            models: models::list(&self.host.models(), &trees, documents),
+            models: models::offering(
+                models::list(&self.host.models(), &trees, documents),
+                &self.host.offers(),
+            ),
             host_variables: variables.into_iter().map(Into::into).collect(),
             constants: self.host.constants(),
             types: Type::builtins().map(|ty| ty.name()).collect(),
@@ -198,4 +217,13 @@ fn newest_bytes(files: &[History]) -> Vec<&[u8]> {
 pub(super) fn file_error(file: &Path, cause: impl Display) -> TreeError {
     let location = Location::new(file.to_string_lossy(), 0);
     Diagnostic::new(Severity::Error, Some(&location), cause).into()
+}
+
+/// Those that no tree has added, and that scripts can name.
+pub(super) fn host_variables(board: &Blackboard) -> Vec<VariableDef> {
+    let define = |variable| VariableDef {
+        scope: board.scope(variable),
+        ..VariableDef::new(board.name(variable), board.ty(variable))
+    };
+    board.host_variables().filter(|&it| !is_machine_variable(board.name(it))).map(define).collect()
 }

@@ -46,7 +46,7 @@ pub struct Port {
     computed: bool,
     pub fixed: bool,
     default: Option<String>,
-    choices: &'static [&'static str],
+    choices: Vec<String>,
     description: String,
 }
 
@@ -98,6 +98,16 @@ pub fn list<'a>(
         if let Some(&index) = element.attribute("ID").and_then(|id| indices.get(&*id)) {
             models[index].take_descriptions(element);
         }
+    }
+    models
+}
+
+/// Lets the animation nodes' ports choose among a kind's names.
+pub fn offering(mut models: Vec<Model>, offers: &super::Offers) -> Vec<Model> {
+    for port in
+        models.iter_mut().filter(|it| it.origin == Origin::Animation).flat_map(|it| &mut it.ports)
+    {
+        port.choices.extend(offers.get(&*port.name).into_iter().flatten().cloned());
     }
     models
 }
@@ -176,7 +186,7 @@ impl Port {
                 && matches!(ty, "bool" | "status" | "string")
                 && !matches!(&*port.name, "queue" | "solid" | "hold_ground"),
             default: port.default.clone(),
-            choices,
+            choices: choices.iter().map(|&it| it.to_owned()).collect(),
             description: if ours { manual::port(node, &port.name) } else { "" }.to_owned(),
         }
     }

@@ -6,7 +6,6 @@ use super::Level;
 use super::ground::Ground;
 use super::tile::{HEIGHT_STEPS, SIDE};
 use super::walls::Walls;
-use crate::StateHasher;
 use crate::math::formula::sin_cos;
 use crate::math::{Vec2, Vec3};
 use crate::navigation::NavError;
@@ -14,6 +13,7 @@ use crate::navigation::error::{check_point, check_positive, check_size};
 use crate::navigation::flat::{dot, flat};
 use crate::rows::Bits;
 use crate::simd::StandardFloats;
+use crate::{Handle, StateHasher};
 
 /// The most links in a level.
 pub(in crate::navigation) const MAX_LINKS: usize = 1 << 15;
@@ -64,7 +64,7 @@ impl Obstacle {
         self.is_round
     }
 
-    pub(in crate::navigation) fn check(&self) -> Result<(), NavError> {
+    pub(crate) fn check(&self) -> Result<(), NavError> {
         check_point("obstacle's centre", self.center.as_slice())?;
         check_point("obstacle's turn", &[self.turn])?;
         self.half_size.as_array().iter().try_for_each(|&it| check_size("obstacle's size", it))
@@ -181,7 +181,7 @@ impl Link {
         self.tag
     }
 
-    pub(in crate::navigation) fn check(&self) -> Result<(), NavError> {
+    pub(crate) fn check(&self) -> Result<(), NavError> {
         check_point("link's ends", bytemuck::cast_slice(&self.ends))?;
         NavError::check((1.0..=1e6).contains(&self.cost), "link's cost", "from 1 to 1e6")?;
         check_positive("link's radius", self.widest)?;
@@ -216,6 +216,15 @@ macro_rules! id {
 
 id!(ObstacleId, "an obstacle");
 id!(LinkId, "a link");
+
+impl ObstacleId {
+    /// Ids from here on belong to the row of a character.
+    pub(in crate::navigation) const OWNED: u64 = 1 << 63;
+
+    fn of(family: u8, row: u32) -> Self {
+        Self(Self::OWNED | u64::from(family) << 32 | u64::from(row))
+    }
+}
 
 /// The part of a level that a snapshot holds.
 #[derive(Clone, Debug, Default)]
@@ -264,7 +273,33 @@ impl Level {
         Ok(())
     }
 
-    /// The obstacles, oldest first.
+    /// Replaces the one obstacle that a character may have.
+    pub(crate) fn set_obstacle_of(
+        &mut self,
+        owner: Handle,
+        obstacle: Option<Obstacle>,
+    ) -> Result<(), NavError> {
+        obstacle.iter().try_for_each(Obstacle::check)?;
+        let id = ObstacleId::of(owner.family(), owner.row() as u32);
+        let old = self.changes.obstacles.get(&id).copied();
+        if old != obstacle {
+            old.into_iter().chain(obstacle).for_each(|it| self.toggle_obstacle(id, it));
+        }
+        Ok(())
+    }
+
+    /// Gives characters' obstacles to the same rows of other kinds, or removes them.
+    pub(crate) fn renumber_owners(&mut self, family: impl Fn(u8) -> Option<u8>) {
+        let owned = self.changes.obstacles.range(ObstacleId(ObstacleId::OWNED)..);
+        let owned = Vec::from_iter(owned.map(|(&id, &obstacle)| (id, obstacle)));
+        owned.iter().for_each(|&(id, obstacle)| self.toggle_obstacle(id, obstacle));
+        for (ObstacleId(bits), obstacle) in owned {
+            let id = family((bits >> 32) as u8).map(|family| ObstacleId::of(family, bits as u32));
+            id.into_iter().for_each(|id| self.toggle_obstacle(id, obstacle));
+        }
+    }
+
+    /// The obstacles, oldest first, and then those that trees have put up.
     pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
         self.changes.obstacles.iter().map(|(&id, obstacle)| (id, obstacle))
     }

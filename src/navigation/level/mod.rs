@@ -7,6 +7,8 @@ mod from_triangles;
 pub(super) mod ground;
 mod options;
 mod queries;
+#[cfg(feature = "project")]
+pub(super) mod stored;
 pub(super) mod sweep;
 pub(super) mod tile;
 pub(super) mod walls;

@@ -70,7 +70,8 @@ impl<const HOLD: bool> Kernel for Separate<'_, HOLD> {
                 let radii = L::select(lanes.into(), radius + L::splat(disc.radius), zero);
                 let other = [L::splat(x), L::splat(z)];
                 if HOLD {
-                    part = lesser(allowance(way, radii, step), part);
+                    // Another may be as near and not touch, as on the floor above.
+                    part = L::select(lanes.into(), lesser(allowance(way, radii, step), part), part);
                 } else {
                     let radii = greater(radii, L::splat(1e-12));
                     let mobilities = [mobility, L::splat(disc.mobility)];

@@ -2,8 +2,8 @@
 
 use super::play::Until::{ClipEnd, FadeEnd};
 use super::{
-    Face, FadeOut, IsOnLink, Kind, LookAt, Play, SetBody, SetLayerWeight, SetNoticeable,
-    SetParameter, Settings, Stop, Travel, WaitForEvent, WearPart,
+    Act, Face, FadeOut, InState, IsOnLink, Kind, LookAt, Play, SetBody, SetLayerWeight,
+    SetNoticeable, SetParameter, Settings, Stop, Travel, WaitForEvent, WearPart,
 };
 use crate::behavior::{Direction, NodeKind, NodeModel, PortModel};
 
@@ -88,12 +88,12 @@ pub(super) const CATALOG: &[Entry] = &[
 ];
 
 /// These give way to a host's nodes of the same names.
-pub(super) const MOVEMENT: &[Entry] = &[
+pub(super) const FALLBACKS: &[Entry] = &[
     Entry {
         id: "MoveTo",
         ports: &[
             ("target", "vec3", Some("")),
-            ("character", "handle", Some("")),
+            CHARACTER,
             ("within", "f32", Some("0.5")),
             SPEED,
             PATIENCE,
@@ -153,15 +153,57 @@ pub(super) const MOVEMENT: &[Entry] = &[
         ports: &[("tag", "i32", Some("-1"))],
         build: |settings| Kind::IsOnLink(IsOnLink::new(settings)),
     },
+    Entry {
+        id: IS_IN_STATE,
+        ports: &[("state", "string", None), ("layer", "string", Some("base"))],
+        build: |settings| Kind::InState(InState::condition(settings)),
+    },
+    Entry {
+        id: "WaitForState",
+        ports: &[
+            ("state", "string", None),
+            ("layer", "string", Some("base")),
+            ("leave", "bool", Some("false")),
+        ],
+        build: |settings| Kind::InState(InState::wait(settings)),
+    },
+    Entry {
+        id: "AddTo",
+        ports: &[CHARACTER, ("variable", "string", None), ("value", "f64", None)],
+        build: |settings| Kind::Act(Act::add_to(settings)),
+    },
+    Entry {
+        id: "SetOn",
+        ports: &[
+            CHARACTER,
+            ("variable", "string", None),
+            ("value", "f64", Some("")),
+            ("vector", "vec3", Some("")),
+            ("handle", "handle", Some("")),
+        ],
+        build: |settings| Kind::Act(Act::set_on(settings)),
+    },
+    Entry {
+        id: "Despawn",
+        ports: &[CHARACTER],
+        build: |settings| Kind::Act(Act::despawn(settings)),
+    },
+    Entry {
+        id: "Obstruct",
+        ports: &[("size", "vec3", Some("0;0;0"))],
+        build: |settings| Kind::Act(Act::obstruct(settings)),
+    },
 ];
 
+const CHARACTER: Port = ("character", "handle", Some(""));
+const IS_IN_STATE: &str = "IsInState";
 const SPEED: Port = ("speed", "f32", Some(""));
 const PATIENCE: Port = ("patience", "f32", Some("30"));
 const IS_ON_LINK: &str = "IsOnLink";
 
 impl Entry {
     pub fn is_condition(&self) -> bool {
-        self.id == IS_ON_LINK
+        [IS_ON_LINK, IS_IN_STATE].contains(&self.id)
     }
 
     pub fn model(&self) -> NodeModel {

@@ -1,6 +1,7 @@
 //! Nodes with which trees drive animation and movement.
 
 mod catalog;
+mod effect;
 mod event;
 mod look;
 mod memory;
@@ -9,18 +10,21 @@ mod port;
 mod set;
 mod settings;
 mod stance;
+mod state;
 mod travel;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::catalog::{CATALOG, MOVEMENT};
+use self::catalog::{CATALOG, FALLBACKS};
+use self::effect::Act;
 use self::event::WaitForEvent;
 use self::look::LookAt;
 use self::play::{FadeOut, Play};
 use self::set::{SetLayerWeight, SetNoticeable, SetParameter, WearPart};
 use self::settings::Settings;
 use self::stance::{Face, IsOnLink, SetBody, Stop};
+use self::state::InState;
 use self::travel::Travel;
 use super::HasCharacters;
 use crate::animation::{Crowd, CrowdError};
@@ -28,6 +32,7 @@ use crate::behavior::{
     Block, Diagnostic, Hook, NodeModel, Outcome, Ports, Registry, Severity, Status, TreeSet,
     UserNode,
 };
+use crate::controller::ControllerDef;
 use crate::expr::FaultKind;
 use crate::lanes::{Group, Width};
 use crate::rows::Bits;
@@ -54,17 +59,28 @@ enum Kind {
     Stop(Stop),
     SetBody(SetBody),
     IsOnLink(IsOnLink),
+    InState(InState),
+    Act(Act),
 }
 
 impl AnimationNode {
     /// All of these nodes, for trees that may use the names which `crowd` has now.
     /// [`Registry::join`] puts them together with yours.
     pub fn registry(crowd: &Crowd) -> Registry<Self> {
-        let (names, mut registry) = (Arc::new(crowd.names()), Registry::new());
-        for entry in CATALOG.iter().chain(MOVEMENT) {
+        Self::registry_with(crowd, &ControllerDef::default())
+    }
+
+    /// The same for trees that may also name the states of some machines.
+    pub fn registry_with(crowd: &Crowd, controller: &ControllerDef) -> Registry<Self> {
+        let (names, mut registry) =
+            (Arc::new((crowd.names(), controller.clone())), Registry::new());
+        let states = controller.machines.iter().flat_map(|it| &it.states).map(|it| it.name.clone());
+        registry.offers.extend(names.0.by_port().map(|(port, names)| (port, names.to_vec())));
+        registry.offers.insert("state", BTreeSet::from_iter(states).into_iter().collect());
+        for entry in CATALOG.iter().chain(FALLBACKS) {
             let names = Arc::clone(&names);
             let build = move |ports: &mut Ports<'_, '_>| {
-                Self((entry.build)(&mut Settings { ports, names: &names }))
+                Self((entry.build)(&mut Settings { ports, names: &names.0, controller: &names.1 }))
             };
             if entry.is_condition() {
                 registry.condition(entry.id, build);
@@ -72,24 +88,44 @@ impl AnimationNode {
                 registry.action(entry.id, build);
             }
         }
-        MOVEMENT.iter().for_each(|entry| registry.make_fallback(entry.id));
+        FALLBACKS.iter().for_each(|entry| registry.make_fallback(entry.id));
         registry
     }
 
     /// Their names and ports, for an editor or for [`TreeSet::add_model`](crate::behavior::TreeSet::add_model).
     pub fn models() -> impl Iterator<Item = NodeModel> {
-        CATALOG.iter().chain(MOVEMENT).map(catalog::Entry::model)
+        CATALOG.iter().chain(FALLBACKS).map(catalog::Entry::model)
     }
 
     /// [`TreeSet::check`] with these nodes declared, but for those whose name the trees use for
-    /// something else: they declare that, give it children, or give a movement node ports that do not fit it.
+    /// something else: they declare that, give it children, or give one that many hosts have, such as `MoveTo`, ports that do not fit it.
     pub fn check(trees: &TreeSet) -> Vec<Diagnostic> {
         Self::declared_in(trees).check()
     }
 
+    /// Checks the main tree against a kind's names and variables. A node that the trees declare with other ports is the host's.
+    #[cfg(feature = "project")]
+    pub(crate) fn check_with(
+        trees: &TreeSet,
+        registry: &Registry<Self>,
+        board: &mut crate::blackboard::Blackboard,
+        found: &mut crate::behavior::describe::Diagnostics,
+    ) {
+        let (mut registry, ours) = (registry.clone(), Vec::from_iter(Self::models()));
+        for declared in trees.models() {
+            let has_all = |own: &NodeModel| {
+                declared.ports.iter().all(|port| own.ports.iter().any(|it| it.name == port.name))
+            };
+            if !ours.iter().any(|own| own.id == declared.id && has_all(own)) {
+                registry.remove(&declared.id);
+            }
+        }
+        trees.check_with(&registry, board, found);
+    }
+
     /// Whether it is one whose name many a host has for a node of its own.
     pub(crate) fn gives_way(id: &str) -> bool {
-        MOVEMENT.iter().any(|entry| entry.id == id)
+        FALLBACKS.iter().any(|entry| entry.id == id)
     }
 
     pub(crate) fn declared_in(trees: &TreeSet) -> TreeSet {
@@ -133,6 +169,8 @@ impl<'a, C: HasCharacters<'a>, X> UserNode<C, X> for AnimationNode {
             Kind::Stop(node) => node.tick(block, characters),
             Kind::SetBody(node) => node.tick(block, characters),
             Kind::IsOnLink(node) => node.tick(block, characters),
+            Kind::InState(node) => node.tick(block),
+            Kind::Act(node) => node.tick(block),
         }
     }
 

@@ -10,6 +10,7 @@ pub(super) const USUAL_FADE: f32 = 0.2;
 pub(super) struct Settings<'s, 'a, 'b> {
     pub ports: &'s mut Ports<'a, 'b>,
     pub names: &'s CrowdNames,
+    pub controller: &'s crate::controller::ControllerDef,
 }
 
 type Find<Id> = fn(&CrowdNames, &str) -> Result<Id, CrowdError>;

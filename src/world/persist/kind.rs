@@ -11,6 +11,7 @@ pub(super) struct SavedKind<'a> {
     crowd: SavedCrowd<'a>,
     agents: SavedAgents<'a>,
     routes: Vec<Route>,
+    has_other_states: bool,
 }
 
 impl<N> Kind<N> {
@@ -19,6 +20,9 @@ impl<N> Kind<N> {
         out.unhashed().value("number", number);
         out.unhashed().column("perception", [self.perception()]);
         out.unhashed().texts("sockets", self.crowd.socket_names().iter().map(String::as_str));
+        self.controller
+            .iter()
+            .for_each(|it| out.unhashed().value("states", it.def().fingerprint()));
         out.section("agents", |out| self.agents.save(out));
         out.section("crowd", |out| self.crowd.save(out));
         save_routes(out, self.rows(), self.crowd.movers(), &self.routes);
@@ -35,9 +39,18 @@ impl<N> Kind<N> {
             let refusal = || from.other_assets("the kind perceives, or is noticed, in another way");
             fit.allow(("option", "perception"), Outcome::Kept, refusal)?;
         }
+        let states = from.find_field("states").map(|_| from.value::<u64>("states")).transpose()?;
+        let has_other_states =
+            states.is_some() && states != self.controller.as_ref().map(|it| it.def().fingerprint());
+        if has_other_states {
+            fit.allow(("option", "states"), Outcome::Kept, || {
+                from.other_assets("the kind's state machines have other states")
+            })?;
+        }
         let (crowd, agents) = (from.section("crowd")?, from.section("agents")?);
         let own = self.rows().restored(from, fit.saved_family)?;
         let saved = SavedKind {
+            has_other_states,
             routes: read_routes(from, &own)?,
             crowd: self.crowd.read(crowd, fit)?,
             agents: self.agents.read(agents, fit)?,
@@ -56,6 +69,9 @@ impl<N> Kind<N> {
         self.routes = saved.routes;
         let loose_ends = self.agents.apply(saved.agents)?;
         self.agents.blackboard_mut().rows = self.crowd.rows.clone();
+        if let Some(controller) = self.controller.as_ref().filter(|_| saved.has_other_states) {
+            controller.refresh(&mut self.crowd, self.agents.blackboard_mut());
+        }
         Ok(loose_ends)
     }
 

@@ -237,6 +237,9 @@ impl<N, X> World<N, X> {
             }
         }
         self.navigator.apply(navigator);
+        if let Some(level) = self.navigator.level.as_mut().filter(|_| report.has_new_handles()) {
+            level.renumber_owners(|saved| report.number(saved));
+        }
         let mut conflicts = Vec::new();
         kinds.relink(|conflict| conflicts.push(conflict));
         for conflict in conflicts {

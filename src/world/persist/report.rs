@@ -29,10 +29,14 @@ impl LoadReport {
     /// It differs only where the kinds are in another order. The world has changed those in variables of
     /// the type `handle`, and in claims, timers' owners, attachments and riders. Pass your own through this.
     pub fn handle(&self, saved: Handle) -> Handle {
-        let number = self.numbers.get(usize::from(saved.family())).copied().flatten();
+        let number = self.number(saved.family());
         number
             .filter(|_| saved != Handle::NONE)
             .map_or(Handle::NONE, |number| saved.in_family(number))
+    }
+
+    pub(super) fn number(&self, saved: u8) -> Option<u8> {
+        self.numbers.get(usize::from(saved)).copied().flatten()
     }
 
     pub(super) fn has_new_handles(&self) -> bool {

@@ -9,6 +9,7 @@ mod other_files;
 mod retarget;
 mod rigs;
 mod root_motion;
+mod trim;
 
 use crate::common;
 use phalanx::animation::{BakeOptions, Clip, ClipDef, JointDef, Skeleton, SkeletonDef, Track};

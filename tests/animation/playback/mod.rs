@@ -11,6 +11,7 @@ mod ik;
 mod interpolation;
 mod invariants;
 mod layers;
+mod model_space;
 mod oracle;
 mod parts;
 mod root_motion;

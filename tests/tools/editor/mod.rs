@@ -1,7 +1,7 @@
 //! The tree editor: editing a document, the editing calls, the server's guards and `phalanx edit`.
 
 mod calls;
-mod client;
+pub mod client;
 mod command;
 mod guards;
 mod rename;

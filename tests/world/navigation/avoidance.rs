@@ -130,3 +130,25 @@ fn a_steady_step_allocates_nothing_and_the_heap_is_counted() {
     let (counted, owned) = (movers.heap_bytes() as f32, bytes_owned(movers) as f32);
     assert!((0.9..1.1).contains(&(counted / owned)), "{counted} {owned}");
 }
+
+#[test]
+fn those_on_the_floor_above_hold_nobody_back() {
+    let walk = |above: bool, executor: &phalanx::Executor| {
+        let mut movers = Movers::new(None);
+        let body = Body::default();
+        // The pair below touch each other, and so do the pair above.
+        let places = [[0.0, 0.0, 0.0], [0.0, 0.0, 0.8], [0.02, 5.0, 0.0], [0.02, 5.0, 0.8]];
+        let all = Vec::from_iter(
+            places[..if above { 4 } else { 2 }]
+                .iter()
+                .map(|&it| movers.spawn(Vec3::from(it), body).unwrap()),
+        );
+        all[..2].iter().for_each(|&it| movers.order(it, Order::velocity(Vec3::unit_x())).unwrap());
+        (0..10).for_each(|_| movers.step(0.05, executor).unwrap());
+        movers.roots()[0]
+    };
+    assert_eq!(
+        crate::common::same_everywhere(|executor| walk(true, executor)),
+        walk(false, &phalanx::Executor::serial())
+    );
+}

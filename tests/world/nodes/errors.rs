@@ -1,17 +1,23 @@
 //! Trees that are refused, and agents that fault.
 
 use phalanx::behavior::{Node, Tree};
+use phalanx::controller::{ControllerDef, MachineDef, StateDef};
 
 use super::*;
 
 fn compile(trees: &TreeSet) -> Result<Tree<AnimationNode>, String> {
-    let registry = AnimationNode::registry(&crowd());
+    let machines =
+        ControllerDef::default().with_machine(MachineDef::new("base", [StateDef::empty("calm")]));
+    let registry = AnimationNode::registry_with(&crowd(), &machines);
     Tree::compile(trees, &registry, &mut board()).map_err(|error| error.to_string())
 }
 
 #[test]
 fn what_is_wrong_is_named_with_its_line() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 16] = [
+        ("<WaitForState state='clam'/>", &["no state `clam`", "`calm`"]),
+        ("<IsInState layer='upper' state='calm'/>", &["has no state machine"]),
+        ("<SetOn variable='speed'/>", &["give one of"]),
         ("<PlayClip clip='wakl'/>", &["no clip named `wakl`", "`walk`"]),
         ("<PlayClip/>", &["`clip` is missing"]),
         ("<PlayClip clip='walk' wrap='clmap'/>", &["`wrap` takes", "`clamp`"]),
@@ -44,6 +50,8 @@ fn the_models_have_the_ports_that_the_nodes_read() {
             "event" => "step",
             "chain" => "gaze",
             "part" => "hat",
+            "state" => "calm",
+            "variable" => "speed",
             "target" | "offset" => "{enemy}",
             "leader" => "{leader}",
             _ => "1",
@@ -51,7 +59,11 @@ fn the_models_have_the_ports_that_the_nodes_read() {
         let node = |with_defaults: bool| {
             model.ports.iter().fold(Node::new(&model.id), |node, port| match &port.default {
                 None => node.with(&port.name, value(&port.name)),
-                Some(_) if port.name == "target" => node.with("target", value("target")),
+                Some(_)
+                    if port.name == "target" || (model.id == "SetOn" && port.name == "value") =>
+                {
+                    node.with(&port.name, value(&port.name))
+                }
                 Some(default) if with_defaults => node.with(&port.name, default),
                 Some(_) => node,
             })

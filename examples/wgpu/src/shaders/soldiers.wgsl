@@ -8,17 +8,21 @@ struct SoldierVertex {
     // With the share of the team's colour in `a`.
     @location(4) color: vec4f,
     @location(5) metal: f32,
+    // The bit of its rigid part, or 0.
+    @location(11) part: u32,
     // The rest are the instance's.
     @location(6) root_x: vec4f,
     @location(7) root_y: vec4f,
     @location(8) root_z: vec4f,
     @location(9) words: vec4u,
-    @location(10) team: u32,
+    // Its team, and the bits of the rigid parts that it lacks.
+    @location(10) extras: vec2u,
 }
 
 fn skin_soldier(in: SoldierVertex) -> Skinned {
     let instance = Instance(mat3x4f(in.root_x, in.root_y, in.root_z), in.words);
-    return skin(in.position, in.normal, instance, in.joints, in.weights);
+    let position = select(in.position, vec3f(0.0), (in.part & in.extras.y) != 0u);
+    return skin(position, in.normal, instance, in.joints, in.weights);
 }
 
 struct SoldierPoint {
@@ -39,7 +43,8 @@ fn shadow_vertex(in: SoldierVertex) -> @builtin(position) vec4f {
 @vertex
 fn soldier_vertex(in: SoldierVertex) -> SoldierPoint {
     let skinned = skin_soldier(in);
-    let team = select(vec3f(0.56, 0.022, 0.016), vec3f(0.018, 0.13, 0.52), in.team == 1u);
+    var teams = array(vec3f(0.56, 0.022, 0.016), vec3f(0.018, 0.13, 0.52), vec3f(0.05, 0.36, 0.05), vec3f(0.7, 0.5, 0.03));
+    let team = teams[in.extras.x % 4u];
     return SoldierPoint(
         view.to_clip * vec4f(skinned.position, 1.0),
         skinned.position,

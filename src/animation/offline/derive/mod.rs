@@ -11,6 +11,7 @@ mod refine;
 mod retarget;
 mod root_motion;
 mod tracks;
+mod trim;
 
 pub(crate) use cycles::cycles;
 pub use gait::Gait;

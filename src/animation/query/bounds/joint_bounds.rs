@@ -8,7 +8,7 @@ use crate::math::{Aabb, Affine, Vec3};
 /// In one joint's space. The box, and the ball about the joint, each hold all of it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct JointBounds {
-    hull: Aabb,
+    pub hull: Aabb,
     pub radius: f32,
 }
 

@@ -95,6 +95,16 @@ impl BoundsTable {
         JointBounds::add_mesh(self.joints_mut(), mesh, skin);
     }
 
+    #[cfg(all(models, feature = "project"))]
+    pub fn hulls(&self) -> impl Iterator<Item = Aabb> {
+        self.joints.iter().map(|it| it.hull)
+    }
+
+    #[cfg(feature = "project")]
+    pub fn add_hulls(&mut self, hulls: &[Aabb]) {
+        self.joints_mut().iter_mut().zip(hulls).for_each(|(joint, &hull)| joint.add_box(hull));
+    }
+
     fn joints_mut(&mut self) -> &mut [JointBounds] {
         self.clips.iter_mut().for_each(|clip| clip.swept = OnceLock::new());
         (self.reach, self.is_measured) = Default::default();

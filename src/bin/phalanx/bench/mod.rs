@@ -2,6 +2,8 @@
 
 mod crowd;
 mod inspector;
+mod load;
+mod machine;
 mod mix;
 mod nav;
 mod rollback;
@@ -30,6 +32,10 @@ enum Workload {
     Crowd(crowd::Args),
     /// Time thinking: every tick runs the tree for every agent, of which a twentieth have changed
     Tree(tree::Args),
+    /// Time a state machine of 12 states, whose variables change about every two seconds
+    Machine(machine::Args),
+    /// Time loading a character file or a scenario, from its sources and baked
+    Load(load::Args),
     /// Time steering, avoidance and moving, and with a level routes too
     Nav(nav::Args),
     /// Time a whole step of the demo, and saving and restoring it
@@ -46,6 +52,8 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
     match workload {
         Workload::Crowd(args) => crowd::run(args, context),
         Workload::Tree(args) => tree::run(args, context),
+        Workload::Machine(args) => machine::run(args, context),
+        Workload::Load(args) => load::run(args, context),
         Workload::Nav(args) => nav::run(args, context),
         Workload::Rollback(args) => rollback::run(args, context),
         Workload::Inspector(args) => inspector::run(args, context),

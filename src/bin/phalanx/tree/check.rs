@@ -38,7 +38,7 @@ struct Tree {
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+pub struct Finding<'a> {
     severity: &'static str,
     file: Option<&'a str>,
     line: Option<usize>,
@@ -62,7 +62,7 @@ pub fn run(args: &Args, context: &Context) -> Result<(), Failure> {
         trees: trees.unwrap_or_default(),
         errors: count(&diagnostics, Severity::Error),
         warnings: count(&diagnostics, Severity::Warning),
-        diagnostics: diagnostics.iter().map(finding).collect(),
+        diagnostics: diagnostics.iter().map(Finding::new).collect(),
     };
     if checked.errors == 0 || context.json {
         output::print(&checked, context)?;
@@ -79,12 +79,14 @@ fn trees_of(document: &Document) -> Vec<Tree> {
     trees.collect()
 }
 
-fn finding(diagnostic: &Diagnostic) -> Finding<'_> {
-    Finding {
-        severity: if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
-        file: diagnostic.location().map(Location::file),
-        line: diagnostic.location().map(Location::line).filter(|&line| line > 0),
-        message: diagnostic.message(),
+impl<'a> Finding<'a> {
+    pub fn new(diagnostic: &'a Diagnostic) -> Self {
+        Self {
+            severity: if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
+            file: diagnostic.location().map(Location::file),
+            line: diagnostic.location().map(Location::line).filter(|&line| line > 0),
+            message: diagnostic.message(),
+        }
     }
 }
 

@@ -5,6 +5,8 @@ mod fmt;
 mod show;
 mod trace;
 
+pub use check::Finding;
+
 use std::path::Path;
 
 use phalanx::behavior::{Diagnostic, Severity, TreeError};
@@ -59,7 +61,7 @@ pub fn failure(error: &TreeError) -> Failure {
     failure_of(error.diagnostics())
 }
 
-fn failure_of(diagnostics: &[Diagnostic]) -> Failure {
+pub fn failure_of(diagnostics: &[Diagnostic]) -> Failure {
     Failure::input(format!("found {}", counted(count(diagnostics, Severity::Error), "error")))
 }
 
@@ -69,10 +71,10 @@ pub fn print_diagnostics(diagnostics: &[Diagnostic]) {
     }
 }
 
-fn count(diagnostics: &[Diagnostic], severity: Severity) -> usize {
+pub fn count(diagnostics: &[Diagnostic], severity: Severity) -> usize {
     diagnostics.iter().filter(|found| found.severity() == severity).count()
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

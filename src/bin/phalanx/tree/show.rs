@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use phalanx::behavior::{Node, NodeRef};
 use serde::{Serialize, Serializer};
 
+use crate::drawing::{Format, dot_text, mermaid_text};
 use crate::failure::Failure;
 use crate::options::Context;
 use crate::output::{self, Report, printable};
@@ -21,16 +22,6 @@ pub struct Args {
     /// Draw only the tree with this id
     #[arg(long, value_name = "ID")]
     tree: Option<String>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// Indented text
-    Outline,
-    /// For Graphviz
-    Dot,
-    /// A Mermaid flowchart
-    Mermaid,
 }
 
 #[derive(Serialize)]
@@ -131,9 +122,6 @@ impl Drawing<'_> {
     }
 
     fn dot(&self, out: &mut dyn Write) -> io::Result<()> {
-        // Graphviz also reads entities in a label.
-        let escape =
-            |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
         writeln!(out, "digraph trees {{")?;
         writeln!(
             out,
@@ -144,10 +132,10 @@ impl Drawing<'_> {
             writeln!(
                 out,
                 "  subgraph cluster_{t} {{\n    label=\"{}\";",
-                escape(&cut(printable(tree.id)))
+                dot_text(printable(tree.id))
             )?;
             for (n, row) in tree.nodes.iter().enumerate() {
-                let label: String = row.label().map(|line| escape(&cut(line)) + "\\l").collect();
+                let label: String = row.label().map(|line| dot_text(line) + "\\l").collect();
                 let style = match row.shape() {
                     Shape::Leaf => r##"fillcolor="#f4f4f4", style="filled,rounded""##,
                     Shape::Branch => r##"fillcolor="#dbe9f6""##,
@@ -164,25 +152,17 @@ impl Drawing<'_> {
     }
 
     fn mermaid(&self, out: &mut dyn Write) -> io::Result<()> {
-        // A label is HTML and Markdown at once, so all punctuation goes by its number.
-        let escape = |text: String| -> String {
-            let spell = |c: char| match c.is_ascii_punctuation() {
-                true => format!("#{};", u32::from(c)),
-                false => c.to_string(),
-            };
-            cut(text).chars().map(spell).collect()
-        };
         writeln!(out, "flowchart TB")?;
         for (t, tree) in self.trees.iter().enumerate() {
             writeln!(
                 out,
                 "  subgraph t{t} [\"{}\"]\n    direction TB",
-                escape(printable(tree.id))
+                mermaid_text(printable(tree.id))
             )?;
             // Mermaid may draw children in any order, so their edges are numbered.
             let mut children = vec![0; tree.nodes.len()];
             for (n, row) in tree.nodes.iter().enumerate() {
-                let label: Vec<_> = row.label().map(escape).collect();
+                let label: Vec<_> = row.label().map(mermaid_text).collect();
                 let (open, close) = match row.shape() {
                     Shape::Leaf => ("(", ")"),
                     Shape::Branch => ("[", "]"),
@@ -224,13 +204,4 @@ impl Row<'_> {
         });
         std::iter::once(self.id.to_owned()).chain(attributes).map(|part| printable(&part))
     }
-}
-
-/// Keeps a line of a picture's label to a width that can be laid out.
-fn cut(mut line: String) -> String {
-    const MAX_CHARS: usize = 100;
-    if let Some((end, _)) = line.char_indices().nth(MAX_CHARS) {
-        line.replace_range(end.., "…");
-    }
-    line
 }

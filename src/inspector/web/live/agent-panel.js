@@ -3,6 +3,7 @@
 import { h, iconButton } from '../dom.js';
 import { controls } from './controls.js';
 import { rowOf } from './crowd.js';
+import { layersView } from './layers.js';
 import { SkeletonView } from './skeleton.js';
 import { valuesView } from './values.js';
 import { actionColour, formatCount, ICONS, keyedList, setText, swatch } from './widgets.js';
@@ -67,7 +68,7 @@ export function addAgentPanel(editor, session, overlay) {
     return { element: h('button', attributes, swatch(actionColour(label)), h('span', { class: 'clip' }, label)) };
   });
 
-  const details = h('div', {}, stage, valuesView(session));
+  const details = h('div', {}, stage, layersView(session), valuesView(session));
   const empty = h(
     'div',
     { class: 'empty live-unpicked' },

@@ -1,0 +1,155 @@
+//! Putting a project in a world.
+
+use std::path::Path;
+
+use super::scenario::Plan;
+use super::{Project, ProjectError};
+use crate::behavior::describe::Diagnostics;
+use crate::behavior::{Diagnostic, Registry};
+use crate::simd::StandardFloats;
+use crate::snapshot::Adjustment;
+use crate::spatial::Bvh;
+use crate::world::{AnimationNode, KindDef, KindId, World, WorldError, WorldNode, WorldOptions};
+
+/// How many a character file alone spawns.
+pub(super) const SAMPLE: u32 = 100;
+
+/// What [`Project::add_to`] did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Added {
+    /// The id of each of the project's kinds.
+    pub kinds: Vec<KindId>,
+    /// What living characters lost or kept, where a kind was replaced.
+    pub adjustments: Vec<Adjustment>,
+    /// Those of its trees.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// Gives a world its kinds, its level and its occluders. A kind that the world has already is
+    /// [replaced](World::replace_kind) under its characters, so this also reloads.
+    ///
+    /// `nodes` gets the animation nodes of each kind. Return them as they are, or [joined](Registry::join) to your own.
+    ///
+    /// # Errors
+    /// A tree or a machine does not compile, a block sets a variable that its kind lacks, or a kind cannot be added. It lists them
+    /// all, and the world is as it was.
+    pub fn add_to<N: WorldNode<X> + 'static, X>(
+        &self,
+        world: &mut World<N, X>,
+        nodes: impl Fn(Registry<AnimationNode>) -> Registry<N>,
+    ) -> Result<Added, ProjectError> {
+        let (_floats, mut found) = (StandardFloats::enter(), Diagnostics::default());
+        let seed = self.scenario.as_ref().map_or(0, |it| it.decl.seed);
+        let built =
+            Vec::from_iter(self.kinds.iter().map(|kind| kind.build(seed, &nodes, &mut found)));
+        let boards = Vec::from_iter(built.iter().map(|it| it.as_ref().map(|it| &it.1)));
+        self.scenario.iter().for_each(|it| _ = it.plan(&self.kinds, Some(&boards), &mut found));
+        let defs = Vec::from_iter(
+            built.into_iter().flatten().map(|it| it.0.with_palettes(self.options.palettes)),
+        );
+        for (def, kind) in defs.iter().zip(&self.kinds).filter(|_| defs.len() == self.kinds.len()) {
+            let offset = kind.file.decl.model.as_ref().map_or(0, |it| it.offset);
+            kind.file.lines.notes(&mut found).check(offset, def.check_palettes());
+        }
+        let warnings = [self.warnings.clone(), ProjectError::check(found, &self.shown)?].concat();
+        let added = self.install(defs, world).map_err(|cause| self.refusal(cause))?;
+        Ok(Added { warnings, ..added })
+    }
+
+    fn install<N: WorldNode<X> + 'static, X>(
+        &self,
+        defs: Vec<KindDef<N>>,
+        world: &mut World<N, X>,
+    ) -> Result<Added, WorldError> {
+        let (mut added, mut occluders) = (Added::default(), Bvh::new());
+        let boxes = self.scenario.as_ref().map(|it| it.occluders());
+        boxes
+            .iter()
+            .try_for_each(|it| occluders.rebuild(it, None, &self.options.executor).map(drop))?;
+        world.check_room_for(self.kinds.iter().map(|it| it.name()))?;
+        for (def, kind) in defs.into_iter().zip(&self.kinds) {
+            let id = match world.find_kind(&kind.name) {
+                Some(id) => {
+                    world
+                        .replace_kind(def)
+                        .map(|report| {
+                            (id, added.adjustments.extend_from_slice(report.adjustments()))
+                        })?
+                        .0
+                }
+                None => world.add_kind(def)?,
+            };
+            added.kinds.push(id);
+        }
+        if let Some(level) = self.level().cloned() {
+            match world.level() {
+                Some(_) => {
+                    added.adjustments.extend_from_slice(world.replace_level(level)?.adjustments())
+                }
+                None => _ = world.set_level(Some(level)),
+            }
+        }
+        boxes
+            .into_iter()
+            .for_each(|boxes| world.set_obstacles((!boxes.is_empty()).then(|| occluders.clone())));
+        Ok(added)
+    }
+
+    /// Starts a scenario in a world that it has been [added to](Project::add_to): sets its teams' relations, adds its obstacles and
+    /// links, and spawns its blocks. A character file spawns a hundred, in a square. To go on from a snapshot, load that instead.
+    ///
+    /// # Errors
+    /// The world lacks one of its kinds, or one of those a variable that a block sets.
+    pub fn populate<N, X>(&self, world: &mut World<N, X>) -> Result<(), ProjectError> {
+        let (_floats, mut found) = (StandardFloats::enter(), Diagnostics::default());
+        let find = |name| {
+            world
+                .find_kind(name)
+                .ok_or_else(|| self.refusal(format_args!("the world has no kind `{name}`")))
+        };
+        let ids = self.kinds.iter().map(|it| find(it.name())).collect::<Result<Vec<_>, _>>()?;
+        let boards =
+            Vec::from_iter(ids.iter().map(|&id| world.kind(id).ok().map(|it| it.blackboard())));
+        let plan = match &self.scenario {
+            Some(scenario) => scenario.plan(&self.kinds, Some(&boards), &mut found),
+            None => Plan::square(&self.kinds[0], SAMPLE),
+        };
+        ProjectError::check(found, &self.shown)?;
+        plan.carry_out(world, &ids).map_err(|cause| self.refusal(cause))
+    }
+
+    /// A new world with default options and no nodes of yours, with the project added and started.
+    ///
+    /// # Errors
+    /// As for [`Project::add_to`].
+    pub fn world(&self) -> Result<World, ProjectError> {
+        let mut world =
+            World::new(WorldOptions::default(), ()).map_err(|cause| self.refusal(cause))?;
+        self.add_to(&mut world, |nodes| nodes)?;
+        self.populate(&mut world).map(|()| world)
+    }
+
+    fn refusal(&self, cause: impl std::fmt::Display) -> ProjectError {
+        ProjectError::about(&self.shown.join(&self.first), cause)
+    }
+}
+
+impl<N: WorldNode<X> + 'static, X> World<N, X> {
+    /// Adds the kind of a [character file](crate::project), from its sources or baked. `nodes` is as for [`Project::add_to`].
+    ///
+    /// # Errors
+    /// Those of [`Project::load`] and [`Project::add_to`], or the file is a scenario.
+    pub fn add_character_file(
+        &mut self,
+        path: impl AsRef<Path>,
+        nodes: impl Fn(Registry<AnimationNode>) -> Registry<N>,
+    ) -> Result<KindId, ProjectError> {
+        let project = Project::load(path)?;
+        if project.is_scenario() {
+            return Err(project.refusal("it is a scenario; add it with `Project::add_to`"));
+        }
+        Ok(project.add_to(self, nodes)?.kinds[0])
+    }
+}

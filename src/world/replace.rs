@@ -1,0 +1,71 @@
+//! Putting new definitions under living characters.
+
+use super::{Kind, KindDef, LoadReport, World, WorldError, WorldNode};
+use crate::animation::Movement;
+use crate::navigation::Level;
+
+/// Patching a running world. Each call is a [save](World::save) and a [load](World::load), and costs as much.
+impl<N: WorldNode<X> + 'static, X> World<N, X> {
+    /// Gives the kind of this name another definition, and reports what did not fit. Its characters keep their handles,
+    /// places, variables and orders. Those that had the old definition's body get the new one's.
+    ///
+    /// # Errors
+    /// No kind has its name, or [`World::add_kind`] would refuse it. The world is then as it was.
+    pub fn replace_kind(&mut self, def: KindDef<N>) -> Result<LoadReport, WorldError> {
+        let id = self.find_kind(&def.name);
+        let id = id.ok_or_else(|| WorldError::BadKind {
+            name: def.name.clone(),
+            cause: "none has its name",
+        })?;
+        let (new, mut bytes) = (Kind::new(def, id, self.options.history)?, Vec::new());
+        self.save(&mut bytes);
+        let swap = |world: &mut Self, kind| {
+            let kinds = world.kinds.settled_mut();
+            let old = std::mem::replace(&mut kinds.all[id.index()], kind);
+            kinds.relink(drop);
+            world.trees = Default::default();
+            (old, world.load(&bytes))
+        };
+        let (old, report) = swap(self, new);
+        let report = match report {
+            Ok(report) => report,
+            Err(cause) => {
+                _ = swap(self, old);
+                return Err(cause.into());
+            }
+        };
+        let bodies = [&old, self.kind(id)?].map(|kind| kind.crowd.movement().map(Movement::body));
+        if let [Some(before), Some(now)] = bodies {
+            for character in old.rows().handles().filter(|_| before != now) {
+                if self.mover(character)?.body() == before {
+                    self.set_body(character, now)?;
+                }
+            }
+        }
+        Ok(report)
+    }
+
+    /// Whether kinds of these names could all be added or replaced.
+    #[cfg(feature = "project")]
+    pub(crate) fn check_room_for<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<(), WorldError> {
+        let free = 256 - self.kinds.iter().filter(|kind| !kind.is_removed()).count();
+        let extra = names.filter(|name| self.find_kind(name).is_none()).nth(free);
+        extra.map_or(Ok(()), |name| {
+            Err(WorldError::BadKind { name: name.to_owned(), cause: "there are 256 already" })
+        })
+    }
+
+    /// As [`World::set_level`], but the new level gets the old one's obstacles and links.
+    ///
+    /// # Errors
+    /// A kind was spawned in but not through the world.
+    pub fn replace_level(&mut self, level: Level) -> Result<LoadReport, WorldError> {
+        let mut bytes = Vec::new();
+        self.save(&mut bytes);
+        self.set_level(Some(level));
+        Ok(self.load(&bytes)?)
+    }
+}

@@ -1,0 +1,70 @@
+//! Files that change while their game runs.
+
+use phalanx::project::ProjectWatcher;
+
+use super::*;
+
+#[test]
+fn a_reload_of_the_same_files_changes_nothing() {
+    let project = Files::yard().load("yard.toml").unwrap();
+    let [mut reloaded, mut alone] = [(); 2].map(|()| project.world().unwrap());
+    for _ in 0..6 {
+        assert_eq!(run(&mut reloaded, 45), run(&mut alone, 45));
+        assert_eq!(project.add_to(&mut reloaded, |nodes| nodes).unwrap().adjustments, []);
+    }
+}
+
+#[test]
+fn edits_reach_the_living_and_errors_leave_them_alone() {
+    let (folder, mut files) = (crate::saved::folder(), Files::yard());
+    files.write(folder.path());
+    let mut watcher =
+        ProjectWatcher::new(folder.path().join("yard.toml"), &ProjectOptions::default());
+    let mut world = watcher.load().unwrap().world().unwrap();
+    run(&mut world, 10);
+    let red = all(&world, "red")[0];
+    let mut edit = |world: &mut World, name, old, new| {
+        assert!(watcher.poll().is_none());
+        files = files.clone().edit(name, old, new);
+        files.write(folder.path());
+        let (before, place) = (saved(world), world.position(red));
+        let added = watcher.poll().unwrap().and_then(|it| it.add_to(world, |nodes| nodes));
+        assert!(world.position(red) == place && (added.is_ok() || saved(world) == before));
+        added.is_ok()
+    };
+
+    assert!(edit(&mut world, "walker.toml", "start = 0.5, end = 1", "start = 0.25, end = 1"));
+    let crowd = world.kind(red).unwrap().crowd();
+    assert_eq!(crowd.clip(crowd.find_clip("raise").unwrap()).unwrap().duration(), 0.75);
+    assert!(edit(&mut world, "walker.toml", "mass = 70", "mass = 90"));
+    assert_eq!(world.mover(red).unwrap().body().mass(), 90.0);
+    assert!(edit(&mut world, "walker.toml", "states.going = \"go\"", "states.going = \"Wave\""));
+    assert_eq!(
+        world.playback(red).unwrap().current().map(|it| it.clip()),
+        world.find_clip("Wave").ok()
+    );
+
+    assert!(!edit(&mut world, "walker.toml", "mass = 90", "mas = 90"));
+    assert!(edit(&mut world, "walker.toml", "mas = 90", "mass = 90"));
+    assert!(!edit(&mut world, "fight.xml", "blows += 1", "blows +="));
+    assert!(edit(&mut world, "fight.xml", "blows +=", "blows += 2"));
+    assert!(edit(
+        &mut world,
+        "walker.xml",
+        "<MoveTo target=\"{goal}\"/>",
+        "<Script code='hp = 500'/>"
+    ));
+    run(&mut world, 2);
+    assert_eq!(world.get(world.key::<f32>("hp").unwrap(), red), Ok(&500.0));
+
+    let walls = world.level().unwrap().walls().len();
+    assert!(edit(&mut world, "yard.map", ".....@......", "............"));
+    assert!(world.level().is_some_and(|it| it.obstacles().count() == 1
+        && it.links().count() == 1
+        && it.walls().len() <= walls));
+    assert!(world.level().unwrap().is_clear_line(
+        phalanx::math::Vec3::new(4.5, 0.0, 1.5),
+        phalanx::math::Vec3::new(6.5, 0.0, 1.5),
+        0.3
+    ));
+}
