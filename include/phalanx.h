@@ -28,8 +28,10 @@
 //              are. If they do not fit it writes none, and returns PHX_SHORT_BUFFER. With null and a
 //              capacity of 0 it only counts.
 //
-// Threads      Any thread may make any call. A world takes one call at a time, even of those that only
-//              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
+// Threads      Any thread may make any call. Any number may read a world at once: all that only ask, list,
+//              find, cast rays, hash or save. A call that changes it, or lends a column to write, takes it
+//              alone. One that meets another which it cannot run beside, from a second thread or from a
+//              callback, returns PHX_BUSY at once. Readers may call your job system at the same time. Different
 //              worlds run at the same time. Calls on models and trees may all run at the same time.
 //
 // Floats       Results do not depend on a thread's rounding or flush-to-zero mode. A call leaves the mode as it
@@ -73,6 +75,36 @@ typedef uint32_t PhxStatus;
 // Why this thread's latest failed call failed, in UTF-8; empty before the first. The library owns
 // the text, which lasts until another call fails on this thread.
 const char *phx_last_message(void);
+
+//============================================================================================================
+// The version, the allocator and the profiler
+//============================================================================================================
+
+#define PHX_VERSION_MAJOR 0
+
+#define PHX_VERSION_MINOR 1
+
+#define PHX_VERSION_PATCH 0
+
+// That of this header.
+#define PHX_VERSION (((PHX_VERSION_MAJOR * 1000000) + (PHX_VERSION_MINOR * 1000)) + PHX_VERSION_PATCH)
+
+// Returns `size` bytes at a multiple of `alignment`, which is a power of two. If it returns null, the program ends.
+typedef void *(*PhxAllocateFn)(void *user, size_t size, size_t alignment);
+
+// Takes back what was allocated with this size and alignment.
+typedef void (*PhxFreeFn)(void *user, void *memory, size_t size, size_t alignment);
+
+// Marks where some work begins and ends on this thread: a stage, a cull or an interpolation, or a job of one. Zones nest, and `name`
+// lasts as long as the library. It must not call the library.
+typedef void (*PhxZoneFn)(void *user, const char *name, PhxBool begins);
+
+// The `PHX_VERSION` of the library that is linked.
+uint32_t phx_version(void);
+
+// Has all the library's memory come from your functions, but for what the FBX reader needs while it reads. Any thread may call them, as long
+// as the program runs. Make this the first call, or it is `PHX_BUSY`. A library that CMake has not built gives `PHX_UNSUPPORTED`.
+PhxStatus phx_set_allocator(PhxAllocateFn allocate, PhxFreeFn free, void *user);
 
 //============================================================================================================
 // Ids
@@ -280,6 +312,28 @@ typedef struct PhxValue {
 // Loading models and trees
 //============================================================================================================
 
+// Whether each float of a key gets only the bits that the tolerances need, which is smaller and a little slower.
+typedef uint32_t PhxPacking;
+// If any tolerance is looser than its default.
+#define PHX_PACKING_AUTO 0
+#define PHX_PACKING_NEVER 1
+#define PHX_PACKING_ALWAYS 2
+
+// How far a baked clip may stray from its source. Looser tolerances give smaller clips, and 0 stands for the default.
+typedef struct PhxBakeDef {
+  size_t size;
+  // Of a joint's place. The default is 0.1 mm for every 2 m of the model.
+  float position_tolerance;
+  // Of a joint's axes, as a part of their length. The default suits `position_tolerance`.
+  float basis_tolerance;
+  float morph_tolerance;
+  PhxPacking packing;
+  // Of one clip's keys while it is baked. The default is 1 GiB.
+  size_t max_bytes;
+} PhxBakeDef;
+// Fills in the defaults of a `PhxBakeDef`.
+PhxStatus phx_default_bake_def(PhxBakeDef *def, size_t size);
+
 typedef struct PhxLoadDef {
   size_t size;
   // Multiplies every length: 0.01 turns centimetres into metres. By default 1.
@@ -290,7 +344,10 @@ typedef struct PhxLoadDef {
   size_t max_bytes;
   // Null, or a folder below which the model may read buffers as it may below its own.
   const char *allowed_folder;
+  // For its clips, or null.
+  const PhxBakeDef *bake;
 } PhxLoadDef;
+// Fills in the defaults of a `PhxLoadDef`.
 PhxStatus phx_default_load_def(PhxLoadDef *def, size_t size);
 
 // Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
@@ -334,6 +391,7 @@ typedef struct PhxSkinDef {
   // `joint_count` matrices, or null to bind it in the rest pose.
   const PhxAffine *inverse_binds;
 } PhxSkinDef;
+// Fills in the defaults of a `PhxSkinDef`.
 PhxStatus phx_default_skin_def(PhxSkinDef *def, size_t size);
 
 // Something rigid that moves with one joint, such as a helmet or a sword.
@@ -344,6 +402,7 @@ typedef struct PhxPartDef {
   // A box that holds it, in the joint's space.
   PhxAabb bounds;
 } PhxPartDef;
+// Fills in the defaults of a `PhxPartDef`.
 PhxStatus phx_default_part_def(PhxPartDef *def, size_t size);
 
 typedef struct PhxSkeletonDef {
@@ -361,12 +420,28 @@ typedef struct PhxSkeletonDef {
   // `part_count` rigid parts.
   const PhxPartDef *parts;
   size_t part_count;
+  // Null, or for each joint how many morph weights it has. They are 0 at rest.
+  const uint16_t *morph_weight_counts;
 } PhxSkeletonDef;
+// Fills in the defaults of a `PhxSkeletonDef`.
 PhxStatus phx_default_skeleton_def(PhxSkeletonDef *def, size_t size);
 
 typedef struct PhxModelInfo {
   size_t joint_count;
   size_t skin_count;
+  // With the blend spaces.
+  size_t clip_count;
+  // With the base layer.
+  size_t layer_count;
+  size_t parameter_count;
+  size_t event_count;
+  size_t ik_count;
+  size_t socket_count;
+  size_t part_count;
+  size_t hit_box_count;
+  // Of all joints.
+  size_t morph_weight_count;
+  size_t mesh_count;
 } PhxModelInfo;
 
 typedef struct PhxJointInfo {
@@ -377,6 +452,9 @@ typedef struct PhxJointInfo {
   // Its place in a palette of `PHX_MATRICES_JOINTS`, in which parents come first.
   uint32_t place;
   PhxTransform rest;
+  // Where its morph weights lie among the model's.
+  size_t first_morph_weight;
+  size_t morph_weight_count;
 } PhxJointInfo;
 
 // One matrix of a skin's palette.
@@ -398,10 +476,13 @@ PhxStatus phx_model_create(const PhxSkeletonDef *def, PhxModel *model);
 // Kinds that were made with it are not affected.
 PhxStatus phx_model_destroy(PhxModel model);
 
+// Counts what a model holds.
 PhxStatus phx_model_info(PhxModel model, PhxModelInfo *info, size_t size);
 
+// A joint's name, parent and rest pose.
 PhxStatus phx_model_joint_info(PhxModel model, uint32_t joint, PhxJointInfo *info, size_t size);
 
+// The first joint with this name.
 PhxStatus phx_model_find_joint(PhxModel model, const char *name, uint32_t *joint);
 
 // Lists a skin's joints, in the order of its palette.
@@ -410,6 +491,7 @@ PhxStatus phx_model_skin_joints(PhxModel model, uint32_t skin, PhxSkinJoint *joi
 // Lists the rigid parts, in the order of their matrices. A file has one for each mesh without a skin.
 PhxStatus phx_model_parts(PhxModel model, PhxPartInfo *parts, size_t size, size_t capacity, size_t *count);
 
+// The first rigid part with this name.
 PhxStatus phx_model_find_part(PhxModel model, const char *name, PhxPart *part);
 
 //============================================================================================================
@@ -423,6 +505,8 @@ typedef uint32_t PhxProperty;
 #define PHX_PROPERTY_ROTATION 1
 // 3 floats a value.
 #define PHX_PROPERTY_SCALE 2
+// A float for each of the joint's morph weights.
+#define PHX_PROPERTY_MORPH_WEIGHTS 3
 
 typedef uint32_t PhxInterpolation;
 #define PHX_INTERPOLATION_LINEAR 0
@@ -442,6 +526,7 @@ typedef struct PhxTrackDef {
   // The values of `key_count` keys.
   const float *values;
 } PhxTrackDef;
+// Fills in the defaults of a `PhxTrackDef`.
 PhxStatus phx_default_track_def(PhxTrackDef *def, size_t size);
 
 typedef struct PhxClipDef {
@@ -451,6 +536,7 @@ typedef struct PhxClipDef {
   const PhxTrackDef *tracks;
   size_t track_count;
 } PhxClipDef;
+// Fills in the defaults of a `PhxClipDef`.
 PhxStatus phx_default_clip_def(PhxClipDef *def, size_t size);
 
 // Which of a joint's motion moves the character instead. By default, `ground` and `turn`.
@@ -465,6 +551,7 @@ typedef struct PhxRootMotionDef {
   PhxBool height;
   PhxBool turn;
 } PhxRootMotionDef;
+// Fills in the defaults of a `PhxRootMotionDef`.
 PhxStatus phx_default_root_motion_def(PhxRootMotionDef *def, size_t size);
 
 typedef struct PhxBlendSpaceDef {
@@ -479,6 +566,7 @@ typedef struct PhxBlendSpaceDef {
   // `clip_count` values of x, or pairs of x and y.
   const float *points;
 } PhxBlendSpaceDef;
+// Fills in the defaults of a `PhxBlendSpaceDef`.
 PhxStatus phx_default_blend_space_def(PhxBlendSpaceDef *def, size_t size);
 
 typedef struct PhxClipInfo {
@@ -490,7 +578,12 @@ typedef struct PhxClipInfo {
   PhxClip clip;
   // From 1 up, in the model's order.
   uint32_t number;
+  // The memory that it takes.
+  size_t bytes;
 } PhxClipInfo;
+
+// Chooses how the clips are baked that are made for the model from now on.
+PhxStatus phx_model_set_bake(PhxModel model, const PhxBakeDef *def);
 
 // Bakes a clip from your own arrays.
 PhxStatus phx_model_add_clip(PhxModel model, const PhxClipDef *def, PhxClip *clip);
@@ -502,6 +595,12 @@ PhxStatus phx_model_copy_clip(PhxModel model, const char *name, PhxModel from, P
 // The same for a model of another rig, such as a capture. The parts of a humanoid are found by the
 // usual names.
 PhxStatus phx_model_retarget_clip(PhxModel model, const char *name, PhxModel from, PhxClip source, PhxClip *clip);
+
+// The same with `pair_count` pairs of joints: each has one of `from`, and then one of `model`.
+PhxStatus phx_model_retarget_clip_with(PhxModel model, const char *name, PhxModel from, PhxClip source, const uint32_t *pairs, size_t pair_count, PhxClip *clip);
+
+// Adds the part of a clip between two times.
+PhxStatus phx_model_add_trimmed_clip(PhxModel model, const char *name, PhxClip source, float start, float end, PhxClip *clip);
 
 // Adds a clip for additive layers: the difference of `source` from `reference` at a time.
 PhxStatus phx_model_add_additive_clip(PhxModel model, const char *name, PhxClip source, PhxClip reference, float time, PhxClip *clip);
@@ -518,8 +617,10 @@ PhxStatus phx_model_add_event(PhxModel model, PhxClip clip, float time, const ch
 // Chooses a clip that the base layer loops once it has faded out, in place of the rest pose.
 PhxStatus phx_model_set_idle(PhxModel model, PhxClip clip);
 
+// The clip or blend space with this name. It is refused if several have it.
 PhxStatus phx_model_find_clip(PhxModel model, const char *name, PhxClip *clip);
 
+// The parameter of blend spaces with this name.
 PhxStatus phx_model_find_parameter(PhxModel model, const char *name, PhxParameter *parameter);
 
 // A file's clips answer to the ids from 1 up, in its order. A blend space is refused.
@@ -537,7 +638,10 @@ typedef struct PhxLayerDef {
   // A weight for each of the model's joints, or null for 1 everywhere.
   const float *weights;
   size_t weight_count;
+  // Whether it replaces orientations in model space, so that an aim stays true over a walk. It is then not `additive`.
+  PhxBool model_space;
 } PhxLayerDef;
+// Fills in the defaults of a `PhxLayerDef`.
 PhxStatus phx_default_layer_def(PhxLayerDef *def, size_t size);
 
 typedef uint32_t PhxSolver;
@@ -560,6 +664,7 @@ typedef struct PhxIkDef {
   // For a look, the most that each of the `joint_count` joints may turn.
   const float *limits;
 } PhxIkDef;
+// Fills in the defaults of a `PhxIkDef`.
 PhxStatus phx_default_ik_def(PhxIkDef *def, size_t size);
 
 // All within `radius` of a segment in a joint's space. With equal ends it is a sphere.
@@ -570,6 +675,7 @@ typedef struct PhxHitBoxDef {
   PhxVec3 to;
   float radius;
 } PhxHitBoxDef;
+// Fills in the defaults of a `PhxHitBoxDef`.
 PhxStatus phx_default_hit_box_def(PhxHitBoxDef *def, size_t size);
 
 // Adds a layer above all the others.
@@ -581,6 +687,7 @@ PhxStatus phx_model_add_ik(PhxModel model, const PhxIkDef *def, PhxIk *chain);
 // `offset` is in the joint's space.
 PhxStatus phx_model_add_socket(PhxModel model, const char *name, uint32_t joint, const PhxAffine *offset, PhxSocket *socket);
 
+// Gives every character a solid that rays can hit.
 PhxStatus phx_model_add_hit_box(PhxModel model, const PhxHitBoxDef *def, PhxHitBox *hit_box);
 
 // Names the joints whose weight is above 0, and their ancestors. There is a weight for each joint.
@@ -588,6 +695,138 @@ PhxStatus phx_model_add_joint_set(PhxModel model, const float *weights, size_t w
 
 // Widens all bounds by a distance in model space, such as how far the mesh reaches from the bones.
 PhxStatus phx_model_set_bounds_margin(PhxModel model, float margin);
+
+//============================================================================================================
+// Finding things by name
+//
+// An id that is found in a model serves every kind that has something of that name.
+//============================================================================================================
+
+// A sort of thing that has names.
+typedef uint32_t PhxNamed;
+// With the blend spaces.
+#define PHX_NAMED_CLIPS 0
+#define PHX_NAMED_LAYERS 1
+#define PHX_NAMED_PARAMETERS 2
+#define PHX_NAMED_EVENTS 3
+#define PHX_NAMED_IK 4
+#define PHX_NAMED_PARTS 5
+#define PHX_NAMED_SOCKETS 6
+
+// A new model with all that a kind has now, such as one from a character file, but with no meshes. Destroy it when you are done.
+PhxStatus phx_kind_model(PhxWorld world, PhxKind kind, PhxModel *model);
+
+// Lists the bytes of all names of one sort, in the model's order. Each ends with a NUL.
+PhxStatus phx_model_names(PhxModel model, PhxNamed sort, char *text, size_t capacity, size_t *count);
+
+// The layer with this name.
+PhxStatus phx_model_find_layer(PhxModel model, const char *name, PhxLayer *layer);
+
+// The event with this name.
+PhxStatus phx_model_find_event(PhxModel model, const char *name, PhxEventId *event);
+
+// The IK chain with this name.
+PhxStatus phx_model_find_ik(PhxModel model, const char *name, PhxIk *chain);
+
+// The socket with this name.
+PhxStatus phx_model_find_socket(PhxModel model, const char *name, PhxSocket *socket);
+
+//============================================================================================================
+// One pose, in your buffers
+//
+// Each stage of posing alone, so that your own work can come between. A pose has an element for each joint, by your own indices, and
+// `count` is at least the number of joints.
+//============================================================================================================
+
+// Writes each joint's transform relative to its parent, at a time of a clip. A null clip gives the rest pose.
+PhxStatus phx_model_sample(PhxModel model, PhxClip clip, float time, PhxTransform *pose, size_t count);
+
+// Writes the model's `morph_weight_count` weights at a time of a clip.
+PhxStatus phx_model_sample_morph_weights(PhxModel model, PhxClip clip, float time, float *weights, size_t capacity);
+
+// Moves `count` transforms towards as many others: not at all with a weight of 0, and all the way with 1.
+PhxStatus phx_pose_blend(PhxTransform *pose, const PhxTransform *other, float weight, size_t count);
+
+// Turns each joint's transform into its matrix in model space.
+PhxStatus phx_model_local_to_model(PhxModel model, const PhxTransform *pose, PhxAffine *matrices, size_t count);
+
+// Writes `matrix * inverse bind` for each joint of a skin. `capacity` is at least the number of those.
+PhxStatus phx_model_palette(PhxModel model, uint32_t skin, const PhxAffine *matrices, size_t count, PhxAffine *palette, size_t capacity);
+
+// Writes the world transform of each joint in a character's current pose, at any level of detail.
+PhxStatus phx_character_joints(PhxWorld world, PhxCharacter character, PhxAffine *matrices, size_t count);
+
+//============================================================================================================
+// Meshes and skinning
+//
+// A model that was loaded from a file has its meshes. Their arrays last as long as the model, and one that a mesh lacks is null.
+//============================================================================================================
+
+// What moves a mesh, and where its vertices go.
+typedef struct PhxSkinningDef {
+  size_t size;
+  // `palette_count` matrices. A rigid mesh follows the first.
+  const PhxAffine *palette;
+  size_t palette_count;
+  // One for each morph target, or none.
+  const float *morph_weights;
+  size_t morph_weight_count;
+  // The vertices that each output has room for.
+  size_t capacity;
+  PhxVec3 *positions;
+  // These two may be null, and are left alone if the mesh has none.
+  PhxVec3 *normals;
+  float *tangents;
+} PhxSkinningDef;
+// Fills in the defaults of a `PhxSkinningDef`.
+PhxStatus phx_default_skinning_def(PhxSkinningDef *def, size_t size);
+
+// One part of the mesh on one node, in the bind pose.
+typedef struct PhxMeshInfo {
+  // It is 0 for a mesh that is compressed with Draco.
+  size_t vertex_count;
+  const PhxVec3 *positions;
+  const PhxVec3 *normals;
+  // 4 floats a vertex, of which the last is the handedness.
+  const float *tangents;
+  // 2 floats a vertex, of the first set.
+  const float *texture_coordinates;
+  // How many of `joints` and `weights` each vertex has, the heaviest first.
+  size_t influences;
+  // Places in its skin's palette.
+  const uint32_t *joints;
+  const float *weights;
+  size_t triangle_count;
+  // 3 vertices a triangle.
+  const uint32_t *triangles;
+  size_t morph_target_count;
+  // Its material's name.
+  PhxText material;
+  // Among the file's materials, or -1.
+  int32_t material_index;
+  // Its node, which has its morph weights.
+  uint32_t joint;
+  // The skin that moves it, or -1.
+  int32_t skin;
+  // Or else the rigid part that it belongs to, or -1.
+  int32_t part;
+} PhxMeshInfo;
+
+// What a morph target adds to each vertex.
+typedef struct PhxMorphTargetInfo {
+  const PhxVec3 *positions;
+  const PhxVec3 *normals;
+  const PhxVec3 *tangents;
+} PhxMorphTargetInfo;
+
+// One of the model's `mesh_count` meshes.
+PhxStatus phx_model_mesh_info(PhxModel model, size_t mesh, PhxMeshInfo *info, size_t size);
+
+// One of a mesh's morph targets.
+PhxStatus phx_model_morph_target_info(PhxModel model, size_t mesh, size_t target, PhxMorphTargetInfo *info, size_t size);
+
+// Morphs and skins a mesh, on the calling thread.
+PhxStatus phx_model_skin_mesh(PhxModel model, size_t mesh, const PhxSkinningDef *def);
 
 //============================================================================================================
 // Worlds and stepping
@@ -621,14 +860,17 @@ typedef struct PhxWorldDef {
   PhxBackend backend;
   // Your job system. With none, all work is done on the calling thread.
   PhxRunJobsFn run_jobs;
-  // For `run_jobs`. It must last as long as the world.
+  // For `run_jobs` and `zone`. It must last as long as the world.
   void *user;
   // How many jobs are worth running at once, from 1 to 1,024.
   uint32_t thread_count;
   // Without `run_jobs`, whether to use the library's own threads: one for each core, shared by all
   // worlds. They never end, so the library must then stay loaded.
   PhxBool own_threads;
+  // Your profiler, or null.
+  PhxZoneFn zone;
 } PhxWorldDef;
+// Fills in the defaults of a `PhxWorldDef`.
 PhxStatus phx_default_world_def(PhxWorldDef *def, size_t size);
 
 typedef struct PhxWorldInfo {
@@ -665,11 +907,13 @@ typedef uint32_t PhxStage;
 // State machines take their transitions. It comes after `PHX_STAGE_TREES`.
 #define PHX_STAGE_STATES 9
 
+// Makes a world with no kinds yet.
 PhxStatus phx_world_create(const PhxWorldDef *def, PhxWorld *world);
 
 // Frees it with all that is in it. No node is told.
 PhxStatus phx_world_destroy(PhxWorld world);
 
+// A world's counts and clock.
 PhxStatus phx_world_info(PhxWorld world, PhxWorldInfo *info, size_t size);
 
 // Runs every stage, with the palettes in the kinds' own buffers.
@@ -687,6 +931,9 @@ PhxStatus phx_world_steps_due(PhxWorld world, double seconds, uint32_t *steps);
 // Until the next step, draws everyone at the time between the latest two that `phx_world_steps_due`
 // has come to. Call it in every frame, before culling and drawing. It changes nothing of the simulation.
 PhxStatus phx_world_interpolate(PhxWorld world);
+
+// The name of the jobs that `run_jobs` has been given this `context` for, such as "trees". It lasts as long as the library. With null it is empty.
+const char *phx_job_name(const void *context);
 
 //============================================================================================================
 // Your own tree nodes
@@ -719,6 +966,7 @@ typedef struct PhxPortDef {
   // An input's value where it has no other; with none, the tree must bind it. A state's first value.
   PhxValue initial;
 } PhxPortDef;
+// Fills in the defaults of a `PhxPortDef`.
 PhxStatus phx_default_port_def(PhxPortDef *def, size_t size);
 
 // Why a node is called.
@@ -762,6 +1010,10 @@ typedef struct PhxBlock {
   uint64_t running;
   uint64_t signal_data;
   uint32_t signal_id;
+  // In the tick of a decorator or a composite, how many children it has.
+  size_t child_count;
+  // In a tick, set those who are skipped.
+  uint64_t skipped;
 } PhxBlock;
 
 typedef void (*PhxNodeFn)(PhxBlock *block);
@@ -770,8 +1022,18 @@ typedef void (*PhxNodeFn)(PhxBlock *block);
 typedef uint32_t PhxUses;
 // It calls `phx_world_within` or `phx_world_nearest`.
 #define PHX_USES_QUERIES 1
+// It calls `phx_character_socket`, `phx_world_cast_ray` or `phx_world_cast_rays`.
+#define PHX_USES_POSES 2
 
-// A leaf for trees to name. It replaces an animation node of the same name.
+// How many children a node has. One with any runs them by `phx_block_tick_child`.
+typedef uint32_t PhxChildren;
+#define PHX_CHILDREN_NONE 0
+// A decorator.
+#define PHX_CHILDREN_ONE 1
+// A composite, with one or more.
+#define PHX_CHILDREN_SOME 2
+
+// A node for trees to name. It replaces an animation node of the same name.
 typedef struct PhxNodeDef {
   size_t size;
   const char *name;
@@ -790,7 +1052,9 @@ typedef struct PhxNodeDef {
   PhxBool condition;
   // Any of the `PHX_USES` flags.
   PhxUses uses;
+  PhxChildren children;
 } PhxNodeDef;
+// Fills in the defaults of a `PhxNodeDef`.
 PhxStatus phx_default_node_def(PhxNodeDef *def, size_t size);
 
 //============================================================================================================
@@ -800,6 +1064,15 @@ PhxStatus phx_default_node_def(PhxNodeDef *def, size_t size);
 // `PHX_BLOCK` elements, and only those of the mask are written.
 //============================================================================================================
 
+// Who gave which answer. This layout never changes.
+typedef struct PhxAnswers {
+  uint64_t success;
+  uint64_t failure;
+  uint64_t running;
+  uint64_t skipped;
+} PhxAnswers;
+
+// Each agent's id.
 PhxStatus phx_block_characters(const PhxBlock *block, PhxCharacter *characters);
 
 // In a tick, the time since each agent last thought.
@@ -808,11 +1081,22 @@ PhxStatus phx_block_dt(const PhxBlock *block, float *seconds);
 // The next number of each agent's own stream, from 0 to below 1. Snapshots hold the streams.
 PhxStatus phx_block_random(const PhxBlock *block, float *numbers);
 
+// Each agent's team.
 PhxStatus phx_block_teams(const PhxBlock *block, uint16_t *teams);
 
 // Makes a `PhxTreeEvent` for each agent of the mask that is in `agents`. `event` is an index into the
 // node's `events`, and `value` may be null. It is how a node acts on others.
 PhxStatus phx_block_emit(const PhxBlock *block, uint64_t agents, uint32_t event, const PhxValue *value);
+
+// In the tick of a decorator or a composite, ticks a child for those of the mask who are in `agents`. Children count from 0. Ports and roots are
+// stored before it and loaded again after it. For an agent whose run the node ends, children that still run are halted.
+PhxStatus phx_block_tick_child(const PhxBlock *block, size_t child, uint64_t agents, PhxAnswers *answers);
+
+// Halts a child for those of `agents` that it is running for.
+PhxStatus phx_block_halt_child(const PhxBlock *block, size_t child, uint64_t agents);
+
+// Those of the mask for whom a child is running.
+PhxStatus phx_block_child_running(const PhxBlock *block, size_t child, uint64_t *agents);
 
 //============================================================================================================
 // Kinds of character
@@ -832,6 +1116,7 @@ typedef struct PhxVariableDef {
   // With none, zero.
   PhxValue initial;
 } PhxVariableDef;
+// Fills in the defaults of a `PhxVariableDef`.
 PhxStatus phx_default_variable_def(PhxVariableDef *def, size_t size);
 
 // What a character's palette holds.
@@ -892,6 +1177,7 @@ typedef struct PhxKindDef {
   // The steps from one look to the next. By default 1.
   uint32_t sight_interval;
 } PhxKindDef;
+// Fills in the defaults of a `PhxKindDef`.
 PhxStatus phx_default_kind_def(PhxKindDef *def, size_t size);
 
 typedef struct PhxKindInfo {
@@ -921,6 +1207,7 @@ PhxStatus phx_kind_replace_clip(PhxWorld world, PhxKind kind, PhxClip clip, PhxM
 // As `phx_model_add_event`, for a kind that may be running.
 PhxStatus phx_kind_add_event(PhxWorld world, PhxKind kind, PhxClip clip, float time, const char *name, PhxEventId *event);
 
+// The sizes of a kind's columns and palettes, as they are now.
 PhxStatus phx_kind_info(PhxWorld world, PhxKind kind, PhxKindInfo *info, size_t size);
 
 // Lists each row's character, which is null in a free row.
@@ -954,6 +1241,7 @@ typedef struct PhxFileDef {
   // Whether a scenario spawns nobody, as before you load a saved game.
   PhxBool no_spawn;
 } PhxFileDef;
+// Fills in the defaults of a `PhxFileDef`.
 PhxStatus phx_default_file_def(PhxFileDef *def, size_t size);
 
 // A character has entered a state, or left it.
@@ -977,6 +1265,9 @@ PhxStatus phx_world_reload_files(PhxWorld world, PhxBool *changed);
 
 // The kind with this name.
 PhxStatus phx_world_find_kind(PhxWorld world, const char *name, PhxKind *kind);
+
+// The number of a team of the scenario that was added last.
+PhxStatus phx_world_find_team(PhxWorld world, const char *name, uint16_t *team);
 
 // The state that the machine of a character's layer is in, such as of `base`. It is empty before the character's first step, and lasts
 // until its kind is reloaded.
@@ -1011,6 +1302,7 @@ typedef struct PhxPlayDef {
   float speed;
   float fade;
 } PhxPlayDef;
+// Fills in the defaults of a `PhxPlayDef`.
 PhxStatus phx_default_play_def(PhxPlayDef *def, size_t size);
 
 // Where an IK chain reaches or looks, in world space.
@@ -1024,6 +1316,7 @@ typedef struct PhxGoalDef {
   PhxVec3 pole;
   PhxBool has_pole;
 } PhxGoalDef;
+// Fills in the defaults of a `PhxGoalDef`.
 PhxStatus phx_default_goal_def(PhxGoalDef *def, size_t size);
 
 // A layer, and the newest clip that it plays.
@@ -1042,39 +1335,49 @@ typedef struct PhxLayerInfo {
 // layer's newest clip goes on at the new speed, so you may ask for it in every frame.
 PhxStatus phx_character_play(PhxWorld world, PhxCharacter character, const PhxPlayDef *def);
 
+// Fades out all that a layer plays. The base layer goes to the model's idle, or else to the rest pose.
 PhxStatus phx_character_fade_out(PhxWorld world, PhxCharacter character, PhxLayer layer, float fade);
 
 // Takes a layer's newest clip to a time, with no events and no root motion.
 PhxStatus phx_character_seek(PhxWorld world, PhxCharacter character, PhxLayer layer, float time);
 
+// Sets the rate of a layer's newest clip.
 PhxStatus phx_character_set_speed(PhxWorld world, PhxCharacter character, PhxLayer layer, float speed);
 
 // For a layer above the base. The weight is from 0 to 1.
 PhxStatus phx_character_set_layer_weight(PhxWorld world, PhxCharacter character, PhxLayer layer, float weight, float fade);
 
+// What a layer is playing.
 PhxStatus phx_character_layer_info(PhxWorld world, PhxCharacter character, PhxLayer layer, PhxLayerInfo *info, size_t size);
 
+// Sets a parameter of its blend spaces, whether or not it is playing one.
 PhxStatus phx_character_set_parameter(PhxWorld world, PhxCharacter character, PhxParameter parameter, float value);
 
+// A parameter of its blend spaces.
 PhxStatus phx_character_parameter(PhxWorld world, PhxCharacter character, PhxParameter parameter, float *value);
 
 // The goal lasts until it is replaced or released.
 PhxStatus phx_character_set_goal(PhxWorld world, PhxCharacter character, PhxIk chain, const PhxGoalDef *def);
 
+// Hands an IK chain back to the animation.
 PhxStatus phx_character_release_goal(PhxWorld world, PhxCharacter character, PhxIk chain, float fade);
 
+// Where it stands in the world.
 PhxStatus phx_character_root(PhxWorld world, PhxCharacter character, PhxAffine *root);
 
+// Moves it. After a teleport, also call `phx_character_snap`.
 PhxStatus phx_character_set_root(PhxWorld world, PhxCharacter character, const PhxAffine *root);
 
 // Hides it from perception and queries, as a corpse or a spy, or shows it again.
 PhxStatus phx_character_set_noticeable(PhxWorld world, PhxCharacter character, PhxBool noticeable);
 
+// What `phx_character_set_noticeable` has last said. A new character is noticeable.
 PhxStatus phx_character_is_noticeable(PhxWorld world, PhxCharacter character, PhxBool *noticeable);
 
 // Puts a rigid part on, or takes it off, which shrinks it to a point. A new character wears them all.
 PhxStatus phx_character_wear(PhxWorld world, PhxCharacter character, PhxPart part, PhxBool worn);
 
+// Whether it wears a rigid part.
 PhxStatus phx_character_wears(PhxWorld world, PhxCharacter character, PhxPart part, PhxBool *worn);
 
 //============================================================================================================
@@ -1092,6 +1395,7 @@ typedef struct PhxSpawnDef {
   // What its base layer plays, or null for the rest pose. `layer` and `fade` are ignored.
   const PhxPlayDef *play;
 } PhxSpawnDef;
+// Fills in the defaults of a `PhxSpawnDef`.
 PhxStatus phx_default_spawn_def(PhxSpawnDef *def, size_t size);
 
 typedef struct PhxCharacterInfo {
@@ -1109,15 +1413,23 @@ typedef struct PhxCharacterInfo {
 // Adds a character in its kind's lowest free row.
 PhxStatus phx_character_spawn(PhxWorld world, const PhxSpawnDef *def, PhxCharacter *character);
 
+// The same `count` times, with each of `roots` in place of the definition's, and writes `count` characters.
+PhxStatus phx_world_spawn(PhxWorld world, const PhxSpawnDef *def, const PhxAffine *roots, size_t count, PhxCharacter *characters);
+
+// Despawns `count` characters of any kinds, or none if one is not alive.
+PhxStatus phx_world_despawn(PhxWorld world, const PhxCharacter *characters, size_t count);
+
 // Halts its tree, and frees its row, timers, attachments and riders.
 PhxStatus phx_character_despawn(PhxWorld world, PhxCharacter character);
 
 // It gives `PHX_STALE_ID` if the character is not alive.
 PhxStatus phx_character_info(PhxWorld world, PhxCharacter character, PhxCharacterInfo *info, size_t size);
 
+// Moves it to another team, whose shared variables it then has.
 PhxStatus phx_character_set_team(PhxWorld world, PhxCharacter character, uint16_t team);
 
-// A socket's world transform in the current pose. It needs no palette.
+// A socket's world transform in the current pose. It needs no palette. A node with `PHX_USES_POSES` may ask
+// `PhxBlock.world` for anyone's, as it was when this step's trees began.
 PhxStatus phx_character_socket(PhxWorld world, PhxCharacter character, PhxSocket socket, PhxAffine *transform);
 
 // The same for a whole kind, by row. `capacity` is at least its row count. Free rows are left alone.
@@ -1140,6 +1452,7 @@ PhxStatus phx_character_dismount(PhxWorld world, PhxCharacter rider);
 // Finds a variable of yours or of the tree's.
 PhxStatus phx_kind_find_variable(PhxWorld world, PhxKind kind, const char *name, PhxVariable *variable);
 
+// The type of a variable's values.
 PhxStatus phx_variable_type(PhxWorld world, PhxVariable variable, PhxType *element);
 
 // Lends a variable's column to read: `count` values, one for each row, or for each team, or just one.
@@ -1149,8 +1462,8 @@ PhxStatus phx_variable_column(PhxWorld world, PhxVariable variable, PhxType elem
 // The same, to write. Every row then counts as set.
 PhxStatus phx_variable_column_mut(PhxWorld world, PhxVariable variable, PhxType element, void **values, size_t *count);
 
-// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until the next call
-// of this function on the world.
+// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until this thread's
+// next call of this function on the world.
 PhxStatus phx_variable_get(PhxWorld world, PhxVariable variable, PhxCharacter character, PhxValue *value);
 
 // `PHX_TYPE_NONE` unsets it.
@@ -1177,6 +1490,7 @@ typedef uint32_t PhxAnswer;
 // Stops ticking their trees, whose timed nodes stand still. Their animation goes on.
 PhxStatus phx_kind_pause(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count);
 
+// Lets their trees go on from where they were paused.
 PhxStatus phx_kind_resume(PhxWorld world, PhxKind kind, const PhxCharacter *characters, uint32_t count);
 
 // Halts their trees and returns them to their first state, and with `variables` their own variables too.
@@ -1233,6 +1547,15 @@ PhxStatus phx_character_palette_offset(PhxWorld world, PhxCharacter character, i
 // changes its palette and nothing of the simulation.
 PhxStatus phx_character_set_detail(PhxWorld world, PhxCharacter character, uint8_t interval, PhxJointSet joints);
 
+// The same for `count` characters of any kinds, with `count` intervals, and `count` joint sets or null for all joints.
+PhxStatus phx_world_set_details(PhxWorld world, const PhxCharacter *characters, const uint8_t *intervals, const PhxJointSet *joints, size_t count);
+
+// Writes each row's root as it is drawn in this frame. `capacity` is at least the kind's row count. Free rows are left alone.
+PhxStatus phx_kind_drawn_roots(PhxWorld world, PhxKind kind, PhxAffine *roots, size_t capacity);
+
+// Writes the model's `morph_weight_count` floats for each row, to go with its palette. Hidden and free rows are left alone.
+PhxStatus phx_kind_morph_weights(PhxWorld world, PhxKind kind, float *weights, size_t capacity);
+
 // Leaves a character and its riders out of interpolation for a step. Call it when you have teleported one.
 PhxStatus phx_character_snap(PhxWorld world, PhxCharacter character);
 
@@ -1257,6 +1580,7 @@ typedef struct PhxCameraDef {
   // Its distances are divided by this. By default 1.
   float zoom;
 } PhxCameraDef;
+// Fills in the defaults of a `PhxCameraDef`.
 PhxStatus phx_default_camera_def(PhxCameraDef *def, size_t size);
 
 typedef struct PhxDetailLevelDef {
@@ -1269,6 +1593,7 @@ typedef struct PhxDetailLevelDef {
   PhxBool shared;
   PhxJointSet joints;
 } PhxDetailLevelDef;
+// Fills in the defaults of a `PhxDetailLevelDef`.
 PhxStatus phx_default_detail_level_def(PhxDetailLevelDef *def, size_t size);
 
 typedef struct PhxPolicyDef {
@@ -1281,6 +1606,7 @@ typedef struct PhxPolicyDef {
   // A character keeps its level until it is this part further away. By default 0.1.
   float hysteresis;
 } PhxPolicyDef;
+// Fills in the defaults of a `PhxPolicyDef`.
 PhxStatus phx_default_policy_def(PhxPolicyDef *def, size_t size);
 
 // One character's 64 bytes for instanced drawing. This layout never changes.
@@ -1311,6 +1637,7 @@ typedef struct PhxSharingDef {
   // By default 8,192.
   uint16_t max_frames;
 } PhxSharingDef;
+// Fills in the defaults of a `PhxSharingDef`.
 PhxStatus phx_default_sharing_def(PhxSharingDef *def, size_t size);
 
 typedef struct PhxSharedPosesInfo {
@@ -1365,7 +1692,7 @@ typedef struct PhxLevelDef {
   float baked_radius;
   PhxBool is_baked;
 } PhxLevelDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxLevelDef`.
 PhxStatus phx_default_level_def(PhxLevelDef *def, size_t size);
 
 // An upright box or cylinder that closes the cells under it.
@@ -1378,7 +1705,7 @@ typedef struct PhxObstacleDef {
   float turn;
   PhxBool is_cylinder;
 } PhxObstacleDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxObstacleDef`.
 PhxStatus phx_default_obstacle_def(PhxObstacleDef *def, size_t size);
 
 // A way between two places that is not walked, such as a ladder or a jump.
@@ -1396,7 +1723,7 @@ typedef struct PhxLinkDef {
   uint8_t tag;
   PhxBool one_way;
 } PhxLinkDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxLinkDef`.
 PhxStatus phx_default_link_def(PhxLinkDef *def, size_t size);
 
 // An obstacle of one level. It stays valid across a save and a restore.
@@ -1489,7 +1816,7 @@ typedef struct PhxBodyDef {
   // Whether it is never pushed, and never steps aside.
   PhxBool holds_ground;
 } PhxBodyDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxBodyDef`.
 PhxStatus phx_default_body_def(PhxBodyDef *def, size_t size);
 
 typedef struct PhxMovementDef {
@@ -1502,7 +1829,7 @@ typedef struct PhxMovementDef {
   const char *left_parameter;
   const char *ahead_parameter;
 } PhxMovementDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxMovementDef`.
 PhxStatus phx_default_movement_def(PhxMovementDef *def, size_t size);
 
 // Loops such as an idle, a walk and a run, in place or travelling, in any order.
@@ -1519,7 +1846,7 @@ typedef struct PhxLocomotionDef {
   // Null, or the part of each clip at which the left foot is in the middle of its stance. One below 0 is measured.
   const float *phases;
 } PhxLocomotionDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxLocomotionDef`.
 PhxStatus phx_default_locomotion_def(PhxLocomotionDef *def, size_t size);
 
 typedef uint32_t PhxOrderType;
@@ -1545,7 +1872,7 @@ typedef struct PhxOrderDef {
   // It has arrived once the rest of its way is no longer. By default 0.1.
   float within;
 } PhxOrderDef;
-// Fills in the defaults.
+// Fills in the defaults of a `PhxOrderDef`.
 PhxStatus phx_default_order_def(PhxOrderDef *def, size_t size);
 
 // What was measured of a clip that walks or runs.
@@ -1657,8 +1984,10 @@ PhxStatus phx_scene_set_locals(PhxWorld world, PhxPose scene, const PhxSceneNode
 // Writes `count` world transforms for `count` nodes.
 PhxStatus phx_scene_worlds(PhxWorld world, PhxPose scene, const PhxSceneNode *nodes, PhxAffine *transforms, size_t count);
 
+// Hides a node with all below it, or shows it again.
 PhxStatus phx_scene_set_hidden(PhxWorld world, PhxPose scene, PhxSceneNode node, PhxBool hidden);
 
+// A node's parent, transforms and visibility.
 PhxStatus phx_scene_node_info(PhxWorld world, PhxPose scene, PhxSceneNode node, PhxSceneNodeInfo *info, size_t size);
 
 // Lists the nodes that the scene's latest update moved, parents first. Some may have been removed since.
@@ -1682,6 +2011,7 @@ typedef struct PhxTimerDef {
   uint64_t data;
   uint32_t id;
 } PhxTimerDef;
+// Fills in the defaults of a `PhxTimerDef`.
 PhxStatus phx_default_timer_def(PhxTimerDef *def, size_t size);
 
 typedef struct PhxTimerEvent {
@@ -1717,10 +2047,11 @@ typedef struct PhxTreeEvent {
 // Something went wrong for one character, such as a script's fault. The step went on.
 typedef struct PhxErrorEvent {
   PhxCharacter character;
-  // It lasts until the next call of `phx_world_error_events` on the world.
+  // It lasts until this thread's next call of `phx_world_error_events` on the world.
   PhxText message;
 } PhxErrorEvent;
 
+// Starts a timer, which makes a `PhxTimerEvent` when it fires.
 PhxStatus phx_timer_schedule(PhxWorld world, const PhxTimerDef *def, PhxTimer *timer);
 
 // A timer that has ended is stale.
@@ -1772,6 +2103,7 @@ typedef struct PhxQueryDef {
   // Whether it also finds those who are not noticeable, or are of an unnoticed kind.
   PhxBool unnoticeable;
 } PhxQueryDef;
+// Fills in the defaults of a `PhxQueryDef`.
 PhxStatus phx_default_query_def(PhxQueryDef *def, size_t size);
 
 // How two teams stand to each other.
@@ -1792,6 +2124,7 @@ typedef struct PhxNearby {
 // It holds both ways, and is part of a snapshot.
 PhxStatus phx_world_set_relation(PhxWorld world, uint16_t team, uint16_t other, PhxRelation relation);
 
+// How two teams stand to each other.
 PhxStatus phx_world_relation(PhxWorld world, uint16_t team, uint16_t other, PhxRelation *relation);
 
 // Lists all whom a query finds: the nearest first, then by kind and row.
@@ -1802,6 +2135,8 @@ PhxStatus phx_world_nearest(PhxWorld world, const PhxQueryDef *def, PhxNearby *f
 
 //============================================================================================================
 // Rays and obstacles
+//
+// A node with `PHX_USES_POSES` may cast rays in `PhxBlock.world`, which has everyone as they were when this step's trees began.
 //============================================================================================================
 
 typedef struct PhxRayDef {
@@ -1816,6 +2151,7 @@ typedef struct PhxRayDef {
   // A character to pass through, or null.
   PhxCharacter shooter;
 } PhxRayDef;
+// Fills in the defaults of a `PhxRayDef`.
 PhxStatus phx_default_ray_def(PhxRayDef *def, size_t size);
 
 typedef struct PhxCharacterHit {
@@ -1906,6 +2242,7 @@ typedef struct PhxInspectorDef {
   // Whether not to print the page's URL on standard output.
   PhxBool quiet;
 } PhxInspectorDef;
+// Fills in the defaults of a `PhxInspectorDef`.
 PhxStatus phx_default_inspector_def(PhxInspectorDef *def, size_t size);
 
 // Serves a page on which the trees of the world's kinds, as they are now, can be watched and edited.

@@ -115,6 +115,10 @@ impl<'b> Ports<'_, 'b> {
         self.lowering.want_index();
     }
 
+    pub(crate) fn want_poses(&mut self) {
+        self.lowering.want_poses();
+    }
+
     /// An attribute's text, for a setting that is no value of a variable.
     pub fn text(&mut self, name: &str) -> Option<&'b str> {
         self.note(name, Direction::Input, Some(&Text::default()));

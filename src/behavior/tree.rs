@@ -79,6 +79,8 @@ pub(super) struct Code {
     pub fields: Vec<Field>,
     /// Whether any node asks who is near.
     pub wants_index: bool,
+    /// Whether any asks for sockets or casts rays.
+    pub wants_poses: bool,
     /// The variables that are nodes' own state, each with its node.
     pub state_variables: Vec<(Variable, u32)>,
     /// Those, and the variables of subtrees, by their node and the last part of their name. The
@@ -210,6 +212,11 @@ impl<N> Tree<N> {
     /// Whether any of its nodes asks who is near.
     pub(crate) fn wants_index(&self) -> bool {
         self.code.wants_index
+    }
+
+    /// Whether any of its nodes asks for sockets or casts rays.
+    pub(crate) fn wants_poses(&self) -> bool {
+        self.code.wants_poses
     }
 
     /// What its compilation warned of.

@@ -29,6 +29,7 @@ pub unsafe extern "C" fn phx_kind_pause(
     act(world, kind, (characters, count), |agents, who, columns| agents.pause(who, columns, &()))
 }
 
+/// Lets their trees go on from where they were paused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_kind_resume(
     world: PhxWorld,
@@ -96,7 +97,7 @@ pub unsafe extern "C" fn phx_kind_find_node(
 ) -> PhxStatus {
     answer(node, || {
         let name = string(name, "name")?;
-        let found = world.lock()?.world.kind(kind.get()?)?.agents().tree().find(name);
+        let found = world.read()?.world.kind(kind.get()?)?.agents().tree().find(name);
         let missing = || Error::new(PHX_NOT_FOUND, format_args!("there is no node `{name}`"));
         Ok(PhxTreeNode { id: found.ok_or_else(missing)?.to_bits() })
     })
@@ -111,7 +112,7 @@ pub unsafe extern "C" fn phx_character_answer(
     latest: *mut PhxAnswer,
 ) -> PhxStatus {
     answer(latest, || {
-        let (record, character) = (world.lock()?, character.get());
+        let (record, character) = (world.read()?, character.get());
         let agents = record.world.kind(character)?.agents();
         let status = match node.id {
             0 => agents.status(character)?,

@@ -22,6 +22,7 @@ pub struct PhxSpawnDef {
 }
 def!(PhxSpawnDef, root: cast(Affine::IDENTITY));
 
+/// Fills in the defaults of a `PhxSpawnDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_spawn_def(def: *mut PhxSpawnDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -49,17 +50,48 @@ pub unsafe extern "C" fn phx_character_spawn(
     character: *mut PhxCharacter,
 ) -> PhxStatus {
     answer(character, || {
+        let def = read_def(def, "def")?;
+        def.spawn(&mut world.lock()?.world, def.root)
+    })
+}
+
+/// The same `count` times, with each of `roots` in place of the definition's, and writes `count` characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_spawn(
+    world: PhxWorld,
+    def: *const PhxSpawnDef,
+    roots: *const PhxAffine,
+    count: usize,
+    characters: *mut PhxCharacter,
+) -> PhxStatus {
+    call(|| {
         let (def, world) = (read_def(def, "def")?, &mut world.lock()?.world);
-        let playback = PhxPlayDef::first_playback(def.play)?;
-        let character =
-            world.spawn(def.kind.get()?, def.team, cast::<_, Affine>(def.root), playback)?;
-        if def.report_root_motion != 0 {
-            world
-                .kind_mut(character)?
-                .crowd_mut()
-                .set_root_motion(character, RootMotion::Report)?;
+        let (roots, out) =
+            (array(roots, count, "roots")?, array_mut(characters, count, "characters")?);
+        // They differ only in their roots, so only the first can be refused.
+        roots
+            .iter()
+            .zip(out)
+            .try_for_each(|(&root, out)| def.spawn(world, root).map(|it| *out = it))
+    })
+}
+
+/// Despawns `count` characters of any kinds, or none if one is not alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_despawn(
+    world: PhxWorld,
+    characters: *const PhxCharacter,
+    count: usize,
+) -> PhxStatus {
+    call(|| {
+        let (all, world) = (array(characters, count, "characters")?, &mut world.lock()?.world);
+        all.iter().try_for_each(|it| world.root(it.get()).map(drop))?;
+        for character in all.iter().map(|it| it.get()) {
+            if world.contains(character) {
+                world.despawn(character)?;
+            }
         }
-        Ok(cast(character))
+        Ok(())
     })
 }
 
@@ -81,7 +113,7 @@ pub unsafe extern "C" fn phx_character_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let (world, character) = (&world.lock()?.world, character.get());
+        let (world, character) = (&world.read()?.world, character.get());
         let kind = world.kind(character)?;
         let motion = kind.crowd().root_motion(character)?;
         Ok(PhxCharacterInfo {
@@ -95,6 +127,7 @@ pub unsafe extern "C" fn phx_character_info(
     })
 }
 
+/// Moves it to another team, whose shared variables it then has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_set_team(
     world: PhxWorld,
@@ -104,7 +137,8 @@ pub unsafe extern "C" fn phx_character_set_team(
     call(|| Ok(world.lock()?.world.set_team(character.get(), team)?))
 }
 
-/// A socket's world transform in the current pose. It needs no palette.
+/// A socket's world transform in the current pose. It needs no palette. A node with `PHX_USES_POSES` may ask
+/// `PhxBlock.world` for anyone's, as it was when this step's trees began.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_socket(
     world: PhxWorld,
@@ -112,7 +146,12 @@ pub unsafe extern "C" fn phx_character_socket(
     socket: PhxSocket,
     transform: *mut PhxAffine,
 ) -> PhxStatus {
-    answer(transform, || Ok(cast(world.lock()?.world.socket(socket.get()?, character.get())?)))
+    answer(transform, || match (world, socket.get()?, character.get()) {
+        (BLOCK_WORLD, socket, who) => {
+            probe_in_block(|probe, block| Ok(cast(probe.socket(block, socket, who)?)))
+        }
+        (_, socket, who) => Ok(cast(world.read()?.world.socket(socket, who)?)),
+    })
 }
 
 /// The same for a whole kind, by row. `capacity` is at least its row count. Free rows are left alone.
@@ -126,8 +165,8 @@ pub unsafe extern "C" fn phx_kind_sockets(
     capacity: usize,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, executor, .. } = &mut *world.lock()?;
-        let crowd = world.kind_mut(kind.get()?)?.crowd_mut();
+        let Record { world, executor, .. } = &*world.read()?;
+        let crowd = world.kind(kind.get()?)?.crowd();
         let out = cast_slice_mut(by_row(crowd, transforms, capacity)?);
         Ok(crowd.write_sockets(socket.get()?, pose_of(pose)?, out, executor)?)
     })
@@ -172,6 +211,25 @@ pub unsafe extern "C" fn phx_character_dismount(world: PhxWorld, rider: PhxChara
         world.dismount(rider.get());
         Ok(())
     })
+}
+
+impl PhxSpawnDef {
+    unsafe fn spawn(
+        &self,
+        world: &mut crate::world::World<AnyNode>,
+        root: PhxAffine,
+    ) -> Result<PhxCharacter> {
+        let playback = PhxPlayDef::first_playback(self.play)?;
+        let character =
+            world.spawn(self.kind.get()?, self.team, cast::<_, Affine>(root), playback)?;
+        if self.report_root_motion != 0 {
+            world
+                .kind_mut(character)?
+                .crowd_mut()
+                .set_root_motion(character, RootMotion::Report)?;
+        }
+        Ok(cast(character))
+    }
 }
 
 impl PhxWorld {

@@ -18,6 +18,8 @@ pub const PHX_PROPERTY_TRANSLATION: PhxProperty = 0;
 pub const PHX_PROPERTY_ROTATION: PhxProperty = 1;
 /// 3 floats a value.
 pub const PHX_PROPERTY_SCALE: PhxProperty = 2;
+/// A float for each of the joint's morph weights.
+pub const PHX_PROPERTY_MORPH_WEIGHTS: PhxProperty = 3;
 
 pub type PhxInterpolation = u32;
 pub const PHX_INTERPOLATION_LINEAR: PhxInterpolation = 0;
@@ -41,6 +43,7 @@ pub struct PhxTrackDef {
 }
 def!(PhxTrackDef);
 
+/// Fills in the defaults of a `PhxTrackDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_track_def(def: *mut PhxTrackDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -57,6 +60,7 @@ pub struct PhxClipDef {
 }
 def!(PhxClipDef);
 
+/// Fills in the defaults of a `PhxClipDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_clip_def(def: *mut PhxClipDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -78,6 +82,7 @@ pub struct PhxRootMotionDef {
 }
 def!(PhxRootMotionDef, ground: 1, turn: 1);
 
+/// Fills in the defaults of a `PhxRootMotionDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_root_motion_def(
     def: *mut PhxRootMotionDef,
@@ -102,6 +107,7 @@ pub struct PhxBlendSpaceDef {
 }
 def!(PhxBlendSpaceDef);
 
+/// Fills in the defaults of a `PhxBlendSpaceDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_blend_space_def(
     def: *mut PhxBlendSpaceDef,
@@ -121,6 +127,14 @@ pub struct PhxClipInfo {
     pub clip: PhxClip,
     /// From 1 up, in the model's order.
     pub number: u32,
+    /// The memory that it takes.
+    pub bytes: usize,
+}
+
+/// Chooses how the clips are baked that are made for the model from now on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_set_bake(model: PhxModel, def: *const PhxBakeDef) -> PhxStatus {
+    call(|| model.with_record(|record| bake_options(def).map(|bake| record.bake = bake)))
 }
 
 /// Bakes a clip from your own arrays.
@@ -136,7 +150,7 @@ pub unsafe extern "C" fn phx_model_add_clip(
         for track in read_defs(def.tracks, def.track_count, "tracks")? {
             clip.add_track(track_of(&track, &skeleton)?);
         }
-        model.add(Clip::bake(&skeleton, &clip, &BakeOptions::default())?)
+        model.add(Clip::bake(&skeleton, &clip, &model.bake()?)?)
     })
 }
 
@@ -166,7 +180,46 @@ pub unsafe extern "C" fn phx_model_retarget_clip(
     answer(clip, || {
         let (name, own, other) = (string(name, "name")?, model.skeleton()?, from.skeleton()?);
         let retarget = Retarget::by_name(&other, &own)?;
-        model.add(retarget.clip(&*from.clip(source)?, &BakeOptions::default())?.with_name(name))
+        model.add(retarget.clip(&*from.clip(source)?, &model.bake()?)?.with_name(name))
+    })
+}
+
+/// The same with `pair_count` pairs of joints: each has one of `from`, and then one of `model`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_retarget_clip_with(
+    model: PhxModel,
+    name: *const c_char,
+    from: PhxModel,
+    source: PhxClip,
+    pairs: *const u32,
+    pair_count: usize,
+    clip: *mut PhxClip,
+) -> PhxStatus {
+    answer(clip, || {
+        let (name, own, other) = (string(name, "name")?, model.skeleton()?, from.skeleton()?);
+        let pairs = array(pairs.cast::<[u32; 2]>(), pair_count, "pairs")?
+            .iter()
+            .map(|&[theirs, ours]| Ok((place_of(&other, theirs)?, place_of(&own, ours)?)));
+        let retarget = Retarget::with_map(&other, &own, pairs.collect::<Result<Vec<_>>>()?)?;
+        model.add(retarget.clip(&*from.clip(source)?, &model.bake()?)?.with_name(name))
+    })
+}
+
+/// Adds the part of a clip between two times.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_model_add_trimmed_clip(
+    model: PhxModel,
+    name: *const c_char,
+    source: PhxClip,
+    start: f32,
+    end: f32,
+    clip: *mut PhxClip,
+) -> PhxStatus {
+    answer(clip, || {
+        let (name, skeleton) = (string(name, "name")?, model.skeleton()?);
+        model.add(
+            model.clip(source)?.trimmed(&skeleton, [start, end], &model.bake()?)?.with_name(name),
+        )
     })
 }
 
@@ -184,7 +237,7 @@ pub unsafe extern "C" fn phx_model_add_additive_clip(
         let (name, skeleton) = (string(name, "name")?, model.skeleton()?);
         let mut pose = skeleton.rest_pose().to_vec();
         model.clip(reference)?.sample(time, &mut pose)?;
-        let additive = model.clip(source)?.additive(&skeleton, &pose, &BakeOptions::default())?;
+        let additive = model.clip(source)?.additive(&skeleton, &pose, &model.bake()?)?;
         model.add(additive.with_name(name))
     })
 }
@@ -203,7 +256,7 @@ pub unsafe extern "C" fn phx_model_add_root_motion_clip(
             .with_ground(def.ground != 0)
             .with_height(def.height != 0)
             .with_turn(def.turn != 0);
-        let moving = source.extract_root_motion(&skeleton, &root, &BakeOptions::default())?;
+        let moving = source.extract_root_motion(&skeleton, &root, &model.bake()?)?;
         model.add(moving.with_name(name))
     })
 }
@@ -252,6 +305,7 @@ pub unsafe extern "C" fn phx_model_set_idle(model: PhxModel, clip: PhxClip) -> P
     call(|| model.with(|crowd| Ok(crowd.set_idle(Player::looping(clip.get()?))?)))
 }
 
+/// The clip or blend space with this name. It is refused if several have it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_find_clip(
     model: PhxModel,
@@ -261,6 +315,7 @@ pub unsafe extern "C" fn phx_model_find_clip(
     answer(clip, || model.with(|crowd| Ok(crowd.find_clip(string(name, "name")?)?.into())))
 }
 
+/// The parameter of blend spaces with this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_find_parameter(
     model: PhxModel,
@@ -283,7 +338,14 @@ pub unsafe extern "C" fn phx_model_clip_info(
     answer_sized(info, size, || {
         let (id, clip) = (model.with(|crowd| Ok(crowd.own_clip(clip.get()?)?))?, model.clip(clip)?);
         let (name, number) = (clip.name().into(), id.index() as u32 + 1);
-        Ok(PhxClipInfo { name, start: clip.start(), end: clip.end(), clip: id.into(), number })
+        Ok(PhxClipInfo {
+            name,
+            start: clip.start(),
+            end: clip.end(),
+            clip: id.into(),
+            number,
+            bytes: clip.bytes(),
+        })
     })
 }
 
@@ -292,6 +354,10 @@ impl PhxModel {
         self.with(|crowd| {
             crowd.clip(clip.get()?).cloned().ok_or_else(|| stale("clip", clip.id.into()))
         })
+    }
+
+    fn bake(self) -> Result<BakeOptions> {
+        self.with_record(|record| Ok(record.bake.clone()))
     }
 
     fn add(self, clip: Clip) -> Result<PhxClip> {
@@ -303,14 +369,18 @@ unsafe fn track_of(def: &PhxTrackDef, skeleton: &Skeleton) -> Result<Track> {
     let ways =
         [(Interpolation::Linear, 1), (Interpolation::Step, 1), (Interpolation::CubicSpline, 3)];
     let (interpolation, values_a_key) = choose(def.interpolation, "PhxInterpolation", &ways)?;
-    let floats_a_key = choose(def.property, "PhxProperty", &[3, 4, 3])? * values_a_key;
+
     let (joint, times) =
         (place_of(skeleton, def.joint)?, array(def.times, def.key_count, "times")?);
+    let floats_a_key =
+        choose(def.property, "PhxProperty", &[3, 4, 3, skeleton.morph_range(joint).len()])?
+            * values_a_key;
     let values = array(def.values, times.len().saturating_mul(floats_a_key), "values")?;
     let track = match def.property {
         PHX_PROPERTY_TRANSLATION => Track::translation(joint, times, cast_slice(values)),
         PHX_PROPERTY_ROTATION => Track::rotation(joint, times, cast_slice(values)),
-        _ => Track::scale(joint, times, cast_slice(values)),
+        PHX_PROPERTY_SCALE => Track::scale(joint, times, cast_slice(values)),
+        _ => Track::morph_weights(joint, times, values),
     };
     Ok(track.with_interpolation(interpolation))
 }

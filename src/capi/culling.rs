@@ -23,6 +23,7 @@ pub struct PhxCameraDef {
 }
 def!(PhxCameraDef, zoom: 1.0);
 
+/// Fills in the defaults of a `PhxCameraDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_camera_def(def: *mut PhxCameraDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -42,6 +43,7 @@ pub struct PhxDetailLevelDef {
 }
 def!(PhxDetailLevelDef, distance: f32::INFINITY, interval: 1);
 
+/// Fills in the defaults of a `PhxDetailLevelDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_detail_level_def(
     def: *mut PhxDetailLevelDef,
@@ -64,6 +66,7 @@ pub struct PhxPolicyDef {
 }
 def!(PhxPolicyDef, budget: usize::MAX, hysteresis: 0.1);
 
+/// Fills in the defaults of a `PhxPolicyDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_policy_def(def: *mut PhxPolicyDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -101,10 +104,11 @@ pub unsafe extern "C" fn phx_world_cull(
     policy: *const PhxPolicyDef,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, executor, .. } = &mut *world.lock()?;
+        let Record { world, executor, zones, .. } = &mut *world.lock()?;
         let cameras = read_defs(cameras, camera_count, "cameras")?;
         let cameras = cameras.iter().map(|def| camera_of(def)).collect::<Result<Vec<_>>>()?;
-        Ok(world.cull(&cameras, &policy_of(&read_def(policy, "policy")?)?, executor)?)
+        let policy = policy_of(&read_def(policy, "policy")?)?;
+        zones.around(c"cull", || Ok(world.cull(&cameras, &policy, executor)?))
     })
 }
 
@@ -118,7 +122,7 @@ pub unsafe extern "C" fn phx_kind_instances(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let record = world.lock()?;
+        let record = world.read()?;
         let levels = record.world.kind(kind.get()?)?.instances();
         let own = levels.get(level).ok_or_else(|| {
             Error::argument(format_args!("the latest cull gave the kind {} levels", levels.len()))
@@ -148,6 +152,7 @@ pub struct PhxSharingDef {
 }
 def!(PhxSharingDef, max_bytes: 64 << 20, rate: 30.0, max_frames: 8192);
 
+/// Fills in the defaults of a `PhxSharingDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_sharing_def(
     def: *mut PhxSharingDef,
@@ -229,7 +234,7 @@ fn with_table<T>(
     kind: PhxKind,
     work: impl FnOnce(&SharedPoses) -> Result<T>,
 ) -> Result<T> {
-    let record = world.lock()?;
+    let record = world.read()?;
     let table = record.world.kind(kind.get()?)?.crowd().shared_poses();
     work(table.ok_or_else(|| Error::new(PHX_NOT_FOUND, "no shared poses have been baked"))?)
 }

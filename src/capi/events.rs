@@ -24,6 +24,7 @@ pub struct PhxTimerDef {
 }
 def!(PhxTimerDef);
 
+/// Fills in the defaults of a `PhxTimerDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_timer_def(def: *mut PhxTimerDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -70,10 +71,11 @@ pub struct PhxTreeEvent {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhxErrorEvent {
     pub character: PhxCharacter,
-    /// It lasts until the next call of `phx_world_error_events` on the world.
+    /// It lasts until this thread's next call of `phx_world_error_events` on the world.
     pub message: PhxText,
 }
 
+/// Starts a timer, which makes a `PhxTimerEvent` when it fires.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_timer_schedule(
     world: PhxWorld,
@@ -106,7 +108,7 @@ pub unsafe extern "C" fn phx_timer_remaining(
     steps: *mut u64,
 ) -> PhxStatus {
     answer(steps, || {
-        let steps = world.lock()?.world.remaining(TimerHandle::from_bits(timer.id));
+        let steps = world.read()?.world.remaining(TimerHandle::from_bits(timer.id));
         steps.ok_or_else(|| stale("timer", timer.id))
     })
 }
@@ -121,7 +123,7 @@ pub unsafe extern "C" fn phx_world_timer_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let items = record.world.events().timers().iter().map(|event| PhxTimerEvent {
             timer: PhxTimer { id: event.timer.to_bits() },
             owner: cast(event.owner),
@@ -142,7 +144,7 @@ pub unsafe extern "C" fn phx_world_clip_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let items = record.world.events().clips().iter().map(|event| PhxClipEvent {
             character: cast(event.character),
             event: event.event.into(),
@@ -166,7 +168,7 @@ pub unsafe extern "C" fn phx_world_tree_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let items = record.world.events().trees().iter().map(|event| {
             let (name, value) = match &event.kind {
                 EventKind::Emit { event: name, value }
@@ -198,14 +200,15 @@ pub unsafe extern "C" fn phx_world_error_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, lent_errors, .. } = &mut *world.lock()?;
-        let errors = world.events().errors();
-        lent_errors.clear();
-        lent_errors.extend(errors.iter().map(|error| world.explain(error)));
-        let items = errors.iter().zip(&*lent_errors).map(|(error, message)| PhxErrorEvent {
-            character: cast(error.character()),
-            message: message.as_str().into(),
-        });
-        write_list(items, (events, size, capacity), count)
+        let record = world.read()?;
+        let errors = record.world.events().errors();
+        record.lend(|lent| {
+            lent.errors = errors.iter().map(|error| record.world.explain(error)).collect();
+            let items = errors.iter().zip(&lent.errors).map(|(error, message)| PhxErrorEvent {
+                character: cast(error.character()),
+                message: message.as_str().into(),
+            });
+            write_list(items, (events, size, capacity), count)
+        })
     })
 }

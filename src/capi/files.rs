@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::*;
-use crate::animation::{Crowd, CrowdError};
+use crate::animation::{BakeOptions, Crowd, CrowdError};
 use crate::formats::{LoadOptions, Model, TreeFiles};
 
 /// Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
@@ -19,6 +19,36 @@ pub type PhxReadFn = Option<
     ) -> PhxBool,
 >;
 
+/// Whether each float of a key gets only the bits that the tolerances need, which is smaller and a little slower.
+pub type PhxPacking = u32;
+/// If any tolerance is looser than its default.
+pub const PHX_PACKING_AUTO: PhxPacking = 0;
+pub const PHX_PACKING_NEVER: PhxPacking = 1;
+pub const PHX_PACKING_ALWAYS: PhxPacking = 2;
+
+/// How far a baked clip may stray from its source. Looser tolerances give smaller clips, and 0 stands for the default.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhxBakeDef {
+    pub size: usize,
+    /// Of a joint's place. The default is 0.1 mm for every 2 m of the model.
+    pub position_tolerance: f32,
+    /// Of a joint's axes, as a part of their length. The default suits `position_tolerance`.
+    pub basis_tolerance: f32,
+    pub morph_tolerance: f32,
+    pub packing: PhxPacking,
+    /// Of one clip's keys while it is baked. The default is 1 GiB.
+    pub max_bytes: usize,
+}
+
+def!(PhxBakeDef);
+
+/// Fills in the defaults of a `PhxBakeDef`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_default_bake_def(def: *mut PhxBakeDef, size: usize) -> PhxStatus {
+    write_defaults(def, size)
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhxLoadDef {
@@ -31,9 +61,12 @@ pub struct PhxLoadDef {
     pub max_bytes: usize,
     /// Null, or a folder below which the model may read buffers as it may below its own.
     pub allowed_folder: *const c_char,
+    /// For its clips, or null.
+    pub bake: *const PhxBakeDef,
 }
 def!(PhxLoadDef, scale: 1.0, turn: [0.0, 0.0, 0.0, 1.0]);
 
+/// Fills in the defaults of a `PhxLoadDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_load_def(def: *mut PhxLoadDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -42,7 +75,7 @@ pub unsafe extern "C" fn phx_default_load_def(def: *mut PhxLoadDef, size: usize)
 /// Loads glTF, GLB, VRM, FBX or BVH, with all its clips. Bounds will hold its meshes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_load(path: *const c_char, model: *mut PhxModel) -> PhxStatus {
-    answer(model, || keep(&Model::load(string(path, "path")?)?))
+    answer(model, || keep(Model::load(string(path, "path")?)?))
 }
 
 /// The same with options.
@@ -52,7 +85,7 @@ pub unsafe extern "C" fn phx_model_load_with(
     def: *const PhxLoadDef,
     model: *mut PhxModel,
 ) -> PhxStatus {
-    answer(model, || keep(&Model::load_with(string(path, "path")?, &load_options(def)?)?))
+    answer(model, || keep(Model::load_with(string(path, "path")?, &load_options(def)?)?))
 }
 
 /// Loads a model from `size` bytes. `reader`, which may be null, is asked for the buffers that they name.
@@ -86,7 +119,7 @@ pub unsafe extern "C" fn phx_model_from_bytes_with(
 ) -> PhxStatus {
     answer(model, || {
         let (bytes, options) = (array(bytes.cast(), size, "bytes")?, load_options(def)?);
-        keep(&Model::from_bytes_with(bytes, &options, |path| ask(reader, user, path))?)
+        keep(Model::from_bytes_with(bytes, &options, |path| ask(reader, user, path))?)
     })
 }
 
@@ -132,6 +165,9 @@ pub unsafe extern "C" fn phx_tree_destroy(tree: PhxTree) -> PhxStatus {
 pub(super) unsafe fn load_options(def: *const PhxLoadDef) -> Result<LoadOptions> {
     let def = read_def(def, "def")?;
     let mut options = LoadOptions::default().with_scale(def.scale).with_turn(def.turn.into());
+    if !def.bake.is_null() {
+        options = options.with_bake(bake_options(def.bake)?);
+    }
     if def.max_bytes > 0 {
         options = options.with_max_bytes(def.max_bytes);
     }
@@ -141,7 +177,27 @@ pub(super) unsafe fn load_options(def: *const PhxLoadDef) -> Result<LoadOptions>
     Ok(options)
 }
 
-fn keep(model: &Model) -> Result<PhxModel> {
+pub(super) unsafe fn bake_options(def: *const PhxBakeDef) -> Result<BakeOptions> {
+    let def = read_def(def, "bake")?;
+    let setters: [(f32, fn(_, _) -> _); 3] = [
+        (def.position_tolerance, BakeOptions::with_tolerance),
+        (def.basis_tolerance, BakeOptions::with_basis_tolerance),
+        (def.morph_tolerance, BakeOptions::with_morph_tolerance),
+    ];
+    if setters.iter().any(|it| !(0.0..f32::INFINITY).contains(&it.0)) {
+        return Err(Error::argument("a tolerance is negative or not finite"));
+    }
+    let options = setters
+        .into_iter()
+        .filter(|it| it.0 > 0.0)
+        .fold(BakeOptions::default(), |options, (value, set)| set(options, value));
+    let options = choose(def.packing, "PhxPacking", &[None, Some(false), Some(true)])?
+        .into_iter()
+        .fold(options, BakeOptions::with_packed_keys);
+    Ok(if def.max_bytes > 0 { options.with_max_bytes(def.max_bytes) } else { options })
+}
+
+fn keep(model: Model) -> Result<PhxModel> {
     let mut crowd = Crowd::new(model.skeleton().clone());
     model.clips().iter().try_for_each(|clip| crowd.add_clip(clip.clone()).map(drop))?;
     model.primitives().iter().try_for_each(|primitive| {
@@ -150,7 +206,7 @@ fn keep(model: &Model) -> Result<PhxModel> {
             _ => Ok::<_, CrowdError>(()),
         }
     })?;
-    Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
+    Ok(PhxModel::insert(crowd, Some(model)))
 }
 
 fn keep_trees(files: TreeFiles, origin: Origin) -> PhxTree {

@@ -17,6 +17,7 @@ pub struct PhxInspectorDef {
 }
 def!(PhxInspectorDef);
 
+/// Fills in the defaults of a `PhxInspectorDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_inspector_def(
     def: *mut PhxInspectorDef,
@@ -81,12 +82,12 @@ impl Record {
             Error::new(if is_data { PHX_BAD_DATA } else { PHX_BAD_ARGUMENT }, error)
         })?;
         let url = std::ffi::CString::new(inspector.url()).unwrap_or_default();
-        Ok(self.inspector.insert((inspector, url)).1.as_ptr())
+        Ok(self.inspector.insert((inspector.into(), url)).1.as_ptr())
     }
 
     fn stop_inspecting(&mut self) {
         if let Some((inspector, _)) = self.inspector.take() {
-            inspector.close(&mut self.world);
+            inspector.into_inner().into_iter().for_each(|it| it.close(&mut self.world));
         }
         self.paused = false;
     }
@@ -94,7 +95,7 @@ impl Record {
     /// Says whether the step that is about to begin is to be simulated.
     pub(super) fn begin_step(&mut self) -> bool {
         if let Some((inspector, _)) = &mut self.inspector {
-            self.paused = !inspector.sync(&mut self.world);
+            self.paused = inspector.get_mut().is_ok_and(|it| !it.sync(&mut self.world));
         }
         if self.paused {
             // The engine would answer them again.

@@ -47,6 +47,7 @@ pub struct PhxVariableDef {
 }
 def!(PhxVariableDef, element: PHX_TYPE_F32);
 
+/// Fills in the defaults of a `PhxVariableDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_variable_def(
     def: *mut PhxVariableDef,
@@ -94,6 +95,7 @@ pub struct PhxKindDef {
 }
 def!(PhxKindDef, field_of_view: std::f32::consts::TAU, sight_interval: 1);
 
+/// Fills in the defaults of a `PhxKindDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_kind_def(def: *mut PhxKindDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -204,6 +206,7 @@ pub unsafe extern "C" fn phx_kind_add_event(
     })
 }
 
+/// The sizes of a kind's columns and palettes, as they are now.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_kind_info(
     world: PhxWorld,
@@ -212,7 +215,7 @@ pub unsafe extern "C" fn phx_kind_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let record = world.lock()?;
+        let record = world.read()?;
         let kind = record.world.kind(kind.get()?)?;
         let stride = kind.palette_options().map(|options| kind.crowd().palette_stride(options));
         Ok(PhxKindInfo {
@@ -234,7 +237,7 @@ pub unsafe extern "C" fn phx_kind_characters(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let rows = record.world.kind(kind.get()?)?.rows();
         let items = (0..rows.row_count()).map(|row| cast(rows.handle(row).unwrap_or_default()));
         write_list(items, (characters, size_of::<PhxCharacter>(), capacity), count)

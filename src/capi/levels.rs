@@ -32,7 +32,7 @@ pub struct PhxLevelDef {
 }
 def!(PhxLevelDef, height: 2.0, climb: 0.9, slope: std::f32::consts::FRAC_PI_4, snap: 4.0);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxLevelDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_level_def(def: *mut PhxLevelDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -52,7 +52,7 @@ pub struct PhxObstacleDef {
 }
 def!(PhxObstacleDef);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxObstacleDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_obstacle_def(
     def: *mut PhxObstacleDef,
@@ -80,7 +80,7 @@ pub struct PhxLinkDef {
 }
 def!(PhxLinkDef, cost: 1.0);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxLinkDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_link_def(def: *mut PhxLinkDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -245,7 +245,7 @@ pub unsafe extern "C" fn phx_level_nearest(
     radius: f32,
     nearest: *mut PhxVec3,
 ) -> PhxStatus {
-    answer(nearest, || with_level(world, |level| found(level.nearest(cast(point), radius))))
+    answer(nearest, || ask_level(world, |level| found(level.nearest(cast(point), radius))))
 }
 
 /// Whether a mover of this radius can get from one point to another.
@@ -258,7 +258,7 @@ pub unsafe extern "C" fn phx_level_is_reachable(
     reachable: *mut PhxBool,
 ) -> PhxStatus {
     answer(reachable, || {
-        with_level(world, |level| Ok(level.is_reachable(cast(from), cast(to), radius).into()))
+        ask_level(world, |level| Ok(level.is_reachable(cast(from), cast(to), radius).into()))
     })
 }
 
@@ -272,7 +272,7 @@ pub unsafe extern "C" fn phx_level_is_clear_line(
     clear: *mut PhxBool,
 ) -> PhxStatus {
     answer(clear, || {
-        with_level(world, |level| Ok(level.is_clear_line(cast(from), cast(to), radius).into()))
+        ask_level(world, |level| Ok(level.is_clear_line(cast(from), cast(to), radius).into()))
     })
 }
 
@@ -289,7 +289,7 @@ pub unsafe extern "C" fn phx_level_path(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let path = with_level(world, |level| {
+        let path = ask_level(world, |level| {
             Ok(level.path(cast(from), cast(to), radius).unwrap_or_default())
         })?;
         let (mut distance, mut links) = (0.0, path.links().iter().peekable());
@@ -314,7 +314,7 @@ pub unsafe extern "C" fn phx_level_random_point(
     point: *mut PhxVec3,
 ) -> PhxStatus {
     answer(point, || {
-        with_level(world, |level| {
+        ask_level(world, |level| {
             found(level.random_point(cast(center), range, radius, &mut Random::new(seed)))
         })
     })
@@ -329,7 +329,7 @@ pub unsafe extern "C" fn phx_level_walls(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let walls = with_level(world, |level| Ok(level.walls()))?;
+        let walls = ask_level(world, |level| Ok(level.walls()))?;
         write_list(
             walls.as_flattened().iter().map(|&it| cast(it)),
             (points, size_of::<PhxVec3>(), capacity),
@@ -366,6 +366,10 @@ unsafe fn loading(def: *const PhxLoadDef) -> Result<LoadOptions> {
 
 fn with_level<T>(world: PhxWorld, work: impl FnOnce(&mut Level) -> Result<T>) -> Result<T> {
     work(world.lock()?.world.level_mut().ok_or_else(|| Error::argument("the world has no level"))?)
+}
+
+fn ask_level<T>(world: PhxWorld, ask: impl FnOnce(&Level) -> Result<T>) -> Result<T> {
+    ask(world.read()?.world.level().ok_or_else(|| Error::argument("the world has no level"))?)
 }
 
 fn found(point: Option<Vec3>) -> Result<PhxVec3> {

@@ -6,22 +6,27 @@
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 
 mod agents;
+mod allocator;
 mod block;
 mod characters;
 mod clips;
 mod culling;
 mod events;
 mod files;
+mod hooks;
 mod ids;
 mod inspector;
 mod kinds;
 mod levels;
 mod math;
+mod meshes;
 mod models;
 mod movement;
+mod names;
 mod nodes;
 mod palettes;
 mod pointers;
+mod poses;
 mod projects;
 mod queries;
 mod rays;
@@ -40,9 +45,9 @@ use std::ffi::{c_char, c_void};
 use bytemuck::{Pod, Zeroable, cast};
 
 pub use self::{
-    agents::*, block::*, characters::*, clips::*, culling::*, events::*, files::*, ids::*,
-    inspector::*, kinds::*, levels::*, math::*, models::*, movement::*, nodes::*, palettes::*,
-    projects::*, queries::*, rays::*, rig::*, scene::*, snapshots::*, status::*, steering::*,
-    values::*, variables::*, world::*,
+    agents::*, block::*, characters::*, clips::*, culling::*, events::*, files::*, hooks::*,
+    ids::*, inspector::*, kinds::*, levels::*, math::*, meshes::*, models::*, movement::*,
+    names::*, nodes::*, palettes::*, poses::*, projects::*, queries::*, rays::*, rig::*, scene::*,
+    snapshots::*, status::*, steering::*, values::*, variables::*, world::*,
 };
 use self::{pointers::*, tables::*};

@@ -23,6 +23,7 @@ pub struct PhxSkinDef {
 }
 def!(PhxSkinDef);
 
+/// Fills in the defaults of a `PhxSkinDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_skin_def(def: *mut PhxSkinDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -40,6 +41,7 @@ pub struct PhxPartDef {
 }
 def!(PhxPartDef);
 
+/// Fills in the defaults of a `PhxPartDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_part_def(def: *mut PhxPartDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -62,9 +64,12 @@ pub struct PhxSkeletonDef {
     /// `part_count` rigid parts.
     pub parts: *const PhxPartDef,
     pub part_count: usize,
+    /// Null, or for each joint how many morph weights it has. They are 0 at rest.
+    pub morph_weight_counts: *const u16,
 }
 def!(PhxSkeletonDef);
 
+/// Fills in the defaults of a `PhxSkeletonDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_skeleton_def(
     def: *mut PhxSkeletonDef,
@@ -83,6 +88,9 @@ pub struct PhxJointInfo {
     /// Its place in a palette of `PHX_MATRICES_JOINTS`, in which parents come first.
     pub place: u32,
     pub rest: PhxTransform,
+    /// Where its morph weights lie among the model's.
+    pub first_morph_weight: usize,
+    pub morph_weight_count: usize,
 }
 
 /// One matrix of a skin's palette.
@@ -107,6 +115,19 @@ pub struct PhxPartInfo {
 pub struct PhxModelInfo {
     pub joint_count: usize,
     pub skin_count: usize,
+    /// With the blend spaces.
+    pub clip_count: usize,
+    /// With the base layer.
+    pub layer_count: usize,
+    pub parameter_count: usize,
+    pub event_count: usize,
+    pub ik_count: usize,
+    pub socket_count: usize,
+    pub part_count: usize,
+    pub hit_box_count: usize,
+    /// Of all joints.
+    pub morph_weight_count: usize,
+    pub mesh_count: usize,
 }
 
 /// Makes a model, with no clips yet, from your own arrays.
@@ -120,9 +141,22 @@ pub unsafe extern "C" fn phx_model_create(
         let names = array(def.names, def.joint_count, "names")?;
         let parents = array(def.parents, def.joint_count, "parents")?;
         let rest_pose = array(def.rest_pose, def.joint_count, "rest_pose")?;
-        for ((&name, &parent), &rest) in names.iter().zip(parents).zip(rest_pose) {
+        let morphs = array(
+            def.morph_weight_counts,
+            if def.morph_weight_counts.is_null() { 0 } else { def.joint_count },
+            "morph_weight_counts",
+        )?;
+        if morphs.iter().map(|&it| u64::from(it)).sum::<u64>() > Skeleton::MAX_JOINTS as u64 {
+            return Err(Error::argument("there are too many morph weights"));
+        }
+        for (joint, ((&name, &parent), &rest)) in
+            names.iter().zip(parents).zip(rest_pose).enumerate()
+        {
             let parent = (parent != -1).then_some(parent as u32 as usize);
-            skeleton.add_joint(JointDef::new(string(name, "a joint's name")?, parent, cast(rest)));
+            skeleton.add_joint(
+                JointDef::new(string(name, "a joint's name")?, parent, cast(rest))
+                    .with_morph_weights(vec![0.0; morphs.get(joint).map_or(0, |&it| it.into())]),
+            );
         }
         for def in read_defs(def.skins, def.skin_count, "skins")? {
             let joints = array(def.joints, def.joint_count, "a skin's joints")?;
@@ -143,8 +177,7 @@ pub unsafe extern "C" fn phx_model_create(
                 cast(def.bounds),
             ));
         }
-        let crowd = Crowd::new(Skeleton::new(skeleton)?);
-        Ok(PhxModel { id: MODELS.insert(Arc::new(crowd.into())) })
+        Ok(PhxModel::insert(Crowd::new(Skeleton::new(skeleton)?), None))
     })
 }
 
@@ -154,6 +187,7 @@ pub unsafe extern "C" fn phx_model_destroy(model: PhxModel) -> PhxStatus {
     call(|| MODELS.remove(model.id).map(drop))
 }
 
+/// Counts what a model holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_info(
     model: PhxModel,
@@ -161,11 +195,28 @@ pub unsafe extern "C" fn phx_model_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let skeleton = model.skeleton()?;
-        Ok(PhxModelInfo { joint_count: skeleton.joint_count(), skin_count: skeleton.skins().len() })
+        model.with_record(|ModelRecord { crowd, file, .. }| {
+            let [clip_count, layer_count, parameter_count, event_count, ik_count, part_count] =
+                crowd.names().by_port().map(|it| it.1.len());
+            Ok(PhxModelInfo {
+                joint_count: crowd.skeleton().joint_count(),
+                skin_count: crowd.skeleton().skins().len(),
+                clip_count,
+                layer_count,
+                parameter_count,
+                event_count,
+                ik_count,
+                socket_count: crowd.socket_names().len(),
+                part_count,
+                hit_box_count: crowd.hit_boxes().len(),
+                morph_weight_count: crowd.skeleton().rest_morph_weights().len(),
+                mesh_count: file.as_ref().map_or(0, |it| it.primitives().len()),
+            })
+        })
     })
 }
 
+/// A joint's name, parent and rest pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_joint_info(
     model: PhxModel,
@@ -181,10 +232,13 @@ pub unsafe extern "C" fn phx_model_joint_info(
             parent: skeleton.parent(place).map_or(-1, |parent| joint_at(&skeleton, parent) as i32),
             place: place as u32,
             rest: cast(skeleton.rest_pose()[place]),
+            first_morph_weight: skeleton.morph_range(place).start,
+            morph_weight_count: skeleton.morph_range(place).len(),
         })
     })
 }
 
+/// The first joint with this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_find_joint(
     model: PhxModel,
@@ -241,6 +295,7 @@ pub unsafe extern "C" fn phx_model_parts(
     })
 }
 
+/// The first rigid part with this name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_find_part(
     model: PhxModel,

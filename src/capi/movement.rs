@@ -35,7 +35,7 @@ unsafe impl Def for PhxBodyDef {
     }
 }
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxBodyDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_body_def(def: *mut PhxBodyDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -55,7 +55,7 @@ pub struct PhxMovementDef {
 }
 def!(PhxMovementDef);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxMovementDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_movement_def(
     def: *mut PhxMovementDef,
@@ -82,7 +82,7 @@ pub struct PhxLocomotionDef {
 }
 def!(PhxLocomotionDef);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxLocomotionDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_locomotion_def(
     def: *mut PhxLocomotionDef,
@@ -129,7 +129,7 @@ pub struct PhxOrderDef {
 }
 def!(PhxOrderDef, speed: -1.0, within: 0.1);
 
-/// Fills in the defaults.
+/// Fills in the defaults of a `PhxOrderDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_order_def(def: *mut PhxOrderDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -299,9 +299,7 @@ pub unsafe extern "C" fn phx_character_body(
     def: *mut PhxBodyDef,
     size: usize,
 ) -> PhxStatus {
-    answer_sized(def, size, || {
-        steer(world, character, |it| Ok(PhxBodyDef { size, ..it.mover()?.body().into() }))
-    })
+    answer_sized(def, size, || Ok(PhxBodyDef { size, ..mover_of(world, character)?.body().into() }))
 }
 
 /// How it stands with its order.
@@ -313,7 +311,7 @@ pub unsafe extern "C" fn phx_character_mover(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let mover = steer(world, character, |it| Ok(*it.mover()?))?;
+        let mover = mover_of(world, character)?;
         Ok(PhxMoverInfo {
             status: match mover.status() {
                 MoveStatus::Idle => PHX_MOVE_IDLE,
@@ -343,7 +341,7 @@ pub unsafe extern "C" fn phx_character_route(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let route = Vec::from_iter(world.lock()?.world.route(character.get())?.map(cast));
+        let route = Vec::from_iter(world.read()?.world.route(character.get())?.map(cast));
         write_list(route.into_iter(), (points, size_of::<PhxVec3>(), capacity), count)
     })
 }
@@ -358,7 +356,7 @@ pub unsafe extern "C" fn phx_world_move_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let items = record.world.events().moves().iter().map(|event| {
             let (status, link, link_tag) = match event.kind {
                 MoveEventKind::Arrived => (PHX_MOVE_ARRIVED, 0, 0),
@@ -377,6 +375,13 @@ pub unsafe extern "C" fn phx_world_move_events(
         });
         write_list(items, (events, size, capacity), count)
     })
+}
+
+unsafe fn mover_of(world: PhxWorld, character: PhxCharacter) -> Result<crate::navigation::Mover> {
+    match world {
+        BLOCK_WORLD => steer(world, character, |it| Ok(*it.mover()?)),
+        _ => Ok(*world.read()?.world.mover(character.get())?),
+    }
 }
 
 unsafe fn body_of(def: *const PhxBodyDef) -> Result<Body> {

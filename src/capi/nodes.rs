@@ -12,11 +12,11 @@ use bytemuck::{CheckedBitPattern, checked};
 use super::*;
 use crate::animation::Characters;
 use crate::behavior::{
-    Block, Hook, Input, Outcome, Output, Ports, Registry, Signal, Status, UserNode,
+    Block, Branch, Hook, Input, Outcome, Output, Ports, Registry, Signal, Status, UserNode,
 };
 use crate::blackboard::{Blackboard, Data, Text, Value, VariableOptions};
 use crate::math::Affine;
-use crate::world::Proximity;
+use crate::world::{Probe, Proximity};
 
 /// The rows of a block, and the length of each of its arrays.
 pub const PHX_BLOCK: usize = 64;
@@ -74,6 +74,10 @@ pub struct PhxBlock {
     pub running: u64,
     pub signal_data: u64,
     pub signal_id: u32,
+    /// In the tick of a decorator or a composite, how many children it has.
+    pub child_count: usize,
+    /// In a tick, set those who are skipped.
+    pub skipped: u64,
 }
 
 pub type PhxNodeFn = Option<unsafe extern "C-unwind" fn(block: *mut PhxBlock)>;
@@ -91,6 +95,7 @@ pub struct PhxPortDef {
 }
 def!(PhxPortDef, element: PHX_TYPE_F32);
 
+/// Fills in the defaults of a `PhxPortDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_port_def(def: *mut PhxPortDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -100,8 +105,18 @@ pub unsafe extern "C" fn phx_default_port_def(def: *mut PhxPortDef, size: usize)
 pub type PhxUses = u32;
 /// It calls `phx_world_within` or `phx_world_nearest`.
 pub const PHX_USES_QUERIES: PhxUses = 1;
+/// It calls `phx_character_socket`, `phx_world_cast_ray` or `phx_world_cast_rays`.
+pub const PHX_USES_POSES: PhxUses = 2;
 
-/// A leaf for trees to name. It replaces an animation node of the same name.
+/// How many children a node has. One with any runs them by `phx_block_tick_child`.
+pub type PhxChildren = u32;
+pub const PHX_CHILDREN_NONE: PhxChildren = 0;
+/// A decorator.
+pub const PHX_CHILDREN_ONE: PhxChildren = 1;
+/// A composite, with one or more.
+pub const PHX_CHILDREN_SOME: PhxChildren = 2;
+
+/// A node for trees to name. It replaces an animation node of the same name.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhxNodeDef {
@@ -122,9 +137,11 @@ pub struct PhxNodeDef {
     pub condition: PhxBool,
     /// Any of the `PHX_USES` flags.
     pub uses: PhxUses,
+    pub children: PhxChildren,
 }
 def!(PhxNodeDef);
 
+/// Fills in the defaults of a `PhxNodeDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_node_def(def: *mut PhxNodeDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -137,6 +154,7 @@ pub(super) struct EngineNode {
     hooks: u32,
     pub events: Arc<[Text]>,
     pub proximity: Option<Proximity>,
+    pub probe: Option<Probe>,
     ports: Vec<Box<dyn Port>>,
 }
 
@@ -184,57 +202,93 @@ impl<T: Element> Port for Output<T> {
     }
 }
 
+/// Where a callback finds the copies that it works on.
+#[derive(Clone, Copy)]
+pub(super) struct Staging {
+    cells: *mut [Cells; PHX_MAX_PORTS],
+    written: *const [u64; PHX_MAX_PORTS],
+    /// Unless it has the kind's own.
+    pub roots: Option<*mut Affine>,
+}
+
 impl EngineNode {
-    fn call(
+    /// The staging's memory is there, and the callback is not using it.
+    pub(super) unsafe fn load(&self, staging: Staging, native: &Block, characters: &Characters) {
+        self.ports
+            .iter()
+            .zip(&mut *staging.cells)
+            .for_each(|(port, cells)| port.load(native, cells));
+        if let Some(roots) = staging.roots {
+            native.agents().for_each(|agent| roots.add(agent).write(characters.roots()[agent]));
+        }
+    }
+
+    /// The staging has been loaded.
+    pub(super) unsafe fn store(
         &self,
-        mut block: PhxBlock,
+        staging: Staging,
         native: &mut Block,
         characters: &mut Characters,
-    ) -> Outcome {
-        let mut cells = [const { Cells::uninit() }; PHX_MAX_PORTS];
-        let mut ports = [std::ptr::null_mut(); PHX_MAX_PORTS];
-        let mut written = [native.mask(); PHX_MAX_PORTS];
-        for ((port, cells), pointer) in self.ports.iter().zip(&mut cells).zip(&mut ports) {
-            port.load(native, cells);
-            *pointer = cells.as_mut_ptr().cast();
+    ) {
+        if let Some(roots) = staging.roots {
+            native
+                .agents()
+                .for_each(|agent| characters.roots_mut()[agent] = roots.add(agent).read());
         }
-        block.size = size_of::<PhxBlock>();
-        (block.mask, block.first_row) = (native.mask(), native.row(0) as u32);
-        (block.user, block.world) = (self.user.0, BLOCK_WORLD);
-        (block.ports, block.written) = (ports.as_ptr(), written.as_mut_ptr());
-        let (rows, mut spare) =
-            (characters.row_count(), MaybeUninit::<[Affine; PHX_BLOCK]>::uninit());
-        let staged = (rows < PHX_BLOCK).then(|| {
-            let roots = spare.write([Affine::IDENTITY; PHX_BLOCK]);
-            roots[..rows].copy_from_slice(characters.roots());
-            roots.as_mut_ptr()
+        for ((port, cells), &written) in
+            self.ports.iter().zip(&*staging.cells).zip(&*staging.written)
+        {
+            port.store(native, cells, written);
+        }
+    }
+
+    fn call(&self, mut block: PhxBlock, agents: &mut impl Access) -> Outcome {
+        let (mut cells, mut written) =
+            ([const { Cells::uninit() }; PHX_MAX_PORTS], [0; PHX_MAX_PORTS]);
+        let (cells, written) = (&raw mut cells, &raw mut written);
+        let ports: [*mut c_void; PHX_MAX_PORTS] =
+            std::array::from_fn(|port| cells.cast::<Cells>().wrapping_add(port).cast());
+        let (mut spare, mut staging) =
+            (MaybeUninit::<[Affine; PHX_BLOCK]>::uninit(), Staging { cells, written, roots: None });
+        (block.size, block.user, block.world) = (size_of::<PhxBlock>(), self.user.0, BLOCK_WORLD);
+        (block.ports, block.written) = (ports.as_ptr(), written.cast());
+        agents.with(&mut |native, characters| {
+            // Children change the kind's roots while the callback runs.
+            let is_staged = characters.row_count() < PHX_BLOCK || block.child_count > 0;
+            staging.roots =
+                is_staged.then(|| spare.write([Affine::IDENTITY; PHX_BLOCK]).as_mut_ptr());
+            (block.mask, block.first_row) = (native.mask(), native.row(0) as u32);
+            // SAFETY: both point to the arrays above.
+            unsafe {
+                written.write([native.mask(); PHX_MAX_PORTS]);
+                self.load(staging, native, characters);
+            }
+            block.roots =
+                staging.roots.unwrap_or_else(|| characters.roots_mut().as_mut_ptr()).cast();
         });
-        block.roots = staged.unwrap_or_else(|| characters.roots_mut().as_mut_ptr()).cast();
         let lent = &raw mut block;
         // SAFETY: all that the block points to outlives the call.
-        lend_block(lent, (native, characters), self, staged, || unsafe { (self.callback)(lent) });
-        if let Some(staged) = staged {
-            for agent in native.agents() {
-                // SAFETY: it has a root for each agent of a block.
-                characters.roots_mut()[agent] = unsafe { *staged.add(agent) };
-            }
-        }
-        for ((port, cells), written) in self.ports.iter().zip(&cells).zip(written) {
-            // SAFETY: this port loaded these cells.
-            unsafe { port.store(native, cells, written) };
-        }
-        Outcome::new(Status::Success, block.success)
-            | Outcome::new(Status::Running, block.running & !block.success)
-            | Outcome::new(Status::Failure, !(block.success | block.running))
+        lend_block(lent, agents, (self, staging), || unsafe { (self.callback)(lent) });
+        // SAFETY: it was loaded above.
+        agents.with(&mut |native, characters| unsafe { self.store(staging, native, characters) });
+        let PhxBlock { success, running, skipped, .. } = block;
+        Outcome::new(Status::Success, success)
+            | Outcome::new(Status::Running, running & !success)
+            | Outcome::new(Status::Skipped, skipped & !(success | running))
+            | Outcome::new(Status::Failure, !(success | running | skipped))
     }
 }
 
-impl UserNode<Characters<'_>> for EngineNode {
+impl<'c> UserNode<Characters<'c>> for EngineNode {
     fn tick(&self, native: &mut Block, characters: &mut Characters) -> Outcome {
-        self.call(PhxBlock::default(), native, characters)
+        self.call(PhxBlock::default(), &mut (native, characters))
     }
 
-    #[inline(always)]
+    fn steer(&self, branch: &mut impl Branch<Characters<'c>, ()>) -> Outcome {
+        let block = PhxBlock { child_count: branch.child_count(), ..PhxBlock::default() };
+        self.call(block, &mut Parent(branch, std::marker::PhantomData))
+    }
+
     fn on(&self, hook: Hook, native: &mut Block, characters: &mut Characters) {
         let (hook, signal_id, signal_data) = match hook {
             Hook::Start => (PHX_HOOK_START, 0, 0),
@@ -250,7 +304,7 @@ impl UserNode<Characters<'_>> for EngineNode {
         };
         if self.hooks & 1 << hook != 0 {
             let block = PhxBlock { hook, signal_id, signal_data, ..PhxBlock::default() };
-            _ = self.call(block, native, characters);
+            _ = self.call(block, &mut (native, characters));
         }
     }
 }
@@ -267,10 +321,11 @@ pub(super) unsafe fn register(def: &PhxNodeDef, registry: &mut Registry<EngineNo
     if hooks >> PHX_HOOK_SIGNAL > 1 {
         return Err(Error::argument(format_args!("`{name}` asks for an unknown PhxHook")));
     }
-    if def.uses & !PHX_USES_QUERIES != 0 {
+    if def.uses & !(PHX_USES_QUERIES | PHX_USES_POSES) != 0 {
         return Err(Error::argument(format_args!("`{name}` has unknown PhxUses")));
     }
-    let makes_queries = def.uses & PHX_USES_QUERIES != 0;
+    let [makes_queries, probes] =
+        [PHX_USES_QUERIES, PHX_USES_POSES].map(|flag| def.uses & flag != 0);
     let events = array(def.events, def.event_count, "events")?.iter();
     let events = events.map(|&event| Ok(Text::new(string(event, "an event's name")?)?));
     let events = events.collect::<Result<Arc<[Text]>>>()?;
@@ -279,13 +334,20 @@ pub(super) unsafe fn register(def: &PhxNodeDef, registry: &mut Registry<EngineNo
     let binders = binders.collect::<Result<Vec<_>>>()?;
     let build = move |ports: &mut Ports| {
         let proximity = makes_queries.then(|| Proximity::new(ports));
+        let probe = probes.then(|| Probe::new(ports));
         let ports = binders.iter().map(|bind| bind(ports)).collect();
-        EngineNode { callback, user, hooks, events: events.clone(), proximity, ports }
+        EngineNode { callback, user, hooks, events: events.clone(), proximity, probe, ports }
     };
-    _ = if def.condition == 0 {
-        registry.action(name, build)
-    } else {
-        registry.condition(name, build)
+    match (def.children, def.condition) {
+        (PHX_CHILDREN_NONE, 0) => registry.action(name, build),
+        (PHX_CHILDREN_NONE, _) => registry.condition(name, build),
+        (PHX_CHILDREN_ONE, 0) => registry.decorator(name, build),
+        (PHX_CHILDREN_SOME, 0) => registry.composite(name, build),
+        _ => {
+            return Err(Error::argument(format_args!(
+                "`{name}` has unknown PhxChildren, or is a condition with some"
+            )));
+        }
     };
     Ok(())
 }

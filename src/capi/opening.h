@@ -28,8 +28,10 @@
 //              are. If they do not fit it writes none, and returns PHX_SHORT_BUFFER. With null and a
 //              capacity of 0 it only counts.
 //
-// Threads      Any thread may make any call. A world takes one call at a time, even of those that only
-//              read: another, from a second thread or from a callback, returns PHX_BUSY at once. Different
+// Threads      Any thread may make any call. Any number may read a world at once: all that only ask, list,
+//              find, cast rays, hash or save. A call that changes it, or lends a column to write, takes it
+//              alone. One that meets another which it cannot run beside, from a second thread or from a
+//              callback, returns PHX_BUSY at once. Readers may call your job system at the same time. Different
 //              worlds run at the same time. Calls on models and trees may all run at the same time.
 //
 // Floats       Results do not depend on a thread's rounding or flush-to-zero mode. A call leaves the mode as it

@@ -77,7 +77,7 @@ pub unsafe extern "C" fn phx_kind_palettes(
     count: *mut usize,
 ) -> PhxStatus {
     answer(floats, || {
-        let palettes: *const [f32] = world.lock()?.world.kind(kind.get()?)?.palettes();
+        let palettes: *const [f32] = world.read()?.world.kind(kind.get()?)?.palettes();
         Ok(lend_column::<_, f32>(palettes.cast_mut(), count)?.cast_const())
     })
 }
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn phx_character_palette_offset(
     offset: *mut i64,
 ) -> PhxStatus {
     answer(offset, || {
-        let (record, character) = (world.lock()?, character.get());
+        let (record, character) = (world.read()?, character.get());
         let kind = record.world.kind(character)?;
         kind.rows().row(character)?;
         Ok(kind.palette_range(character).map_or(-1, |range| range.start as i64))
@@ -112,6 +112,66 @@ pub unsafe extern "C" fn phx_character_set_detail(
     })
 }
 
+/// The same for `count` characters of any kinds, with `count` intervals, and `count` joint sets or null for all joints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_set_details(
+    world: PhxWorld,
+    characters: *const PhxCharacter,
+    intervals: *const u8,
+    joints: *const PhxJointSet,
+    count: usize,
+) -> PhxStatus {
+    call(|| {
+        let world = &mut world.lock()?.world;
+        let (all, intervals) =
+            (array(characters, count, "characters")?, array(intervals, count, "intervals")?);
+        let sets = array(joints, if joints.is_null() { 0 } else { count }, "joints")?;
+        let set_of = |index: usize| sets.get(index).copied().unwrap_or_default().get();
+        for (index, character) in all.iter().map(|it| it.get()).enumerate() {
+            world.root(character)?;
+            world.kind(character)?.crowd().own_joint_set(set_of(index)?)?;
+        }
+        (0..count).try_for_each(|at| {
+            Ok(world
+                .set_detail(all[at].get(), Detail::every(intervals[at]).with_joints(set_of(at)?))?)
+        })
+    })
+}
+
+/// Writes each row's root as it is drawn in this frame. `capacity` is at least the kind's row count. Free rows are left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_drawn_roots(
+    world: PhxWorld,
+    kind: PhxKind,
+    roots: *mut PhxAffine,
+    capacity: usize,
+) -> PhxStatus {
+    call(|| {
+        let record = world.read()?;
+        let crowd = record.world.kind(kind.get()?)?.crowd();
+        let out = by_row(crowd, roots, capacity)?;
+        crowd.rows().handles().try_for_each(|it| Ok(out[it.row()] = cast(*crowd.drawn_root(it)?)))
+    })
+}
+
+/// Writes the model's `morph_weight_count` floats for each row, to go with its palette. Hidden and free rows are left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_kind_morph_weights(
+    world: PhxWorld,
+    kind: PhxKind,
+    weights: *mut f32,
+    capacity: usize,
+) -> PhxStatus {
+    call(|| {
+        Ok(world
+            .read()?
+            .world
+            .kind(kind.get()?)?
+            .crowd()
+            .write_morph_weights(array_mut(weights, capacity, "weights")?)?)
+    })
+}
+
 /// Leaves a character and its riders out of interpolation for a step. Call it when you have teleported one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_snap(world: PhxWorld, character: PhxCharacter) -> PhxStatus {
@@ -129,8 +189,8 @@ pub unsafe extern "C" fn phx_kind_bounds(
     capacity: usize,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, executor, .. } = &mut *world.lock()?;
-        let crowd = world.kind_mut(kind.get()?)?.crowd_mut();
+        let Record { world, executor, .. } = &*world.read()?;
+        let crowd = world.kind(kind.get()?)?.crowd();
         let out = cast_slice_mut(by_row(crowd, bounds, capacity)?);
         Ok(crowd.write_bounds(pose_of(pose)?, out, executor)?)
     })

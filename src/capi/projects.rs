@@ -41,6 +41,7 @@ pub struct PhxFileDef {
 
 def!(PhxFileDef, matrices: PHX_MATRICES_SKINS_AND_PARTS);
 
+/// Fills in the defaults of a `PhxFileDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_file_def(def: *mut PhxFileDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -101,17 +102,16 @@ pub unsafe extern "C" fn phx_world_add_file(
             }
         };
         let is_new = project.kinds().iter().all(|it| record.world.find_kind(it.name()).is_none());
-        let first = record.add_project(&project, &nodes)?;
+        let first = record.add_project([&project; 2], &nodes)?;
         if project.is_scenario() && is_new && def.no_spawn == 0 {
             project.populate(&mut record.world)?;
         }
         record.files.retain(|it| it.path != whole);
-        let kinds = project.kinds().iter().map(|it| it.name().to_owned()).collect();
         record.files.extend(watcher.map(|watcher| WatchedFile {
             path: whole,
             watcher,
             nodes,
-            kinds,
+            project,
         }));
         Ok(first)
     })
@@ -128,13 +128,15 @@ pub unsafe extern "C" fn phx_world_reload_files(
         let (record, mut has_changed) = (&mut *world.lock()?, false);
         let Record { files, world, .. } = record;
         // A kind that was removed is not to come back.
-        files.retain(|file| file.kinds.iter().all(|name| world.find_kind(name).is_some()));
+        files.retain(|file| {
+            file.project.kinds().iter().all(|it| world.find_kind(it.name()).is_some())
+        });
         for index in 0..record.files.len() {
             if let Some(project) = record.files[index].watcher.poll() {
-                let (project, nodes) = (project?, record.files[index].nodes.clone());
-                record.add_project(&project, &nodes)?;
-                record.files[index].kinds =
-                    project.kinds().iter().map(|it| it.name().to_owned()).collect();
+                let WatchedFile { nodes, project: earlier, .. } = &record.files[index];
+                let (project, earlier, nodes) = (project?, earlier.clone(), nodes.clone());
+                record.add_project([&project, &earlier], &nodes)?;
+                record.files[index].project = project;
                 has_changed = true;
             }
         }
@@ -150,12 +152,28 @@ pub unsafe extern "C" fn phx_world_find_kind(
     kind: *mut PhxKind,
 ) -> PhxStatus {
     answer(kind, || {
-        let (record, name) = (world.lock()?, string(name, "name")?);
+        let (record, name) = (world.read()?, string(name, "name")?);
         let nearest =
             || crate::Suggestion::among(name, record.world.kinds().iter().map(|it| it.name()));
         let missing =
             || Error::new(PHX_NOT_FOUND, format_args!("there is no kind `{name}`{}", nearest()));
         record.world.find_kind(name).map(Into::into).ok_or_else(missing)
+    })
+}
+
+/// The number of a team of the scenario that was added last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_world_find_team(
+    world: PhxWorld,
+    name: *const c_char,
+    team: *mut u16,
+) -> PhxStatus {
+    answer(team, || {
+        let name = string(name, "name")?;
+        let found = world.read()?.teams.iter().position(|it| it == name);
+        found
+            .map(|it| it as u16)
+            .ok_or_else(|| Error::new(PHX_NOT_FOUND, format_args!("there is no team `{name}`")))
     })
 }
 
@@ -169,7 +187,7 @@ pub unsafe extern "C" fn phx_character_state(
     state: *mut PhxText,
 ) -> PhxStatus {
     answer(state, || {
-        let (record, character, layer) = (world.lock()?, character.get(), string(layer, "layer")?);
+        let (record, character, layer) = (world.read()?, character.get(), string(layer, "layer")?);
         record.world.root(character)?;
         let machine =
             record.world.kind(character)?.controller().and_then(|it| it.def().machine(layer));
@@ -190,7 +208,7 @@ pub unsafe extern "C" fn phx_world_state_events(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let world = &world.lock()?.world;
+        let world = &world.read()?.world;
         let items = world.events().states().iter().map(|event| {
             let name = world
                 .kind(event.character)
@@ -216,7 +234,7 @@ pub unsafe extern "C" fn phx_world_despawned(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let record = world.lock()?;
+        let record = world.read()?;
         let items = record.world.events().despawned().iter().map(|&it| cast(it));
         write_list(items, (characters, size_of::<PhxCharacter>(), capacity), count)
     })
@@ -227,13 +245,26 @@ pub(super) struct WatchedFile {
     path: std::path::PathBuf,
     watcher: ProjectWatcher,
     nodes: Registry<EngineNode>,
-    kinds: Vec<String>,
+    project: Project,
 }
 
 impl Record {
     /// Returns its first kind, or null if it has none.
-    fn add_project(&mut self, project: &Project, nodes: &Registry<EngineNode>) -> Result<PhxKind> {
-        let ids = project.add_to(&mut self.world, |own| nodes.clone().join(own))?.kinds;
+    fn add_project(
+        &mut self,
+        [project, earlier]: [&Project; 2],
+        nodes: &Registry<EngineNode>,
+    ) -> Result<PhxKind> {
+        let ids =
+            project.replace_in(earlier, &mut self.world, |own| nodes.clone().join(own))?.kinds;
+        self.kinds
+            .iter_mut()
+            .zip(self.world.kinds())
+            .filter(|it| it.1.is_removed())
+            .for_each(|it| *it.0 = None);
+        if project.is_scenario() {
+            self.teams = project.teams().map(str::to_owned).collect();
+        }
         for (&id, kind) in ids.iter().zip(project.kinds()) {
             let origin =
                 kind.tree_path().map_or(Origin::Several, |path| Origin::File(path.to_owned()));
@@ -242,7 +273,7 @@ impl Record {
                 tree: kind.trees().map(|it| Arc::new(LoadedTree { trees: it.clone(), origin })),
             };
             #[cfg(feature = "inspector")]
-            if let Some((inspector, _)) = &mut self.inspector {
+            if let Some(inspector) = self.inspector.as_mut().and_then(|it| it.0.get_mut().ok()) {
                 inspector.set_registry(id, own.registry(self.world.kind(id)?));
             }
             crate::rows::put(&mut self.kinds, id.index(), Some(own));

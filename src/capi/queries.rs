@@ -44,6 +44,7 @@ pub struct PhxQueryDef {
 }
 def!(PhxQueryDef, radius: f32::INFINITY);
 
+/// Fills in the defaults of a `PhxQueryDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_query_def(def: *mut PhxQueryDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -75,6 +76,7 @@ pub unsafe extern "C" fn phx_world_set_relation(
     })
 }
 
+/// How two teams stand to each other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_relation(
     world: PhxWorld,
@@ -83,7 +85,7 @@ pub unsafe extern "C" fn phx_world_relation(
     relation: *mut PhxRelation,
 ) -> PhxStatus {
     answer(relation, || {
-        Ok(match world.lock()?.world.relation(team, other) {
+        Ok(match world.read()?.world.relation(team, other) {
             Relation::Hostile => PHX_RELATION_HOSTILE,
             Relation::Neutral => PHX_RELATION_NEUTRAL,
             Relation::Allied => PHX_RELATION_ALLIED,
@@ -107,7 +109,7 @@ pub unsafe extern "C" fn phx_world_within(
             BLOCK_WORLD => {
                 ask_in_block(|proximity, block| proximity.within(block, &query, &mut all))?
             }
-            _ => world.lock()?.world.within(&query, &mut all),
+            _ => world.read()?.world.within(&query, &mut all),
         }
         write_list(all.into_iter().map(PhxNearby::from), (found, size, capacity), count)
     })
@@ -125,7 +127,7 @@ pub unsafe extern "C" fn phx_world_nearest(
         let query = read_def(def, "def")?.query()?;
         let nearest = match world {
             BLOCK_WORLD => ask_in_block(|proximity, block| proximity.nearest(block, &query))?,
-            _ => world.lock()?.world.nearest(&query),
+            _ => world.read()?.world.nearest(&query),
         };
         Ok(nearest.map(PhxNearby::from).unwrap_or_default())
     })

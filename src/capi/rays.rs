@@ -1,11 +1,13 @@
 //! Rays and obstacles
+//!
+//! A node with `PHX_USES_POSES` may cast rays in `PhxBlock.world`, which has everyone as they were when this step's trees began.
 
 use bytemuck::cast_slice;
 
 use super::*;
 use crate::animation::CharacterHit;
 use crate::spatial::{Bvh, Ray};
-use crate::world::{KindId, Shot, World};
+use crate::world::{KindId, Shot};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +25,7 @@ pub struct PhxRayDef {
 }
 def!(PhxRayDef, length: f32::INFINITY);
 
+/// Fills in the defaults of a `PhxRayDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_ray_def(def: *mut PhxRayDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -48,11 +51,7 @@ pub unsafe extern "C" fn phx_world_cast_ray(
     hit: *mut PhxCharacterHit,
     size: usize,
 ) -> PhxStatus {
-    answer_sized(hit, size, || {
-        let (def, world) = (read_def(def, "def")?, &world.lock()?.world);
-        let hit = world.cast_ray(&def.ray(), def.steps_ago as usize, def.shooter.get())?;
-        Ok(def.describe(hit, world))
-    })
+    answer_sized(hit, size, || Ok(cast_all(world, &[read_def(def, "def")?])?[0]))
 }
 
 /// The same for `count` rays, into as many hits of `size` bytes each. Rays of one step share its poses.
@@ -65,17 +64,8 @@ pub unsafe extern "C" fn phx_world_cast_rays(
     size: usize,
 ) -> PhxStatus {
     call(|| {
-        let (Record { world, executor, .. }, defs) =
-            (&*world.lock()?, read_defs(defs, count, "defs")?);
-        let shot = |def: &PhxRayDef| {
-            Shot::new(def.ray())
-                .with_steps_ago(def.steps_ago as usize)
-                .with_shooter(def.shooter.get())
-        };
-        let mut found = vec![None; count];
-        world.cast_rays(&Vec::from_iter(defs.iter().map(shot)), &mut found, executor)?;
         write_list(
-            defs.iter().zip(found).map(|(def, hit)| def.describe(hit, world)),
+            cast_all(world, &read_defs(defs, count, "defs")?)?.into_iter(),
             (hits, size, count),
             &mut 0,
         )
@@ -102,16 +92,37 @@ impl PhxRayDef {
         Ray::new(cast(self.origin), cast(self.direction)).with_length(self.length)
     }
 
-    fn describe(&self, hit: Option<CharacterHit>, world: &World<AnyNode>) -> PhxCharacterHit {
+    /// `source_of` gives the engine's index for a character's joint.
+    fn describe(
+        &self,
+        hit: Option<CharacterHit>,
+        source_of: impl Fn(crate::Handle, usize) -> u32,
+    ) -> PhxCharacterHit {
         hit.map_or_else(PhxCharacterHit::default, |hit| PhxCharacterHit {
             character: cast(hit.character),
             hit_box: hit.hit_box.into(),
-            joint: joint_at(
-                world.kinds()[KindId::from(hit.character).index()].crowd().skeleton(),
-                hit.joint,
-            ),
+            joint: source_of(hit.character, hit.joint),
             distance: hit.distance,
             point: cast(self.ray().at(hit.distance)),
         })
     }
+}
+
+unsafe fn cast_all(world: PhxWorld, defs: &[PhxRayDef]) -> Result<Vec<PhxCharacterHit>> {
+    let shot = |def: &PhxRayDef| {
+        Shot::new(def.ray()).with_steps_ago(def.steps_ago as usize).with_shooter(def.shooter.get())
+    };
+    let (shots, mut found) = (Vec::from_iter(defs.iter().map(shot)), vec![None; defs.len()]);
+    if world == BLOCK_WORLD {
+        return probe_in_block(|probe, block| {
+            probe.cast_rays(block, &shots, &mut found)?;
+            let source_of = |who, joint| probe.source_of(block, who, joint).unwrap_or(0) as u32;
+            Ok(defs.iter().zip(found).map(|(def, hit)| def.describe(hit, source_of)).collect())
+        });
+    }
+    let (Record { world, executor, .. }, alone) = (&*world.read()?, crate::Executor::serial());
+    world.cast_rays(&shots, &mut found, if shots.len() > 1 { executor } else { &alone })?;
+    let source_of =
+        |who, joint| joint_at(world.kinds()[KindId::from(who).index()].crowd().skeleton(), joint);
+    Ok(defs.iter().zip(found).map(|(def, hit)| def.describe(hit, source_of)).collect())
 }

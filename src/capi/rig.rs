@@ -14,9 +14,12 @@ pub struct PhxLayerDef {
     /// A weight for each of the model's joints, or null for 1 everywhere.
     pub weights: *const f32,
     pub weight_count: usize,
+    /// Whether it replaces orientations in model space, so that an aim stays true over a walk. It is then not `additive`.
+    pub model_space: PhxBool,
 }
 def!(PhxLayerDef);
 
+/// Fills in the defaults of a `PhxLayerDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_layer_def(def: *mut PhxLayerDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -46,6 +49,7 @@ pub struct PhxIkDef {
 }
 def!(PhxIkDef, direction: PhxVec3 { x: 0.0, y: 0.0, z: 1.0 });
 
+/// Fills in the defaults of a `PhxIkDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_ik_def(def: *mut PhxIkDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -63,6 +67,7 @@ pub struct PhxHitBoxDef {
 }
 def!(PhxHitBoxDef);
 
+/// Fills in the defaults of a `PhxHitBoxDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_hit_box_def(def: *mut PhxHitBoxDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -78,8 +83,12 @@ pub unsafe extern "C" fn phx_model_add_layer(
     answer(layer, || {
         let def = read_def(def, "def")?;
         let name = string(def.name, "name")?;
-        let mut layer =
-            if def.additive == 0 { LayerDef::overriding(name) } else { LayerDef::additive(name) };
+        let mut layer = match (def.additive, def.model_space) {
+            (0, 0) => LayerDef::overriding(name),
+            (_, 0) => LayerDef::additive(name),
+            (0, _) => LayerDef::model_space(name),
+            _ => return Err(Error::argument("an additive layer is not in model space")),
+        };
         if !def.weights.is_null() || def.weight_count > 0 {
             layer = layer.with_mask(mask_of(&*model.skeleton()?, def.weights, def.weight_count)?);
         }
@@ -130,6 +139,7 @@ pub unsafe extern "C" fn phx_model_add_socket(
     })
 }
 
+/// Gives every character a solid that rays can hit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_add_hit_box(
     model: PhxModel,

@@ -105,7 +105,7 @@ pub unsafe extern "C" fn phx_scene_worlds(
     call(|| {
         let nodes = array(nodes, count, "nodes")?;
         let out = array_mut(transforms.cast::<Affine>(), count, "transforms")?;
-        world.with_scene(scene, |scene| {
+        world.ask_scene(scene, |scene| {
             nodes.iter().try_for_each(|node| scene.is_hidden(node.get()).map(drop))?;
             for (node, out) in nodes.iter().zip(out) {
                 *out = scene.world(node.get())?;
@@ -115,6 +115,7 @@ pub unsafe extern "C" fn phx_scene_worlds(
     })
 }
 
+/// Hides a node with all below it, or shows it again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_scene_set_hidden(
     world: PhxWorld,
@@ -125,6 +126,7 @@ pub unsafe extern "C" fn phx_scene_set_hidden(
     call(|| world.with_scene(scene, |scene| Ok(scene.set_hidden(node.get(), hidden != 0)?)))
 }
 
+/// A node's parent, transforms and visibility.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_scene_node_info(
     world: PhxWorld,
@@ -135,7 +137,7 @@ pub unsafe extern "C" fn phx_scene_node_info(
 ) -> PhxStatus {
     let node = node.get();
     answer_sized(info, size, || {
-        world.with_scene(scene, |scene| {
+        world.ask_scene(scene, |scene| {
             Ok(PhxSceneNodeInfo {
                 parent: scene.parent(node)?.unwrap_or_default().into(),
                 local: cast(scene.local(node)?.to_affine()),
@@ -158,13 +160,17 @@ pub unsafe extern "C" fn phx_scene_changed(
 ) -> PhxStatus {
     let list = (nodes, size_of::<PhxSceneNode>(), capacity);
     call(|| {
-        world.with_scene(scene, |scene| {
+        world.ask_scene(scene, |scene| {
             write_list(scene.changed().iter().map(|&node| node.into()), list, count)
         })
     })
 }
 
 impl PhxWorld {
+    fn ask_scene<T>(self, pose: PhxPose, ask: impl FnOnce(&Scene) -> Result<T>) -> Result<T> {
+        ask(self.read()?.world.scene(pose_of(pose)?))
+    }
+
     fn with_scene<T>(self, pose: PhxPose, work: impl FnOnce(&mut Scene) -> Result<T>) -> Result<T> {
         work(self.lock()?.world.scene_mut(pose_of(pose)?))
     }

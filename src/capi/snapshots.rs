@@ -41,9 +41,11 @@ pub unsafe extern "C" fn phx_world_save(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, snapshot, .. } = &mut *world.lock()?;
-        world.save(snapshot);
-        write_bytes(snapshot, bytes.cast(), capacity, count)
+        let Record { world, snapshots, .. } = &*world.read()?;
+        snapshots.with(|snapshot| {
+            world.save(snapshot);
+            write_bytes(snapshot, bytes.cast(), capacity, count)
+        })
     })
 }
 
@@ -80,24 +82,26 @@ pub unsafe extern "C" fn phx_world_load_report(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let Record { world, lent_report, .. } = &mut *world.lock()?;
-        let all = world.load_report().adjustments();
-        *lent_report = all.iter().map(ToString::to_string).collect();
-        let items = all.iter().zip(&*lent_report).map(|(it, message)| PhxAdjustment {
-            message: message.as_str().into(),
-            kind: it.kind.as_str().into(),
-            what: it.what.into(),
-            name: it.name.as_str().into(),
-            characters: it.characters.as_ptr().cast(),
-            character_count: it.characters.len(),
-            outcome: match it.outcome {
-                Outcome::Dropped => PHX_OUTCOME_DROPPED,
-                Outcome::Restarted => PHX_OUTCOME_RESTARTED,
-                Outcome::Kept => PHX_OUTCOME_KEPT,
-                Outcome::Converted => PHX_OUTCOME_CONVERTED,
-            },
-        });
-        write_list(items, (adjustments, size, capacity), count)
+        let record = world.read()?;
+        let all = record.world.load_report().adjustments();
+        record.lend(|lent| {
+            lent.report = all.iter().map(ToString::to_string).collect();
+            let items = all.iter().zip(&lent.report).map(|(it, message)| PhxAdjustment {
+                message: message.as_str().into(),
+                kind: it.kind.as_str().into(),
+                what: it.what.into(),
+                name: it.name.as_str().into(),
+                characters: it.characters.as_ptr().cast(),
+                character_count: it.characters.len(),
+                outcome: match it.outcome {
+                    Outcome::Dropped => PHX_OUTCOME_DROPPED,
+                    Outcome::Restarted => PHX_OUTCOME_RESTARTED,
+                    Outcome::Kept => PHX_OUTCOME_KEPT,
+                    Outcome::Converted => PHX_OUTCOME_CONVERTED,
+                },
+            });
+            write_list(items, (adjustments, size, capacity), count)
+        })
     })
 }
 
@@ -109,13 +113,13 @@ pub unsafe extern "C" fn phx_world_loaded_character(
     saved: PhxCharacter,
     character: *mut PhxCharacter,
 ) -> PhxStatus {
-    answer(character, || Ok(cast(world.lock()?.world.load_report().handle(saved.get()))))
+    answer(character, || Ok(cast(world.read()?.world.load_report().handle(saved.get()))))
 }
 
 /// A hash of the simulation that is the same on every machine, and leaves out what a camera decides.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_state_hash(world: PhxWorld, hash: *mut u64) -> PhxStatus {
-    answer(hash, || Ok(world.lock()?.world.state_hash()))
+    answer(hash, || Ok(world.read()?.world.state_hash()))
 }
 
 /// Lists the bytes of a sentence, with its NUL, on where two snapshots first differ. It is empty if they agree.
@@ -138,7 +142,12 @@ pub unsafe extern "C" fn phx_snapshot_difference(
 }
 
 /// As `write_list`, in one copy.
-unsafe fn write_bytes(bytes: &[u8], out: *mut u8, capacity: usize, count: *mut usize) -> Result {
+pub(super) unsafe fn write_bytes(
+    bytes: &[u8],
+    out: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> Result {
     check_pointer(count, "count")?;
     count.write(bytes.len());
     if !out.is_null() || capacity > 0 {

@@ -27,6 +27,7 @@ pub struct PhxPlayDef {
 }
 def!(PhxPlayDef, speed: 1.0);
 
+/// Fills in the defaults of a `PhxPlayDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_play_def(def: *mut PhxPlayDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -47,6 +48,7 @@ pub struct PhxGoalDef {
 }
 def!(PhxGoalDef, weight: 1.0);
 
+/// Fills in the defaults of a `PhxGoalDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_goal_def(def: *mut PhxGoalDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -84,6 +86,7 @@ pub unsafe extern "C" fn phx_character_play(
     })
 }
 
+/// Fades out all that a layer plays. The base layer goes to the model's idle, or else to the rest pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_fade_out(
     world: PhxWorld,
@@ -105,6 +108,7 @@ pub unsafe extern "C" fn phx_character_seek(
     call(|| steer(world, character, |mut it| Ok(it.seek(layer.get()?, time)?)))
 }
 
+/// Sets the rate of a layer's newest clip.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_set_speed(
     world: PhxWorld,
@@ -129,6 +133,7 @@ pub unsafe extern "C" fn phx_character_set_layer_weight(
     })
 }
 
+/// What a layer is playing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_layer_info(
     world: PhxWorld,
@@ -138,21 +143,26 @@ pub unsafe extern "C" fn phx_character_layer_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        steer(world, character, |it| {
-            let playback = it.playback(layer.get()?)?;
-            let player = playback.current();
-            Ok(PhxLayerInfo {
-                clip: player.map(|player| player.clip().into()).unwrap_or_default(),
-                time: player.map_or(0.0, Player::time),
-                speed: player.map_or(0.0, Player::speed),
-                weight: it.layer_weight(layer.get()?)?,
-                fade_left: playback.fade_left(),
-                finished: playback.is_finished().into(),
-            })
+        let layer = layer.get()?;
+        let (playback, weight) = look(
+            world,
+            character,
+            |crowd, who| Ok((*crowd.layer_playback(who, layer)?, crowd.layer_weight(who, layer)?)),
+            |it| Ok((*it.playback(layer)?, it.layer_weight(layer)?)),
+        )?;
+        let player = playback.current();
+        Ok(PhxLayerInfo {
+            clip: player.map(|player| player.clip().into()).unwrap_or_default(),
+            time: player.map_or(0.0, Player::time),
+            speed: player.map_or(0.0, Player::speed),
+            weight,
+            fade_left: playback.fade_left(),
+            finished: playback.is_finished().into(),
         })
     })
 }
 
+/// Sets a parameter of its blend spaces, whether or not it is playing one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_set_parameter(
     world: PhxWorld,
@@ -163,6 +173,7 @@ pub unsafe extern "C" fn phx_character_set_parameter(
     call(|| steer(world, character, |mut it| Ok(it.set_parameter(parameter.get()?, value)?)))
 }
 
+/// A parameter of its blend spaces.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_parameter(
     world: PhxWorld,
@@ -170,7 +181,14 @@ pub unsafe extern "C" fn phx_character_parameter(
     parameter: PhxParameter,
     value: *mut f32,
 ) -> PhxStatus {
-    answer(value, || steer(world, character, |it| Ok(it.parameter(parameter.get()?)?)))
+    answer(value, || {
+        look(
+            world,
+            character,
+            |crowd, who| Ok(crowd.parameter(who, parameter.get()?)?),
+            |it| Ok(it.parameter(parameter.get()?)?),
+        )
+    })
 }
 
 /// The goal lasts until it is replaced or released.
@@ -189,6 +207,7 @@ pub unsafe extern "C" fn phx_character_set_goal(
     })
 }
 
+/// Hands an IK chain back to the animation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_release_goal(
     world: PhxWorld,
@@ -199,15 +218,19 @@ pub unsafe extern "C" fn phx_character_release_goal(
     call(|| steer(world, character, |mut it| Ok(it.release_goal(chain.get()?, fade)?)))
 }
 
+/// Where it stands in the world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_root(
     world: PhxWorld,
     character: PhxCharacter,
     root: *mut PhxAffine,
 ) -> PhxStatus {
-    answer(root, || steer(world, character, |it| Ok(cast(*it.root()))))
+    answer(root, || {
+        look(world, character, |crowd, who| Ok(cast(*crowd.root(who)?)), |it| Ok(cast(*it.root())))
+    })
 }
 
+/// Moves it. After a teleport, also call `phx_character_snap`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_set_root(
     world: PhxWorld,
@@ -238,13 +261,21 @@ pub unsafe extern "C" fn phx_character_set_noticeable(
     })
 }
 
+/// What `phx_character_set_noticeable` has last said. A new character is noticeable.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_is_noticeable(
     world: PhxWorld,
     character: PhxCharacter,
     noticeable: *mut PhxBool,
 ) -> PhxStatus {
-    answer(noticeable, || steer(world, character, |it| Ok(it.is_noticeable().into())))
+    answer(noticeable, || {
+        look(
+            world,
+            character,
+            |crowd, who| Ok((!crowd.unnoticeable()[who.row()]).into()),
+            |it| Ok(it.is_noticeable().into()),
+        )
+    })
 }
 
 /// Puts a rigid part on, or takes it off, which shrinks it to a point. A new character wears them all.
@@ -258,6 +289,7 @@ pub unsafe extern "C" fn phx_character_wear(
     call(|| steer(world, character, |mut it| Ok(it.wear(part.get()?, worn != 0)?)))
 }
 
+/// Whether it wears a rigid part.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_character_wears(
     world: PhxWorld,
@@ -265,7 +297,14 @@ pub unsafe extern "C" fn phx_character_wears(
     part: PhxPart,
     worn: *mut PhxBool,
 ) -> PhxStatus {
-    answer(worn, || steer(world, character, |it| Ok(it.wears(part.get()?)?.into())))
+    answer(worn, || {
+        look(
+            world,
+            character,
+            |crowd, who| Ok(crowd.wears(who, part.get()?)?.into()),
+            |it| Ok(it.wears(part.get()?)?.into()),
+        )
+    })
 }
 
 impl PhxPlayDef {

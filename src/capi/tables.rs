@@ -1,8 +1,13 @@
 //! What the ids of worlds, models and trees stand for.
 
+use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{
+    Arc, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+    TryLockError, TryLockResult,
+};
+use std::thread::{self, ThreadId};
 
 use super::*;
 use crate::animation::Crowd;
@@ -22,14 +27,45 @@ pub(super) struct Record {
     pub files: Vec<super::projects::WatchedFile>,
     /// With its URL.
     #[cfg(feature = "inspector")]
-    pub inspector: Option<(crate::inspector::Inspector<AnyNode>, std::ffi::CString)>,
+    pub inspector: Option<(Mutex<crate::inspector::Inspector<AnyNode>>, std::ffi::CString)>,
     /// Whether the inspector has held back the latest step.
     pub paused: bool,
-    pub snapshot: Vec<u8>,
-    /// These own the texts that were lent to the caller.
-    pub lent_value: Option<Value>,
-    pub lent_errors: Vec<String>,
-    pub lent_report: Vec<String>,
+    pub zones: Zones,
+    /// Those of the latest scenario.
+    pub teams: Vec<String>,
+    pub snapshots: crate::pool::Pool<Vec<u8>>,
+    pub lent: Mutex<HashMap<ThreadId, LentTexts>>,
+}
+
+/// What owns the texts that were lent to one thread.
+#[derive(Default)]
+pub(super) struct LentTexts {
+    pub value: Option<Value>,
+    pub errors: Vec<String>,
+    pub report: Vec<String>,
+}
+
+impl Record {
+    /// A thread that has nothing on loan takes no room.
+    pub fn lend<T>(&self, work: impl FnOnce(&mut LentTexts) -> T) -> T {
+        let (mut all, thread) =
+            (self.lent.lock().unwrap_or_else(PoisonError::into_inner), thread::current().id());
+        let mut own = all.remove(&thread).unwrap_or_default();
+        let result = work(&mut own);
+        all.extend(
+            (own.value.is_some() || own.errors.len() + own.report.len() > 0)
+                .then_some((thread, own)),
+        );
+        result
+    }
+}
+
+pub(super) struct ModelRecord {
+    /// Nothing is spawned in it.
+    pub crowd: Crowd,
+    /// The file that it was loaded from.
+    pub file: Option<Arc<crate::formats::Model>>,
+    pub bake: crate::animation::BakeOptions,
 }
 
 /// What reloading or inspecting a kind's tree needs.
@@ -66,8 +102,7 @@ pub(super) struct Table<T> {
     entries: Mutex<(Rows, Vec<Option<T>>)>,
 }
 
-/// A model is a crowd in which nothing is spawned.
-pub(super) static MODELS: LazyLock<Table<Arc<Mutex<Crowd>>>> =
+pub(super) static MODELS: LazyLock<Table<Arc<Mutex<ModelRecord>>>> =
     LazyLock::new(|| Table::new("model", 1));
 pub(super) static TREES: LazyLock<Table<Arc<LoadedTree>>> = LazyLock::new(|| Table::new("tree", 2));
 /// It only hands out ids. The records are in `SLOTS`, so that calls on two worlds share no lock.
@@ -117,9 +152,21 @@ fn broken(what: &str) -> Error {
 }
 
 impl PhxModel {
+    pub(super) fn insert(crowd: Crowd, file: Option<crate::formats::Model>) -> Self {
+        let record = ModelRecord { crowd, file: file.map(Arc::new), bake: Default::default() };
+        Self { id: MODELS.insert(Arc::new(record.into())) }
+    }
+
     /// It waits its turn, which cannot deadlock: no callback runs, and no second model is locked.
-    pub(super) fn with<T>(self, work: impl FnOnce(&mut Crowd) -> Result<T>) -> Result<T> {
+    pub(super) fn with_record<T>(
+        self,
+        work: impl FnOnce(&mut ModelRecord) -> Result<T>,
+    ) -> Result<T> {
         work(&mut *MODELS.get(self.id)?.lock().map_err(|_| broken("model"))?)
+    }
+
+    pub(super) fn with<T>(self, work: impl FnOnce(&mut Crowd) -> Result<T>) -> Result<T> {
+        self.with_record(|record| work(&mut record.crowd))
     }
 }
 
@@ -129,16 +176,18 @@ struct Slot {
     /// The occupant's, or 0. It changes only under the lock. A stale id is refused by it alone, and so
     /// never makes the occupant look busy.
     id: AtomicU64,
-    record: Mutex<Option<Box<Record>>>,
+    record: RwLock<Option<Box<Record>>>,
 }
 
 static SLOTS: [Slot; PHX_MAX_WORLDS] =
-    [const { Slot { id: AtomicU64::new(0), record: Mutex::new(None) } }; PHX_MAX_WORLDS];
+    [const { Slot { id: AtomicU64::new(0), record: RwLock::new(None) } }; PHX_MAX_WORLDS];
 
 /// The use of a world for one call.
-pub(super) struct Locked(MutexGuard<'static, Option<Box<Record>>>);
+pub(super) struct Locked<G>(G);
 
-impl Deref for Locked {
+type Occupant = Option<Box<Record>>;
+
+impl<G: Deref<Target = Occupant>> Deref for Locked<G> {
     type Target = Record;
 
     fn deref(&self) -> &Record {
@@ -146,7 +195,7 @@ impl Deref for Locked {
     }
 }
 
-impl DerefMut for Locked {
+impl<G: DerefMut<Target = Occupant>> DerefMut for Locked<G> {
     fn deref_mut(&mut self) -> &mut Record {
         self.0.as_mut().expect("a slot with an id has a record")
     }
@@ -159,14 +208,14 @@ impl PhxWorld {
             WORLDS.remove(id)?;
             return Err(Error::argument(format_args!("there are {PHX_MAX_WORLDS} worlds already")));
         };
-        let mut guard = slot.record.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guard = slot.record.write().unwrap_or_else(PoisonError::into_inner);
         *guard = Some(Box::new(record));
         slot.id.store(id, Ordering::Release);
         Ok(Self { id })
     }
 
     pub(super) fn remove(self) -> Result {
-        let (slot, mut locked) = self.enter()?;
+        let (slot, mut locked) = self.enter(RwLock::try_write)?;
         slot.id.store(0, Ordering::Release);
         slot.record.clear_poison();
         let _record = locked.0.take();
@@ -175,9 +224,14 @@ impl PhxWorld {
     }
 
     /// It never waits.
-    #[inline]
-    pub(super) fn lock(self) -> Result<Locked> {
-        let (slot, locked) = self.enter()?;
+    pub(super) fn lock(self) -> Result<Locked<RwLockWriteGuard<'static, Occupant>>> {
+        let (slot, locked) = self.enter(RwLock::try_write)?;
+        if slot.record.is_poisoned() { Err(broken("world")) } else { Ok(locked) }
+    }
+
+    /// The same for a call that only reads, beside any others.
+    pub(super) fn read(self) -> Result<Locked<RwLockReadGuard<'static, Occupant>>> {
+        let (slot, locked) = self.enter(RwLock::try_read)?;
         if slot.record.is_poisoned() { Err(broken("world")) } else { Ok(locked) }
     }
 
@@ -186,7 +240,10 @@ impl PhxWorld {
         work(&mut *self.lock()?)
     }
 
-    fn enter(self) -> Result<(&'static Slot, Locked)> {
+    fn enter<G>(
+        self,
+        lock: impl FnOnce(&'static RwLock<Occupant>) -> TryLockResult<G>,
+    ) -> Result<(&'static Slot, Locked<G>)> {
         if self == BLOCK_WORLD {
             return Err(Error::new(
                 PHX_BUSY,
@@ -196,7 +253,7 @@ impl PhxWorld {
         let is_ours = |slot: &&Slot| self.id != 0 && slot.id.load(Ordering::Acquire) == self.id;
         let slot = SLOTS.get(Handle::from_bits(self.id).row());
         let slot = slot.filter(is_ours).ok_or_else(|| stale("world", self.id))?;
-        let guard = match slot.record.try_lock() {
+        let guard = match lock(&slot.record) {
             Ok(guard) => guard,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
             Err(TryLockError::WouldBlock) => {

@@ -14,18 +14,19 @@ pub unsafe extern "C" fn phx_kind_find_variable(
 ) -> PhxStatus {
     answer(variable, || {
         let found =
-            world.lock()?.world.kind(kind.get()?)?.blackboard().find(string(name, "name")?)?;
+            world.read()?.world.kind(kind.get()?)?.blackboard().find(string(name, "name")?)?;
         Ok(PhxVariable { kind, id: found.name_hash })
     })
 }
 
+/// The type of a variable's values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_variable_type(
     world: PhxWorld,
     variable: PhxVariable,
     element: *mut PhxType,
 ) -> PhxStatus {
-    answer(element, || variable.with(world, |board, variable| Ok(tag_of(board.ty(variable)))))
+    answer(element, || variable.read(world, |board, variable| Ok(tag_of(board.ty(variable)))))
 }
 
 /// Lends a variable's column to read: `count` values, one for each row, or for each team, or just one.
@@ -39,7 +40,7 @@ pub unsafe extern "C" fn phx_variable_column(
     count: *mut usize,
 ) -> PhxStatus {
     answer(values, || {
-        variable.with(world, |board, variable| {
+        variable.read(world, |board, variable| {
             with_element!(element, T => {
                 let column: *const [T] = board.column(board.key::<T>(board.name(variable))?);
                 Ok(lend_column::<T, c_void>(column.cast_mut(), count)?.cast_const())
@@ -65,8 +66,8 @@ pub unsafe extern "C" fn phx_variable_column_mut(
     })
 }
 
-/// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until the next call
-/// of this function on the world.
+/// A character's value, which is `PHX_TYPE_NONE` while it is unset. A text lasts until this thread's
+/// next call of this function on the world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_variable_get(
     world: PhxWorld,
@@ -75,13 +76,15 @@ pub unsafe extern "C" fn phx_variable_get(
     value: *mut PhxValue,
 ) -> PhxStatus {
     answer(value, || {
-        let Record { world, lent_value, .. } = &mut *world.lock()?;
-        let board = world.kind(character.get())?.blackboard();
-        *lent_value = match board.value(variable.find(board)?, character.get()) {
-            Err(BlackboardError::Unset { .. }) => None,
-            value => Some(value?),
-        };
-        Ok(PhxValue::lend(lent_value.as_ref()))
+        let record = world.read()?;
+        let board = record.world.kind(character.get())?.blackboard();
+        Ok(match board.value(variable.find(board)?, character.get()) {
+            Err(BlackboardError::Unset { .. }) => PhxValue::default(),
+            Ok(text @ crate::blackboard::Value::Text(_)) => {
+                record.lend(|lent| PhxValue::lend(Some(lent.value.insert(text))))
+            }
+            value => PhxValue::lend(Some(&value?)),
+        })
     })
 }
 
@@ -105,6 +108,16 @@ pub unsafe extern "C" fn phx_variable_set(
 impl PhxVariable {
     fn find(self, board: &Blackboard) -> Result<Variable> {
         board.find_hash(self.id).ok_or_else(|| stale("variable", self.id.into()))
+    }
+
+    fn read<T>(
+        self,
+        world: PhxWorld,
+        work: impl FnOnce(&Blackboard, Variable) -> Result<T>,
+    ) -> Result<T> {
+        let record = world.read()?;
+        let board = record.world.kind(self.kind.get()?)?.blackboard();
+        work(board, self.find(board)?)
     }
 
     fn with<T>(

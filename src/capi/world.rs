@@ -57,16 +57,19 @@ pub struct PhxWorldDef {
     pub backend: PhxBackend,
     /// Your job system. With none, all work is done on the calling thread.
     pub run_jobs: PhxRunJobsFn,
-    /// For `run_jobs`. It must last as long as the world.
+    /// For `run_jobs` and `zone`. It must last as long as the world.
     pub user: *mut c_void,
     /// How many jobs are worth running at once, from 1 to 1,024.
     pub thread_count: u32,
     /// Without `run_jobs`, whether to use the library's own threads: one for each core, shared by all
     /// worlds. They never end, so the library must then stay loaded.
     pub own_threads: PhxBool,
+    /// Your profiler, or null.
+    pub zone: PhxZoneFn,
 }
 def!(PhxWorldDef, steps_per_second: 60, max_steps_per_frame: 8, thread_count: 1);
 
+/// Fills in the defaults of a `PhxWorldDef`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_default_world_def(def: *mut PhxWorldDef, size: usize) -> PhxStatus {
     write_defaults(def, size)
@@ -89,6 +92,7 @@ pub struct PhxWorldInfo {
     pub history_len: usize,
 }
 
+/// Makes a world with no kinds yet.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_create(
     def: *const PhxWorldDef,
@@ -96,10 +100,12 @@ pub unsafe extern "C" fn phx_world_create(
 ) -> PhxStatus {
     answer(world, || {
         let def = read_def(def, "def")?;
+        let zones = Zones::new(def.zone, def.user);
         let options = WorldOptions::default()
             .with_steps_per_second(def.steps_per_second)
             .with_max_steps_per_frame(def.max_steps_per_frame)
-            .with_history(def.history as usize);
+            .with_history(def.history as usize)
+            .with_zones(move |stage, begins| zones.mark_stage(stage, begins));
         PhxWorld::insert(Record {
             world: World::new(options, ())?,
             executor: executor_of(&def)?,
@@ -108,10 +114,10 @@ pub unsafe extern "C" fn phx_world_create(
             #[cfg(feature = "inspector")]
             inspector: None,
             paused: false,
-            snapshot: Vec::new(),
-            lent_value: None,
-            lent_errors: Vec::new(),
-            lent_report: Vec::new(),
+            zones,
+            teams: Vec::new(),
+            snapshots: Default::default(),
+            lent: Default::default(),
         })
     })
 }
@@ -122,6 +128,7 @@ pub unsafe extern "C" fn phx_world_destroy(world: PhxWorld) -> PhxStatus {
     call(|| world.remove())
 }
 
+/// A world's counts and clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_info(
     world: PhxWorld,
@@ -129,7 +136,7 @@ pub unsafe extern "C" fn phx_world_info(
     size: usize,
 ) -> PhxStatus {
     answer_sized(info, size, || {
-        let Record { world, paused, .. } = &*world.lock()?;
+        let Record { world, paused, .. } = &*world.read()?;
         Ok(PhxWorldInfo {
             step_count: world.step_count(),
             memory_bytes: world.memory().total(),
@@ -210,14 +217,37 @@ pub unsafe extern "C" fn phx_world_steps_due(
 /// has come to. Call it in every frame, before culling and drawing. It changes nothing of the simulation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_interpolate(world: PhxWorld) -> PhxStatus {
-    call(|| world.with(|record| Ok(record.world.interpolate(&record.executor)?)))
+    call(|| {
+        world.with(|record| {
+            record
+                .zones
+                .around(c"interpolate", || Ok(record.world.interpolate(&record.executor)?))
+        })
+    })
+}
+
+/// The name of the jobs that `run_jobs` has been given this `context` for, such as "trees". It lasts as long as the library. With null it is empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn phx_job_name(context: *const c_void) -> *const c_char {
+    context.cast::<Batch>().as_ref().map_or(c"", |batch| batch.name).as_ptr()
+}
+
+/// The jobs of one parallel for.
+#[derive(Clone, Copy)]
+struct Batch<'a> {
+    name: &'static std::ffi::CStr,
+    zones: Zones,
+    job: &'a (dyn Fn(usize) + Sync),
 }
 
 fn executor_of(def: &PhxWorldDef) -> Result<Executor> {
     let executor = match (def.run_jobs, def.thread_count) {
-        (Some(run), threads @ 1..=1024) => {
-            Executor::on_jobs(Jobs { run, user: User(def.user), threads })
-        }
+        (Some(run), threads @ 1..=1024) => Executor::on_jobs(Jobs {
+            run,
+            user: User(def.user),
+            threads,
+            zones: Zones::new(def.zone, def.user),
+        }),
         (Some(_), threads) => {
             return Err(Error::argument(format_args!("thread_count is {threads}")));
         }
@@ -232,6 +262,7 @@ struct Jobs {
     run: unsafe extern "C-unwind" fn(*mut c_void, u32, PhxJobFn, *mut c_void),
     user: User,
     threads: u32,
+    zones: Zones,
 }
 
 impl JobSystem for Jobs {
@@ -241,9 +272,11 @@ impl JobSystem for Jobs {
 
     fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
         unsafe extern "C" fn run_one(context: *mut c_void, index: u32) {
-            (*context.cast::<&(dyn Fn(usize) + Sync)>())(index as usize);
+            let Batch { name, zones, job } = *context.cast();
+            zones.around(name, || job(index as usize));
         }
-        let context = (&raw const job).cast_mut().cast();
+        let batch = Batch { name: Zones::current(), zones: self.zones, job };
+        let context = (&raw const batch).cast_mut().cast();
         // SAFETY: the engine returns only when every job has, so `context` outlives them. None unwinds.
         unsafe { (self.run)(self.user.0, count as u32, Some(run_one), context) }
     }

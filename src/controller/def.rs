@@ -133,7 +133,7 @@ pub struct TransitionDef {
     pub condition: Option<String>,
     /// A `bool` variable that must be true, and is made false when it is taken.
     pub trigger: Option<String>,
-    /// The part of its clip, from 0 to 1, that the state must have played.
+    /// The point of its clip, from 0 to 1, that the state must have reached.
     pub exit_time: Option<f32>,
     /// In seconds. The default is 0.2.
     pub fade: f32,

@@ -62,7 +62,7 @@ pub(crate) fn level_from_bytes_with(
     Model::from_bytes_with(bytes, loading, buffers)?.level(options, executor)
 }
 
-fn is_map(bytes: &[u8]) -> bool {
+pub(crate) fn is_map(bytes: &[u8]) -> bool {
     ["type", "height", "width"].into_iter().any(|word| opens_with(bytes, word))
 }
 

@@ -41,7 +41,7 @@ mod text;
 pub(crate) use error::quoted;
 pub use graph::{CycleError, DependencyGraph};
 #[cfg(all(models, feature = "project"))]
-pub(crate) use level::level_from_bytes_with;
+pub(crate) use level::{is_map, level_from_bytes_with};
 #[cfg(models)]
 pub use {
     error::{LoadError, LoadErrorKind},

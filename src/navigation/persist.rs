@@ -2,7 +2,7 @@
 
 use super::error::check_point;
 use super::level::MAX_SIZE;
-use super::level::changes::MAX_LINKS;
+use super::level::changes::{BUILT_IN, MAX_LINKS};
 use super::mesh::{Id, Spot};
 use super::mover::{Mover, Tie};
 use super::navigator::Navigator;
@@ -171,7 +171,7 @@ impl Level {
             let ids = records::<u64, 1>(from, name)?.into_flattened();
             let is_sound = ids.is_sorted_by(|a, b| a < b)
                 && ids.iter().all(|id| (1..=latest).contains(id) || *id >= ObstacleId::OWNED);
-            if is_sound && latest < 1 << 62 {
+            if is_sound && latest < BUILT_IN.start {
                 Ok(ids)
             } else {
                 Err(from.malformed("its ids are out of order"))
@@ -215,10 +215,12 @@ impl Persist for Level {
     fn save(&self, out: &mut Writer<'_>) {
         out.unhashed().value("fingerprint", self.fingerprint);
         out.value("latest", self.changes.latest);
-        out.column("obstacle_ids", self.obstacles().map(|it| [it.0.to_bits()]));
-        out.column("obstacles", self.obstacles().map(|it| it.1.to_floats()));
-        out.column("link_ids", self.links().map(|it| [it.0.to_bits()]));
-        out.column("links", self.links().map(|it| it.1.to_floats()));
+        let obstacles = || self.obstacles().filter(|it| !BUILT_IN.contains(&it.0.to_bits()));
+        let links = || self.links().filter(|it| !BUILT_IN.contains(&it.0.to_bits()));
+        out.column("obstacle_ids", obstacles().map(|it| [it.0.to_bits()]));
+        out.column("obstacles", obstacles().map(|it| it.1.to_floats()));
+        out.column("link_ids", links().map(|it| [it.0.to_bits()]));
+        out.column("links", links().map(|it| it.1.to_floats()));
     }
 
     fn check(&self, from: Section<'_>) -> Read<()> {

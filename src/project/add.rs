@@ -7,7 +7,7 @@ use super::{Project, ProjectError};
 use crate::behavior::describe::Diagnostics;
 use crate::behavior::{Diagnostic, Registry};
 use crate::simd::StandardFloats;
-use crate::snapshot::Adjustment;
+use crate::snapshot::{Adjustment, Outcome};
 use crate::spatial::Bvh;
 use crate::world::{AnimationNode, KindDef, KindId, World, WorldError, WorldNode, WorldOptions};
 
@@ -27,7 +27,7 @@ pub struct Added {
 }
 
 impl Project {
-    /// Gives a world its kinds, its level and its occluders. A kind that the world has already is
+    /// Gives a world its kinds, and its level with its obstacles, links and occluders. A kind that the world has already is
     /// [replaced](World::replace_kind) under its characters, so this also reloads.
     ///
     /// `nodes` gets the animation nodes of each kind. Return them as they are, or [joined](Registry::join) to your own.
@@ -45,7 +45,7 @@ impl Project {
         let built =
             Vec::from_iter(self.kinds.iter().map(|kind| kind.build(seed, &nodes, &mut found)));
         let boards = Vec::from_iter(built.iter().map(|it| it.as_ref().map(|it| &it.1)));
-        self.scenario.iter().for_each(|it| _ = it.plan(&self.kinds, Some(&boards), &mut found));
+        let plan = self.scenario.as_ref().map(|it| it.plan(&self.kinds, Some(&boards), &mut found));
         let defs = Vec::from_iter(
             built.into_iter().flatten().map(|it| it.0.with_palettes(self.options.palettes)),
         );
@@ -54,13 +54,49 @@ impl Project {
             kind.file.lines.notes(&mut found).check(offset, def.check_palettes());
         }
         let warnings = [self.warnings.clone(), ProjectError::check(found, &self.shown)?].concat();
-        let added = self.install(defs, world).map_err(|cause| self.refusal(cause))?;
+        let added = self
+            .install(defs, &plan.unwrap_or_default(), world)
+            .map_err(|cause| self.refusal(cause))?;
         Ok(Added { warnings, ..added })
+    }
+
+    /// As [`Project::add_to`], in the place of an earlier version. Kinds and a level that only that one has are removed.
+    ///
+    /// # Errors
+    /// As for [`Project::add_to`].
+    pub fn replace_in<N: WorldNode<X> + 'static, X>(
+        &self,
+        earlier: &Self,
+        world: &mut World<N, X>,
+        nodes: impl Fn(Registry<AnimationNode>) -> Registry<N>,
+    ) -> Result<Added, ProjectError> {
+        let mut added = self.add_to(world, nodes)?;
+        for kind in &earlier.kinds {
+            if let Some(id) = world.find_kind(kind.name()).filter(|id| !added.kinds.contains(id)) {
+                let (name, characters) =
+                    (kind.name.clone(), world.kinds()[id.index()].rows().handles().collect());
+                let (kind, detail) = Default::default();
+                added.adjustments.push(Adjustment {
+                    kind,
+                    what: "kind",
+                    name,
+                    outcome: Outcome::Dropped,
+                    detail,
+                    characters,
+                });
+                world.remove_kind(id).map_err(|cause| self.refusal(cause))?;
+            }
+        }
+        if earlier.level().is_some() && self.level().is_none() {
+            world.set_level(None);
+        }
+        Ok(added)
     }
 
     fn install<N: WorldNode<X> + 'static, X>(
         &self,
         defs: Vec<KindDef<N>>,
+        plan: &Plan,
         world: &mut World<N, X>,
     ) -> Result<Added, WorldError> {
         let (mut added, mut occluders) = (Added::default(), Bvh::new());
@@ -68,6 +104,8 @@ impl Project {
         boxes
             .iter()
             .try_for_each(|it| occluders.rebuild(it, None, &self.options.executor).map(drop))?;
+        let mut level = self.level().cloned();
+        level.iter_mut().try_for_each(|it| it.build_in(&plan.obstacles, &plan.links))?;
         world.check_room_for(self.kinds.iter().map(|it| it.name()))?;
         for (def, kind) in defs.into_iter().zip(&self.kinds) {
             let id = match world.find_kind(&kind.name) {
@@ -83,7 +121,7 @@ impl Project {
             };
             added.kinds.push(id);
         }
-        if let Some(level) = self.level().cloned() {
+        if let Some(level) = level {
             match world.level() {
                 Some(_) => {
                     added.adjustments.extend_from_slice(world.replace_level(level)?.adjustments())
@@ -97,8 +135,8 @@ impl Project {
         Ok(added)
     }
 
-    /// Starts a scenario in a world that it has been [added to](Project::add_to): sets its teams' relations, adds its obstacles and
-    /// links, and spawns its blocks. A character file spawns a hundred, in a square. To go on from a snapshot, load that instead.
+    /// Starts a scenario in a world that it has been [added to](Project::add_to): sets its teams' relations, and spawns its
+    /// blocks. A character file spawns a hundred, in a square. To go on from a snapshot, load that instead.
     ///
     /// # Errors
     /// The world lacks one of its kinds, or one of those a variable that a block sets.

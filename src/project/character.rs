@@ -77,6 +77,15 @@ impl DeclaredKind {
         &self.model
     }
 
+    /// The scale and the turn that it gives that file.
+    pub fn model_transform(&self) -> crate::math::Transform {
+        let scale = crate::math::Vec3::broadcast(self.file.decl.scale.unwrap_or(1.0));
+        crate::math::Transform {
+            scale,
+            ..crate::math::Transform::IDENTITY.with_rotation(self.file.decl.turn.0)
+        }
+    }
+
     /// The options with which that file gives meshes for its skeleton.
     #[cfg(models)]
     pub fn model_options(&self) -> crate::formats::LoadOptions {

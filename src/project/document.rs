@@ -18,6 +18,14 @@ pub(super) const MAX_BYTES: usize = 4 << 20;
 /// Each error costs another pass over the file.
 const MAX_ERRORS: usize = 100;
 
+/// Serde's names for types, and a designer's.
+const TYPES: [(&str, &str); 4] = [
+    ("f32", "a number"),
+    ("u8", "a whole number up to 255"),
+    ("u32", "a whole number"),
+    ("i32", "a whole number"),
+];
+
 /// Turns places in a file into lines.
 #[derive(Clone, Debug)]
 pub(super) struct Lines {
@@ -44,10 +52,21 @@ pub(super) struct Notes<'a> {
 impl Notes<'_> {
     /// Notes an error at a byte of the text, or with none in the whole file.
     pub fn refuse<T>(&mut self, at: impl Into<Option<usize>>, cause: impl Display) -> Option<T> {
-        let line = at.into().map_or(0, |at| self.lines.starts.partition_point(|&it| it <= at));
-        let location = Location::new(self.lines.file.clone(), line);
-        self.found.push(Diagnostic::new(Severity::Error, Some(&location), cause));
+        self.note(Severity::Error, at.into(), cause);
         None
+    }
+
+    pub fn warn(&mut self, at: usize, cause: impl Display) {
+        self.note(Severity::Warning, Some(at), cause);
+    }
+
+    fn note(&mut self, severity: Severity, at: Option<usize>, cause: impl Display) {
+        let line = at.map_or(0, |at| self.lines.starts.partition_point(|&it| it <= at));
+        self.found.push(Diagnostic::new(
+            severity,
+            Some(&Location::new(self.lines.file.clone(), line)),
+            cause,
+        ));
     }
 
     pub fn check<T>(&mut self, at: usize, result: Result<T, impl Display>) -> Option<T> {
@@ -117,15 +136,18 @@ impl Document {
             let end = at + rest.find('\n').unwrap_or(rest.len());
             if line_end.replace(end) != Some(end) {
                 let line = &self.text
-                    [self.text.get(..at).and_then(|it| it.rfind('\n')).map_or(0, |it| it + 1)..];
-                notes.refuse::<()>(
-                    at,
-                    format_args!(
-                        "{}{}",
-                        error.message(),
-                        hint(line.lines().next().unwrap_or_default())
-                    ),
-                );
+                    [self.text.get(..at).and_then(|it| it.rfind('\n')).map_or(0, |it| it + 1)..end];
+                // All errors after that one would be false too.
+                if !error.message().contains("duplicate") && DeTable::parse(line).is_ok() {
+                    return notes.refuse(
+                        at,
+                        format_args!(
+                            "{}; a bracket or a quote above may be unclosed",
+                            error.message()
+                        ),
+                    );
+                }
+                notes.refuse::<()>(at, format_args!("{}{}", error.message(), hint(line)));
             }
         }
         errors.is_empty().then_some(table)
@@ -160,6 +182,9 @@ impl Document {
                 );
                 excused.extend(nearest.name().map(str::to_owned));
             } else if !message.starts_with("missing field") {
+                let message = TYPES.iter().fold(message.to_owned(), |text, (rust, plain)| {
+                    text.replace(&format!("expected {rust}"), &format!("expected {plain}"))
+                });
                 notes.refuse::<()>(
                     span.start,
                     format_args!("{}: {message}", quoted(key.as_deref().unwrap_or_default())),

@@ -197,6 +197,13 @@ pub(super) fn level(
     let name = beside(file, &decl.file);
     let mut load = || -> Fallible<_> {
         let (bytes, loading) = (files.read(&name, MAX_BYTES)?, conversion(decl.scale, decl.turn));
+        if crate::formats::is_map(&bytes)
+            && (decl.scale.is_some() || decl.turn.0 != crate::math::Quat::IDENTITY)
+        {
+            return Err(
+                "a map has no `scale` or `turn`; size and place it with `cell` and `origin`".into(),
+            );
+        }
         Ok(level_from_bytes_with(
             &bytes,
             |uri| files.read(&beside(&name, uri), MAX_BYTES),

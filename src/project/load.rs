@@ -203,6 +203,14 @@ impl<'a> Loader<'a> {
     }
 
     fn named_character(&mut self, by: &Lines, name: &At<&String>) -> Option<Arc<CharacterFile>> {
+        let is_model = [".glb", ".gltf", ".vrm", ".fbx", ".bvh"]
+            .iter()
+            .any(|it| name.to_lowercase().ends_with(it));
+        by.notes(&mut self.found).require(
+            name.offset,
+            !is_model,
+            "a kind is a character file; `phalanx new` writes one for a model",
+        )?;
         let bytes = self.read(by, name, document::MAX_BYTES)?;
         if is_baked(&bytes) {
             return by

@@ -156,7 +156,10 @@ impl Project {
         };
         let boards = Vec::from_iter(self.kinds.iter().map(review));
         let boards = Vec::from_iter(boards.iter().map(Option::as_ref));
-        self.scenario.iter().for_each(|it| _ = it.plan(&self.kinds, Some(&boards), found));
+        if let Some(scenario) = &self.scenario {
+            scenario.plan(&self.kinds, Some(&boards), found);
+            scenario.note_strays(found);
+        }
     }
 }
 

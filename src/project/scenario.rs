@@ -28,8 +28,8 @@ pub(super) struct Scenario {
 #[derive(Default)]
 pub(super) struct Plan {
     relations: Vec<([u16; 2], Relation)>,
-    obstacles: Vec<Obstacle>,
-    links: Vec<Link>,
+    pub obstacles: Vec<Obstacle>,
+    pub links: Vec<Link>,
     blocks: Vec<Block>,
 }
 
@@ -87,6 +87,20 @@ impl Scenario {
 
     pub fn occluders(&self) -> Vec<Aabb> {
         self.decl.occluders.iter().map(|it| Aabb::around(it.at.0, it.size.0.abs() * 0.5)).collect()
+    }
+
+    /// Warns of blocks and links that nobody can walk from.
+    pub fn note_strays(&self, found: &mut Diagnostics) {
+        let (Some(level), mut notes) = (&self.level, self.lines.notes(found)) else { return };
+        let blocks = self.decl.spawn.iter().map(|it| (it.offset, it.at.0, "the block's middle"));
+        let ends =
+            self.decl.links.iter().flat_map(|it| {
+                [it.from.0, it.to.0].map(|end| (it.offset, end, "an end of the link"))
+            });
+        for (offset, _, what) in blocks.chain(ends).filter(|it| level.nearest(it.1, 0.0).is_none())
+        {
+            notes.warn(offset, format_args!("{what} is off the level"));
+        }
     }
 
     /// `boards` has a blackboard for each kind whose variables are known.
@@ -219,10 +233,7 @@ impl Plan {
         for ([team, other], relation) in self.relations {
             world.set_relation(team, other, relation)?;
         }
-        if let Some(level) = world.level_mut() {
-            self.obstacles.into_iter().try_for_each(|it| level.add_obstacle(it).map(drop))?;
-            self.links.into_iter().try_for_each(|it| level.add_link(it).map(drop))?;
-        }
+
         let mut spawned = Vec::new();
         for Block { kind, team, formation, .. } in &self.blocks {
             let spawn =

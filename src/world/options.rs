@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Stage;
+
 /// The default is 60 steps a second, with no history and no timings.
 #[derive(Clone)]
 pub struct WorldOptions {
@@ -11,11 +13,12 @@ pub struct WorldOptions {
     pub(super) max_steps_per_frame: u32,
     pub(super) history: usize,
     pub(super) clock: Option<Arc<dyn Fn() -> Duration + Send + Sync>>,
+    zones: Option<Arc<dyn Fn(Stage, bool) + Send + Sync>>,
 }
 
 impl Default for WorldOptions {
     fn default() -> Self {
-        Self { steps_per_second: 60, max_steps_per_frame: 8, history: 0, clock: None }
+        Self { steps_per_second: 60, max_steps_per_frame: 8, history: 0, clock: None, zones: None }
     }
 }
 
@@ -37,6 +40,16 @@ impl WorldOptions {
     #[must_use]
     pub fn with_history(self, steps: usize) -> Self {
         Self { history: steps, ..self }
+    }
+
+    /// Tells a profiler of each stage, on the calling thread: with `true` as it begins, and `false` as it ends.
+    #[must_use]
+    pub fn with_zones(self, zones: impl Fn(Stage, bool) + Send + Sync + 'static) -> Self {
+        Self { zones: Some(Arc::new(zones)), ..self }
+    }
+
+    pub(super) fn mark(&self, stage: Stage, begins: bool) {
+        self.zones.iter().for_each(|zones| zones(stage, begins));
     }
 
     /// A clock for [`World::stage_time`](super::World::stage_time), such as

@@ -273,6 +273,6 @@ impl Proximity {
     }
 }
 
-fn index_of<'a, X>(block: &Block<'a, X>) -> Option<&'a Directory> {
+pub(super) fn index_of<'a, X>(block: &Block<'a, X>) -> Option<&'a Directory> {
     block.lent()?.downcast_ref()
 }

@@ -33,6 +33,15 @@ impl Shot {
     }
 }
 
+/// There must be a hit for each shot, and none may go further back than `kept` steps.
+pub(super) fn check_shots(shots: &[Shot], hits: usize, kept: usize) -> Result<(), WorldError> {
+    LengthError::exactly("hits", shots.len(), hits)?;
+    let early = shots.iter().find(|shot| shot.steps_ago > kept);
+    early.map_or(Ok(()), |&Shot { steps_ago, .. }| {
+        Err(CrowdError::TooFarBack { steps_ago, kept }.into())
+    })
+}
+
 /// Working memory.
 #[derive(Debug, Default)]
 pub(super) struct Volley {
@@ -45,6 +54,54 @@ pub(super) struct Volley {
 }
 
 impl Volley {
+    /// There is a hit for each shot.
+    pub fn cast<'a>(
+        &mut self,
+        (crowds, obstacles): (
+            impl Iterator<Item = &'a crate::animation::Crowd> + Clone,
+            Option<&crate::spatial::Bvh>,
+        ),
+        shots: &[Shot],
+        hits: &mut [Option<CharacterHit>],
+        executor: &Executor,
+    ) -> Result<(), WorldError> {
+        hits.fill(None);
+        let Self { rays, walls, order, hits: found } = self;
+        rays.clear();
+        // What a ray ignores is a character's row, and no obstacle.
+        rays.extend(shots.iter().map(|shot| shot.ray.ignoring(u32::MAX)));
+        walls.clear();
+        walls.resize(shots.len(), None);
+        obstacles.iter().try_for_each(|boxes| boxes.nearest_hits(rays, walls, executor))?;
+        for ((ray, shot), wall) in rays.iter_mut().zip(shots).zip(&*walls) {
+            *ray = wall.map_or(shot.ray, |wall| shot.ray.with_length(wall.distance));
+        }
+        order.clear();
+        order.extend(0..shots.len());
+        order.sort_unstable_by_key(|&at| (shots[at].steps_ago, at));
+        for together in order.chunk_by(|&a, &b| shots[a].steps_ago == shots[b].steps_ago) {
+            let steps_ago = shots[together[0]].steps_ago;
+            found.resize(together.len(), None);
+            // A kind that was added later has a shorter history, and had nobody before that.
+            for crowd in crowds.clone().filter(|crowd| crowd.history_len() >= steps_ago) {
+                crowd.cast(
+                    steps_ago,
+                    together.iter().map(|&at| (rays[at], shots[at].shooter)),
+                    found,
+                    executor,
+                );
+                for (&at, &hit) in together.iter().zip(&*found) {
+                    if hit.is_some_and(|hit| {
+                        hits[at].is_none_or(|other| hit.distance < other.distance)
+                    }) {
+                        hits[at] = hit;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn heap_bytes(&self) -> usize {
         flat(&self.rays) + flat(&self.walls) + flat(&self.order) + flat(&self.hits)
     }
@@ -82,50 +139,10 @@ impl<N, X> World<N, X> {
         hits: &mut [Option<CharacterHit>],
         executor: &Executor,
     ) -> Result<(), WorldError> {
-        LengthError::exactly("hits", shots.len(), hits.len())?;
-        let kept = self.history_len();
-        if let Some(&Shot { steps_ago, .. }) = shots.iter().find(|shot| shot.steps_ago > kept) {
-            return Err(CrowdError::TooFarBack { steps_ago, kept }.into());
-        }
-        hits.fill(None);
-        self.volleys.with(|Volley { rays, walls, order, hits: found }| {
-            rays.clear();
-            // What a ray ignores is a character's row, and no obstacle.
-            rays.extend(shots.iter().map(|shot| shot.ray.ignoring(u32::MAX)));
-            walls.clear();
-            walls.resize(shots.len(), None);
-            self.perception
-                .obstacles
-                .iter()
-                .try_for_each(|boxes| boxes.nearest_hits(rays, walls, executor))?;
-            for ((ray, shot), wall) in rays.iter_mut().zip(shots).zip(&*walls) {
-                *ray = wall.map_or(shot.ray, |wall| shot.ray.with_length(wall.distance));
-            }
-            order.clear();
-            order.extend(0..shots.len());
-            order.sort_unstable_by_key(|&at| (shots[at].steps_ago, at));
-            for together in order.chunk_by(|&a, &b| shots[a].steps_ago == shots[b].steps_ago) {
-                let steps_ago = shots[together[0]].steps_ago;
-                found.resize(together.len(), None);
-                // A kind that was added later has a shorter history, and had nobody before that.
-                for kind in self.kinds.iter().filter(|kind| kind.crowd.history_len() >= steps_ago) {
-                    kind.crowd.cast(
-                        steps_ago,
-                        together.iter().map(|&at| (rays[at], shots[at].shooter)),
-                        found,
-                        executor,
-                    );
-                    for (&at, &hit) in together.iter().zip(&*found) {
-                        if hit.is_some_and(|hit| {
-                            hits[at].is_none_or(|other| hit.distance < other.distance)
-                        }) {
-                            hits[at] = hit;
-                        }
-                    }
-                }
-            }
-            Ok(())
-        })
+        check_shots(shots, hits.len(), self.history_len())?;
+        let crowds = self.kinds.iter().map(|kind| &kind.crowd);
+        self.volleys
+            .with(|it| it.cast((crowds, self.perception.obstacles.as_ref()), shots, hits, executor))
     }
 
     /// The most steps that a ray can go back at present.

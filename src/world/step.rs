@@ -255,9 +255,12 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         self.kinds.settled_mut().all.iter_mut().try_for_each(Kind::check_rows)?;
         let now = |world: &Self| world.options.clock.as_ref().map_or(Duration::ZERO, |now| now());
         let start = now(self);
+        self.options.mark(stage, true);
         let floats = StandardFloats::enter();
-        work(self)?;
+        let done = work(self);
         drop(floats);
+        self.options.mark(stage, false);
+        done?;
         self.times[stage as usize] = now(self).saturating_sub(start);
         Ok(())
     }
@@ -291,11 +294,23 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
                 let [from, to] =
                     [step.saturating_sub(1), step].map(|at| self.clock.duration_of(at));
                 let wants_index = kinds.iter().any(|kind| kind.agents.tree().wants_index());
+                if kinds.iter().any(|kind| kind.agents.tree().wants_poses()) {
+                    self.whereabouts.fresh(kinds, &self.relations, executor);
+                    self.whereabouts
+                        .poses_mut()
+                        .into_iter()
+                        .for_each(|it| it.freeze(kinds, self.perception.obstacles.take()));
+                }
                 let index =
                     wants_index.then(|| self.whereabouts.fresh(kinds, &self.relations, executor));
                 let events = Arc::make_mut(&mut self.events);
                 let ticked =
                     self.trees.run(settled, (to - from, &self.context, index), events, executor);
+                if let Some(obstacles) =
+                    self.whereabouts.poses_mut().and_then(|it| it.obstacles.take())
+                {
+                    self.perception.obstacles = Some(obstacles);
+                }
                 self.whereabouts.forget();
                 ticked?;
                 self.apply_effects()?;

@@ -70,6 +70,7 @@ pub(super) struct Directory {
     index: Index,
     relations: Relations,
     tree: Lazy<Tree>,
+    pub poses: super::probe::Poses,
 }
 
 impl Directory {
@@ -155,7 +156,10 @@ impl Directory {
         let tree = |it: &Tree| {
             it.points.heap_bytes() + flat(&it.positions) + flat(&it.teams) + flat(&it.alive)
         };
-        self.index.heap_bytes() + self.relations.heap_bytes() + self.tree.heap_bytes(tree)
+        self.index.heap_bytes()
+            + self.relations.heap_bytes()
+            + self.tree.heap_bytes(tree)
+            + self.poses.heap_bytes()
     }
 }
 
@@ -205,6 +209,11 @@ impl Whereabouts {
             self.forget();
         }
         self.build(kinds, relations, executor)
+    }
+
+    /// The poses in the latest directory.
+    pub fn poses_mut(&mut self) -> Option<&mut super::probe::Poses> {
+        self.directory.built.get_mut().map(|it| &mut it.poses)
     }
 
     /// The index of everyone as they are. Unless it is `for_queries` too, it may lack what those need.

@@ -12,12 +12,16 @@ mod client;
 mod assets;
 mod characters;
 mod culling;
+mod hero;
+mod hooks;
 mod inspector;
 mod kinds;
 mod misuse;
 mod movement;
 mod nodes;
+mod parents;
 mod projects;
+mod readers;
 mod world;
 
 use std::path::Path;
@@ -41,4 +45,15 @@ fn every_exported_function_is_in_the_header_and_in_a_test() {
         assert!(include_str!("../../include/phalanx.h").contains(&format!("{name}(")), "{name}");
         assert!(tested.contains(&name), "no test calls {name}");
     }
+}
+
+#[test]
+fn every_function_in_the_header_has_its_own_comment() {
+    let lines = Vec::from_iter(include_str!("../../include/phalanx.h").lines());
+    let declared =
+        Vec::from_iter(lines.windows(2).filter(|it| {
+            !it[1].starts_with("//") && it[1].contains("phx_") && it[1].contains('(')
+        }));
+    assert!(declared.len() > 100);
+    declared.iter().for_each(|it| assert!(it[0].starts_with("// "), "{}", it[1]));
 }

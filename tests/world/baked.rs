@@ -3,7 +3,7 @@
 use phalanx::project::{Project, ProjectOptions};
 use phalanx::{Executor, StateHasher};
 
-const YARD: [u64; 2] = [0x34f1_d00f_8cee_2fea, 0x12f8_a238_9f1f_b25d];
+const YARD: [u64; 2] = [0xf0b4_05d3_5fd6_a1a0, 0x12f8_a238_9f1f_b25d];
 
 #[test]
 fn the_baked_yard_has_its_pinned_hashes() {

@@ -313,6 +313,15 @@ impl Crowd {
         Ok(())
     }
 
+    /// Where a character's root is drawn in this frame.
+    ///
+    /// # Errors
+    /// It is not alive.
+    pub fn drawn_root(&self, character: Handle) -> Result<&crate::math::Affine, StaleHandle> {
+        let row = self.rows.row(character)?;
+        Ok(&self.view.interpolation.drawn(&self.states, row).roots[row])
+    }
+
     /// Snaps every character.
     pub(crate) fn snap_all(&mut self) {
         self.view.interpolation.forget();

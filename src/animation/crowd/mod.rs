@@ -125,6 +125,27 @@ impl Crowd {
         crowd
     }
 
+    /// The same definitions, with no characters.
+    pub(crate) fn emptied(&self) -> Self {
+        let mut crowd = Self {
+            assets: self.assets.clone(),
+            bounds: self.bounds.clone(),
+            ..Self::new(self.skeleton().clone())
+        };
+        crowd.fit_columns();
+        crowd
+    }
+
+    /// Takes on another's characters, as far as sockets and rays need them.
+    pub(crate) fn mirror(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.assets, &other.assets) {
+            *self = other.emptied();
+        }
+        self.rows.make_mut().clone_from(&other.rows);
+        self.states.fit_copy_of(&other.states);
+        self.states.view().copy(&other.states, 0, other.rows.alive_mask());
+    }
+
     /// The skeleton of every character.
     pub fn skeleton(&self) -> &Arc<Skeleton> {
         &self.assets.skeleton
@@ -221,6 +242,16 @@ impl Crowd {
             Some(upper) => &self.states.layers.row(row)[upper].playback,
             None => &self.states.playbacks[row],
         })
+    }
+
+    /// The weight of a character's layer.
+    ///
+    /// # Errors
+    /// It is not alive, or the crowd has no such layer.
+    pub fn layer_weight(&self, character: Handle, layer: LayerId) -> Result<f32, CrowdError> {
+        let (row, upper) =
+            (self.rows.row(character)?, self.assets.layer_names.index(layer)?.checked_sub(1));
+        Ok(upper.map_or(1.0, |upper| self.states.layers.row(row)[upper].weight.value))
     }
 
     /// A parameter of a character's blend spaces.

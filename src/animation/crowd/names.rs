@@ -23,6 +23,15 @@ impl Crowd {
         self.assets.clip_names.own(id)
     }
 
+    /// The id that this crowd has for a joint set.
+    #[cfg(feature = "capi")]
+    pub(crate) fn own_joint_set(
+        &self,
+        id: crate::animation::assets::JointSetId,
+    ) -> Result<crate::animation::assets::JointSetId, CrowdError> {
+        self.assets.joint_set_names.own(id)
+    }
+
     /// The ids of the skeleton's [parts](crate::animation::Skeleton::parts), in their order.
     pub fn parts(&self) -> impl ExactSizeIterator<Item = PartId> {
         (0..self.assets.part_names.len()).map(|part| self.assets.part_names.id(part))

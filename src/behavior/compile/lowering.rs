@@ -135,6 +135,10 @@ impl<'a> Lowering<'a> {
         self.code.wants_index = true;
     }
 
+    pub(in crate::behavior) fn want_poses(&mut self) {
+        (self.code.wants_index, self.code.wants_poses) = (true, true);
+    }
+
     pub(super) fn missing(&mut self, port: &str) {
         self.incomplete(format_args!("port `{port}` is missing or empty"));
     }

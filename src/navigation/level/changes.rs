@@ -18,6 +18,9 @@ use crate::{Handle, StateHasher};
 /// The most links in a level.
 pub(in crate::navigation) const MAX_LINKS: usize = 1 << 15;
 
+/// The ids of what is built in, and so is neither saved nor removed.
+pub(in crate::navigation) const BUILT_IN: std::ops::Range<u64> = 1 << 62..1 << 63;
+
 /// Something upright that closes every cell which it overlaps, on the floors whose headroom it takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Obstacle {
@@ -266,9 +269,9 @@ impl Level {
     /// Opens those of its cells that no other obstacle covers.
     ///
     /// # Errors
-    /// The level has no such obstacle.
+    /// The level has no such obstacle, or it is a scenario's.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), NavError> {
-        let obstacle = self.changes.obstacles.get(&id);
+        let obstacle = self.changes.obstacles.get(&id).filter(|_| !BUILT_IN.contains(&id.0));
         self.toggle_obstacle(id, *obstacle.ok_or(NavError::Unknown { what: "obstacle" })?);
         Ok(())
     }
@@ -299,7 +302,7 @@ impl Level {
         }
     }
 
-    /// The obstacles, oldest first, and then those that trees have put up.
+    /// The obstacles, oldest first; then a scenario's, and those that trees have put up.
     pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
         self.changes.obstacles.iter().map(|(&id, obstacle)| (id, obstacle))
     }
@@ -319,9 +322,10 @@ impl Level {
     /// Takes a link away. Those who are on it still get across.
     ///
     /// # Errors
-    /// The level has no such link.
+    /// The level has no such link, or it is a scenario's.
     pub fn remove_link(&mut self, id: LinkId) -> Result<(), NavError> {
-        self.toggle_link(id, *self.link(id).ok_or(NavError::Unknown { what: "link" })?);
+        let link = self.link(id).filter(|_| !BUILT_IN.contains(&id.0));
+        self.toggle_link(id, *link.ok_or(NavError::Unknown { what: "link" })?);
         Ok(())
     }
 
@@ -333,6 +337,20 @@ impl Level {
     /// The links, oldest first.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
         self.changes.links.iter().map(|(&id, link)| (id, link))
+    }
+
+    /// Makes obstacles and links a part of a new level, as its walls are. They have been checked.
+    #[cfg(feature = "project")]
+    pub(crate) fn build_in(
+        &mut self,
+        obstacles: &[Obstacle],
+        links: &[Link],
+    ) -> Result<(), NavError> {
+        NavError::check_limit("links", links.len() as u64, MAX_LINKS as u64)?;
+        BUILT_IN.zip(obstacles).for_each(|(id, &it)| self.toggle_obstacle(ObstacleId(id), it));
+        BUILT_IN.zip(links).for_each(|(id, &it)| self.toggle_link(LinkId(id), it));
+        self.fingerprint = self.content;
+        Ok(())
     }
 
     fn next_id(&mut self) -> u64 {
@@ -347,10 +365,14 @@ impl Level {
         links: &[(LinkId, Link)],
     ) {
         for (id, obstacle) in differences(&self.changes.obstacles, obstacles, Obstacle::to_floats) {
-            self.toggle_obstacle(id, obstacle);
+            if !BUILT_IN.contains(&id.0) {
+                self.toggle_obstacle(id, obstacle);
+            }
         }
         for (id, link) in differences(&self.changes.links, links, Link::to_floats) {
-            self.toggle_link(id, link);
+            if !BUILT_IN.contains(&id.0) {
+                self.toggle_link(id, link);
+            }
         }
     }
 

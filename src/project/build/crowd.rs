@@ -38,6 +38,18 @@ impl Builder<'_, '_> {
             let added = self.crowd.add_clip(clip.clone());
             self.notes.check(0, added);
         }
+        let blends = decl.locomotion().map(|(name, it)| it.with(name));
+        for name in blends.iter().chain(decl.blends.iter().map(|it| &it.0)) {
+            if rig.clips.iter().any(|it| it.name() == name.value) {
+                self.notes.refuse::<()>(
+                    name.offset,
+                    format_args!(
+                        "the blend `{}` has the name of a clip; rename one of them",
+                        name.value
+                    ),
+                );
+            }
+        }
         for (event, clips) in decl.events.iter() {
             clips.iter().for_each(|(clip, seconds)| {
                 _ = self.event(
@@ -136,6 +148,8 @@ impl Builder<'_, '_> {
         def = speeds?.into_iter().fold(def, |def, (clip, it)| def.with_speed(clip, it));
         def = phases?.into_iter().fold(def, |def, (clip, it)| def.with_phase(clip, it));
         let added = self.crowd.add_cycles(&def, Some(known));
+        let added =
+            added.map_err(|cause| cause.to_string().replace("with `with_speed`", "in `speeds`"));
         self.notes.check(decl.offset, added).map(|it| it.1)
     }
 

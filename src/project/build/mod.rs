@@ -1,6 +1,7 @@
 //! From a character file to a kind. A part that is refused is noted and left out, so that the rest is still checked.
 
 mod crowd;
+mod doubts;
 mod machines;
 mod variables;
 
@@ -55,6 +56,7 @@ impl Parts {
 
     /// Notes what is wrong with its tree and its machines, as far as that shows without the host. Its blackboard gains the tree's variables.
     pub fn review(&mut self, file: &CharacterFile, found: &mut Diagnostics) {
+        doubts::note(file, &self.crowd, &mut file.lines.notes(found));
         match (&file.trees, &file.decl.tree) {
             (Some(trees), _) => {
                 AnimationNode::check_with(trees, &self.registry(), &mut self.board, found)

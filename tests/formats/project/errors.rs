@@ -16,6 +16,7 @@ fn each_slip_is_one_error_with_its_line_and_the_nearest_name() {
         ("tolerance =", "tolerence =", "no key `tolerence` here; did you mean `tolerance`?"),
         ("noticed = true", "Noticed = true", "did you mean `noticed`?"),
         ("mass = 70", "mass = '70'", "`mass`: invalid type"),
+        ("interval = 2", "interval = 0.25", "expected a whole number"),
         ("radius = 0.2", "radus = 0.2", "did you mean `radius`?"),
         ("offset = [0, 0.25, 0]", "offset = [0, 0.25, 0, 1]", "three finite numbers"),
         ("mode = \"additive\"", "mode = \"add\"", "`additive`"),
@@ -30,7 +31,7 @@ fn each_slip_is_one_error_with_its_line_and_the_nearest_name() {
         ("hat = false", "hut = false", "did you mean `hat`?"),
         ("start = \"going\"", "start = \"gong\"", "did you mean `going`?"),
         ("to = \"lunging\"", "to = \"lungin\"", "did you mean `lunging`?"),
-        ("clip = \"lunge\"", "clip = \"plunge\"", "did you mean `lunge`?"),
+        ("clip = \"lunge\"", "clip = \"raisse\"", "did you mean `raise`?"),
         ("hp < 90", "hq < 90", "did you mean `hp`?"),
         ("hp / 100", "hp /", "parameter `mood`"),
         ("after = 0.9", "after = 9", "from 0 to 1"),
@@ -51,6 +52,8 @@ fn each_slip_is_one_error_with_its_line_and_the_nearest_name() {
         ("hp = 150", "hp = 'much'", "no f32"),
         ("rival = \"champion\"", "rival = \"champ\"", "did you mean `champion`?"),
         ("count = 4", "count = -4", "`count`"),
+        ("cell = 1,", "scale = 2,", "a map has no `scale`"),
+        ("red = \"walker.toml", "red = \"walker.glb", "`phalanx new`"),
         ("file = \"yard.map\"", "file = \"walker.xml\"", "`walker.xml`"),
     ];
     let all = character
@@ -106,4 +109,33 @@ fn a_file_with_no_model_or_past_a_limit_is_refused() {
         Files::yard().edit("yard.toml", "count = 4", "count = 4000000").errors("yard.toml")[0]
             .contains("at most 4000000")
     );
+}
+
+#[test]
+fn an_unclosed_bracket_is_one_error() {
+    let errors = Files::yard().edit("walker.toml", "hp = 100", "hp = [").errors("walker.toml");
+    assert!(matches!(&errors[..], [only] if only.contains("may be unclosed")), "{errors:#?}");
+}
+
+#[test]
+fn what_is_unlikely_to_be_meant_is_a_warning() {
+    for (name, old, new, cause) in [
+        ("walker.toml", "title = \"nobody\"", "perception = 3\ntitle = ''", "is a variable here"),
+        ("walker.toml", "title = \"nobody\"", "left = 3\ntitle = ''", "does not set the parameter"),
+        (
+            "walker.toml",
+            "states.rest = {}",
+            "states.rest = {}\nstates.lost = {}",
+            "no transition leads",
+        ),
+        ("walker.toml", "clip = \"lunge\"", "clip = \"nod\"", "is additive, but"),
+        ("yard.toml", "at = [2, 0, 3]", "at = [2, 0, 90]", "off the level"),
+        ("yard.toml", "to = [6.5, 0, 2.5]", "to = [60, 0, 2.5]", "off the level"),
+    ] {
+        let found = Files::yard().edit(name, old, new).load("yard.toml").unwrap().check();
+        assert!(
+            matches!(&found[..], [only] if only.to_string().starts_with(name) && only.message().contains(cause)),
+            "{new}: {found:#?}"
+        );
+    }
 }

@@ -68,3 +68,35 @@ fn edits_reach_the_living_and_errors_leave_them_alone() {
         0.3
     ));
 }
+
+#[test]
+fn obstacles_links_kinds_and_the_level_follow_the_file_also_through_a_save() {
+    let first = Files::yard().load("yard.toml").unwrap();
+    let (mut world, mut files) = (first.world().unwrap(), Files::yard());
+    run(&mut world, 10);
+    let (bytes, obstacle) = (saved(&world), world.level().unwrap().obstacles().next().unwrap().0);
+    assert!(world.level_mut().unwrap().remove_obstacle(obstacle).is_err());
+
+    files = files.edit("yard.toml", "obstacles = [", "# ").edit("yard.toml", "tag = 3", "tag = 4");
+    let second = files.load("yard.toml").unwrap();
+    let changes = |world: &World| {
+        world
+            .level()
+            .map(|it| (it.obstacles().count(), Vec::from_iter(it.links().map(|it| it.1.tag()))))
+    };
+    second.replace_in(&first, &mut world, |nodes| nodes).unwrap();
+    assert_eq!(changes(&world), Some((0, vec![4])));
+    assert!(world.restore(&bytes).is_err() && world.load(&bytes).is_ok());
+    assert_eq!(changes(&world), Some((0, vec![4])));
+
+    let third = files.with("yard.toml", "kinds.red = 'walker.toml'").load("yard.toml").unwrap();
+    let dropped = third.replace_in(&second, &mut world, |nodes| nodes).unwrap().adjustments;
+    assert_eq!(
+        Vec::from_iter(dropped.iter().map(ToString::to_string)),
+        ["kind `blue` was dropped (2 characters)"]
+    );
+    assert_eq!(
+        (world.find_kind("blue"), changes(&world), all(&world, "red").len()),
+        (None, None, 4)
+    );
+}

@@ -22,7 +22,7 @@ const ROLES: [(&str, &[&str]); 6] = [
     ("flinch", &["hit", "flinch", "hurt"]),
     ("die", &["death", "die", "dying"]),
 ];
-/// A character that is larger is taken to be in centimetres.
+/// A character that is larger is taken to be in centimetres, or if that makes it tiny, to be of a person's height.
 const MOST_METRES: f32 = 20.0;
 
 #[derive(clap::Args)]
@@ -126,7 +126,9 @@ impl Starter<'_> {
         _ = skeleton.local_to_model(skeleton.rest_pose(), &mut rest);
         let bounds = Aabb::from_points(rest.iter().map(Affine::translation));
         let size = (bounds.max - bounds.min).component_max().max(0.0) / scale.unwrap_or(1.0);
-        let scale = scale.or((size > MOST_METRES).then_some(0.01));
+        let person = (180.0 / size).round() / 100.0;
+        let scale =
+            scale.or((size > MOST_METRES).then_some(if size < 50.0 { person } else { 0.01 }));
         let line = |key: &str, value: Option<f32>, example: f32| {
             only_if(value.is_some(), format!("{key} = {:?}", value.unwrap_or(example)))
         };
@@ -169,10 +171,13 @@ impl Starter<'_> {
             rest.unwrap_or("idle")
         );
         let spine = guess_spine(self.model.skeleton());
+        let name = |&joint: &usize| &*self.model.skeleton().names()[joint];
         let chest = spine
-            .get(1)
-            .or(spine.first())
-            .map_or("spine", |&it| &self.model.skeleton().names()[it]);
+            .iter()
+            .map(name)
+            .skip(1)
+            .find(|it| !["hip", "pelvis"].iter().any(|low| it.to_lowercase().contains(low)));
+        let chest = chest.or(spine.first().map(name)).unwrap_or("spine");
         let is_named = self.model.skeleton().find(chest).is_some_and(|it| spine.contains(&it));
         let upper = format!(
             "[layers]\nupper = {{ mask = {}, mode = \"model_space\" }}\n\n[machines.upper]\nstates.rest = {{}}\n\

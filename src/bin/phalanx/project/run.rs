@@ -73,6 +73,7 @@ struct Census {
 
 struct Game {
     world: World,
+    project: Project,
     watcher: ProjectWatcher,
     polled: Instant,
     reloads: usize,
@@ -215,6 +216,7 @@ impl Game {
         Ok(Self {
             inspector: inspector.transpose()?,
             world,
+            project,
             watcher,
             polled: Instant::now(),
             reloads: 0,
@@ -227,7 +229,9 @@ impl Game {
             return;
         }
         let added = self.watcher.poll().map(|project| {
-            project.and_then(|it: Project| it.add_to(&mut self.world, |nodes| nodes))
+            let project = project?;
+            let added = project.replace_in(&self.project, &mut self.world, |nodes| nodes);
+            added.inspect(|_| self.project = project)
         });
         self.polled = Instant::now();
         progress.suspend(|| match added {
