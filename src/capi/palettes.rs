@@ -150,7 +150,10 @@ pub unsafe extern "C" fn phx_kind_drawn_roots(
         let record = world.read()?;
         let crowd = record.world.kind(kind.get()?)?.crowd();
         let out = by_row(crowd, roots, capacity)?;
-        crowd.rows().handles().try_for_each(|it| Ok(out[it.row()] = cast(*crowd.drawn_root(it)?)))
+        for handle in crowd.rows().handles() {
+            out[handle.row()] = cast(*crowd.drawn_root(handle)?);
+        }
+        Ok(())
     })
 }
 

@@ -23,7 +23,8 @@ fn readers_run_beside_one_another_and_keep_a_writer_out() {
     let def = def!(phx_default_world_def, run_jobs: Some(wait), thread_count: 2, user: (&raw mut gate).cast());
     let world: PhxWorld = get!(phx_world_create(&raw const def));
     let kind = get!(phx_world_add_kind(world, &kind_def(model)));
-    let it = (0..20_000).map(|_| spawn(world, kind, 2.0)).last().unwrap();
+    let all: Vec<_> = (0..20_000).map(|_| spawn(world, kind, 2.0)).collect();
+    let it = all[19_999];
     std::thread::scope(|scope| {
         scope.spawn(|| {
             ok!(phx_kind_sockets(

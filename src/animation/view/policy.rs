@@ -42,6 +42,11 @@ impl DetailPolicy {
         Self { budget: palettes, ..self }
     }
 
+    /// The most palettes.
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
     /// A character keeps its level, and its palette, until it is this part further away than it would get
     /// it at.
     #[must_use]
