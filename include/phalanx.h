@@ -77,36 +77,6 @@ typedef uint32_t PhxStatus;
 const char *phx_last_message(void);
 
 //============================================================================================================
-// The version, the allocator and the profiler
-//============================================================================================================
-
-#define PHX_VERSION_MAJOR 0
-
-#define PHX_VERSION_MINOR 1
-
-#define PHX_VERSION_PATCH 0
-
-// That of this header.
-#define PHX_VERSION (((PHX_VERSION_MAJOR * 1000000) + (PHX_VERSION_MINOR * 1000)) + PHX_VERSION_PATCH)
-
-// Returns `size` bytes at a multiple of `alignment`, which is a power of two. If it returns null, the program ends.
-typedef void *(*PhxAllocateFn)(void *user, size_t size, size_t alignment);
-
-// Takes back what was allocated with this size and alignment.
-typedef void (*PhxFreeFn)(void *user, void *memory, size_t size, size_t alignment);
-
-// Marks where some work begins and ends on this thread: a stage, a cull or an interpolation, or a job of one. Zones nest, and `name`
-// lasts as long as the library. It must not call the library.
-typedef void (*PhxZoneFn)(void *user, const char *name, PhxBool begins);
-
-// The `PHX_VERSION` of the library that is linked.
-uint32_t phx_version(void);
-
-// Has all the library's memory come from your functions, but for what the FBX reader needs while it reads. Any thread may call them, as long
-// as the program runs. Make this the first call, or it is `PHX_BUSY`. A library that CMake has not built gives `PHX_UNSUPPORTED`.
-PhxStatus phx_set_allocator(PhxAllocateFn allocate, PhxFreeFn free, void *user);
-
-//============================================================================================================
 // Ids
 //
 // All are passed by value, and all zero bits are null. The id of a variable, or of what is added to a
@@ -261,6 +231,36 @@ typedef struct PhxText {
   const char *bytes;
   size_t length;
 } PhxText;
+
+//============================================================================================================
+// The version, the allocator and the profiler
+//============================================================================================================
+
+#define PHX_VERSION_MAJOR 0
+
+#define PHX_VERSION_MINOR 1
+
+#define PHX_VERSION_PATCH 0
+
+// That of this header.
+#define PHX_VERSION (((PHX_VERSION_MAJOR * 1000000) + (PHX_VERSION_MINOR * 1000)) + PHX_VERSION_PATCH)
+
+// Returns `size` bytes at a multiple of `alignment`, which is a power of two. If it returns null, the program ends.
+typedef void *(*PhxAllocateFn)(void *user, size_t size, size_t alignment);
+
+// Takes back what was allocated with this size and alignment.
+typedef void (*PhxFreeFn)(void *user, void *memory, size_t size, size_t alignment);
+
+// Marks where some work begins and ends on this thread: a stage, a cull or an interpolation, or a job of one. Zones nest, and `name`
+// lasts as long as the library. It must not call the library.
+typedef void (*PhxZoneFn)(void *user, const char *name, PhxBool begins);
+
+// The `PHX_VERSION` of the library that is linked.
+uint32_t phx_version(void);
+
+// Has all the library's memory come from your functions, but for what the FBX reader needs while it reads. Any thread may call them, as long
+// as the program runs. Make this the first call, or it is `PHX_BUSY`. A library that CMake has not built gives `PHX_UNSUPPORTED`.
+PhxStatus phx_set_allocator(PhxAllocateFn allocate, PhxFreeFn free, void *user);
 
 //============================================================================================================
 // Values of variables, ports and events
