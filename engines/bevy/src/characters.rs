@@ -5,8 +5,8 @@ use phalanx::animation::Playback;
 use phalanx::math::Affine;
 use phalanx::world::KindId;
 
-use crate::Simulation;
 use crate::convert::{to_phalanx, to_transform};
+use crate::{Context, Nodes, Simulation};
 
 /// Makes an entity a character, until this is removed. Its `Transform` is its place in the world,
 /// so it must have no parent that moves it.
@@ -45,10 +45,26 @@ impl Link {
     }
 }
 
-pub fn spawn(
+impl<N, X> Simulation<N, X> {
+    /// The components that make an entity of a character which has none.
+    ///
+    /// # Errors
+    /// It is not alive.
+    pub fn link(&self, handle: phalanx::Handle) -> Result<(Character, Transform, Link)> {
+        let (root, playback) = (*self.world.root(handle)?, *self.world.playback(handle)?);
+        let (team, transform) = (self.world.team(handle)?, to_transform(&root));
+        Ok((
+            Character { kind: handle.into(), team, playback },
+            transform,
+            Link { handle, transform, root },
+        ))
+    }
+}
+
+pub fn spawn<N: Nodes<X>, X: Context>(
     inserted: On<Insert, Character>,
     characters: Query<(&Character, &Transform, Option<&Link>)>,
-    mut simulation: ResMut<Simulation>,
+    mut simulation: ResMut<Simulation<N, X>>,
     mut commands: Commands,
 ) -> Result {
     let (character, &transform, link) = characters.get(inserted.entity)?;
@@ -65,10 +81,10 @@ pub fn spawn(
     Ok(())
 }
 
-pub fn despawn(
+pub fn despawn<N: Nodes<X>, X: Context>(
     discarded: On<Discard, Character>,
     links: Query<&Link>,
-    simulation: Option<ResMut<Simulation>>,
+    simulation: Option<ResMut<Simulation<N, X>>>,
     mut commands: Commands,
 ) -> Result {
     commands.entity(discarded.entity).try_remove::<(Link, crate::Rig)>();
@@ -82,9 +98,9 @@ pub fn despawn(
 }
 
 /// Despawns the entities of those who were despawned in phalanx.
-pub fn despawn_dead(
+pub fn despawn_dead<N: Nodes<X>, X: Context>(
     links: Query<(Entity, &Link)>,
-    simulation: Res<Simulation>,
+    simulation: Res<Simulation<N, X>>,
     mut commands: Commands,
 ) {
     for (entity, link) in &links {
@@ -94,28 +110,33 @@ pub fn despawn_dead(
     }
 }
 
-/// Gives entities to those who were spawned in phalanx. The dead must be gone already.
-pub fn adopt_new(simulation: Res<Simulation>, mut commands: Commands) -> Result {
-    let kinds = simulation.world.kinds();
-    let alive: usize = kinds.iter().map(|kind| kind.rows().alive_count()).sum();
-    if alive == simulation.entities.len() {
-        return Ok(());
-    }
-    for kind in kinds {
+/// Gives entities to those who were spawned in phalanx, unless a cast has their kind.
+pub fn adopt_new<N: Nodes<X>, X: Context>(
+    simulation: Res<Simulation<N, X>>,
+    mut commands: Commands,
+) -> Result {
+    let mut linked = [0; 256];
+    simulation.entities.keys().for_each(|&handle| linked[KindId::from(handle).index()] += 1);
+    for (kind, linked) in simulation.world.kinds().iter().zip(linked) {
+        if kind.rows().alive_count() == linked
+            || simulation
+                .casts
+                .values()
+                .any(|it| it.kinds().iter().any(|own| own.name() == kind.name()))
+        {
+            continue;
+        }
         for handle in kind.rows().handles().filter(|&handle| simulation.entity(handle).is_none()) {
-            let (root, playback) = (*kind.crowd().root(handle)?, *kind.crowd().playback(handle)?);
-            let (team, transform) = (kind.blackboard().team(handle)?, to_transform(&root));
-            let character = Character { kind: handle.into(), team, playback };
-            commands.spawn((character, transform, Link { handle, transform, root }));
+            commands.spawn(simulation.link(handle)?);
         }
     }
     Ok(())
 }
 
 /// Copies each place from the side that has changed it. If both have, the entity's wins.
-pub fn sync_roots(
+pub fn sync_roots<N: Nodes<X>, X: Context>(
     mut characters: Query<(&mut Link, &mut Transform)>,
-    mut simulation: ResMut<Simulation>,
+    mut simulation: ResMut<Simulation<N, X>>,
 ) -> Result {
     for (mut link, mut transform) in &mut characters {
         let crowd = simulation.world.kind_mut(link.handle)?.crowd_mut();

@@ -1,42 +1,66 @@
-//! A Bevy plugin: trees and animation run in phalanx, and entities follow.
+//! A Bevy plugin: phalanx thinks for, moves and poses crowds, which are drawn instanced. The README is the guide.
 
+mod casts;
 mod characters;
 pub mod convert;
+mod drawing;
+mod loader;
 mod messages;
 mod rigs;
 mod sockets;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+use bevy::asset::AssetEventSystems;
+use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 use phalanx::Executor;
+use phalanx::behavior::Registry;
+use phalanx::project::Project;
+use phalanx::world::{AnimationNode, World, WorldNode};
 
+pub use casts::{Cast, Ready};
 pub use characters::{Character, Link};
+pub use drawing::CrowdSettings;
+pub use loader::ProjectAsset;
 pub use messages::Happened;
-pub use rigs::{Rig, joint_matrices};
+pub use phalanx;
+pub use rigs::{Joints, Rig, joint_matrices};
 pub use sockets::Socket;
 
-/// Name your own nodes and context here, if your trees have any.
-pub type CrowdWorld = phalanx::world::World;
+/// A world with only the built-in nodes.
+pub type CrowdWorld = World;
 
-/// The phalanx world. The plugin waits until this resource is there; insert it before any
-/// [`Character`].
+/// The nodes of a world's trees.
+pub trait Nodes<X>: WorldNode<X> + 'static {}
+
+impl<N: WorldNode<X> + 'static, X> Nodes<X> for N {}
+
+/// What those nodes may read.
+pub trait Context: Default + Send + Sync + 'static {}
+
+impl<X: Default + Send + Sync + 'static> Context for X {}
+
+/// The phalanx world. The first [`Cast`] inserts one with default options, unless you have inserted yours. The plugin waits until it is there.
 #[derive(Resource)]
-pub struct Simulation {
+pub struct Simulation<N = AnimationNode, X = ()> {
     /// Steer, spawn and despawn freely, but leave stepping and drawing to the plugin.
-    pub world: CrowdWorld,
+    pub world: World<N, X>,
     executor: Executor,
     entities: HashMap<phalanx::Handle, Entity>,
+    /// The version that the world runs of each cast.
+    casts: HashMap<Entity, Project>,
 }
 
-impl Simulation {
+impl<N, X> Simulation<N, X> {
     /// A world, and where its work runs.
-    pub fn new(world: CrowdWorld, executor: Executor) -> Self {
-        Self { world, executor, entities: HashMap::new() }
+    pub fn new(world: World<N, X>, executor: Executor) -> Self {
+        Self { world, executor, entities: HashMap::new(), casts: HashMap::new() }
     }
 
-    /// A character's entity. [`Link::handle`] goes the other way.
+    /// A character's entity, if it has one. [`Link::handle`] goes the other way.
     pub fn entity(&self, character: phalanx::Handle) -> Option<Entity> {
         self.entities.get(&character).copied()
     }
@@ -47,53 +71,97 @@ impl Simulation {
 pub enum PhalanxSystems {
     /// In `FixedPostUpdate`: takes the game's changes, steps, moves the roots and writes messages.
     Step,
-    /// In `PostUpdate`, before transforms propagate: takes the game's changes, poses, and moves
-    /// joints and sockets.
+    /// In `PostUpdate`, before transforms propagate: takes the game's changes, culls, poses, and moves joints and sockets.
     Draw,
 }
 
-/// Runs the [`Simulation`], and sets Bevy's fixed step to the world's.
+/// Runs the [`Simulation`], and sets Bevy's fixed step to the world's. Add it after Bevy's own plugins.
 pub struct PhalanxPlugin;
 
-impl Plugin for PhalanxPlugin {
-    fn build(&self, app: &mut App) {
-        let take_changes =
-            || (characters::despawn_dead, characters::adopt_new, characters::sync_roots).chain();
-        let stepping = (take_changes(), step, characters::sync_roots, messages::forward);
-        let drawing = (take_changes(), sockets::attach, draw, (rigs::follow, sockets::follow));
-
-        app.add_plugins(messages::register)
-            .add_observer(characters::spawn)
-            .add_observer(characters::despawn)
-            .add_observer(rigs::build)
-            .add_observer(rigs::take_down)
-            .add_observer(sockets::detach)
-            .add_systems(First, set_fixed_step.run_if(resource_added::<Simulation>))
-            .add_systems(FixedPostUpdate, stepping.chain().in_set(PhalanxSystems::Step))
-            .add_systems(PostUpdate, drawing.chain().in_set(PhalanxSystems::Draw))
-            .configure_sets(
-                FixedPostUpdate,
-                PhalanxSystems::Step.run_if(resource_exists::<Simulation>),
-            )
-            .configure_sets(
-                PostUpdate,
-                PhalanxSystems::Draw
-                    .run_if(resource_exists::<Simulation>)
-                    .before(TransformSystems::Propagate),
-            );
+impl PhalanxPlugin {
+    /// The plugin for a `Simulation<N, X>`. `nodes` gets each kind's built-in nodes, and [joins](Registry::join) them to yours.
+    pub fn with_nodes<N: Nodes<X>, X: Context>(
+        nodes: impl Fn(Registry<AnimationNode>) -> Registry<N> + Send + Sync + 'static,
+    ) -> PluginWithNodes<N, X> {
+        PluginWithNodes { nodes: Arc::new(nodes), context: std::marker::PhantomData }
     }
 }
 
-fn set_fixed_step(simulation: Res<Simulation>, mut time: ResMut<Time<Fixed>>) {
+impl Plugin for PhalanxPlugin {
+    fn build(&self, app: &mut App) {
+        Self::with_nodes::<_, ()>(|nodes| nodes).build(app);
+    }
+}
+
+/// See [`PhalanxPlugin::with_nodes`].
+pub struct PluginWithNodes<N, X = ()> {
+    nodes: casts::MakeNodes<N>,
+    context: std::marker::PhantomData<X>,
+}
+
+impl<N: Nodes<X>, X: Context> Plugin for PluginWithNodes<N, X> {
+    fn build(&self, app: &mut App) {
+        let take_changes = || {
+            (
+                characters::despawn_dead::<N, X>,
+                characters::adopt_new::<N, X>,
+                characters::sync_roots::<N, X>,
+            )
+                .chain()
+        };
+        let stepping = (
+            take_changes(),
+            step::<N, X>,
+            characters::sync_roots::<N, X>,
+            messages::forward::<N, X>,
+        );
+        let drawing = (
+            take_changes(),
+            sockets::attach::<N, X>,
+            drawing::cull::<N, X>,
+            draw::<N, X>,
+            (rigs::follow::<N, X>, sockets::follow::<N, X>),
+        );
+        let exists = resource_exists::<Simulation<N, X>>;
+        app.add_plugins(messages::register)
+            .init_resource::<CrowdSettings>()
+            .add_observer(characters::spawn::<N, X>)
+            .add_observer(characters::despawn::<N, X>)
+            .add_observer(rigs::build::<N, X>)
+            .add_observer(rigs::take_down)
+            .add_observer(sockets::detach::<N, X>)
+            .add_systems(First, set_fixed_step::<N, X>.run_if(resource_added::<Simulation<N, X>>))
+            .add_systems(FixedPostUpdate, stepping.chain().in_set(PhalanxSystems::Step))
+            .add_systems(PostUpdate, drawing.chain().in_set(PhalanxSystems::Draw))
+            .configure_sets(FixedPostUpdate, PhalanxSystems::Step.run_if(exists))
+            .configure_sets(
+                PostUpdate,
+                PhalanxSystems::Draw
+                    .run_if(exists)
+                    .before(TransformSystems::Propagate)
+                    .before(VisibilitySystems::VisibilityPropagate)
+                    .before(AssetEventSystems),
+            );
+        if app.is_plugin_added::<AssetPlugin>() {
+            casts::register::<N, X>(app, self.nodes.clone());
+            drawing::register::<N, X>(app);
+        }
+    }
+}
+
+fn set_fixed_step<N: Nodes<X>, X: Context>(
+    simulation: Res<Simulation<N, X>>,
+    mut time: ResMut<Time<Fixed>>,
+) {
     time.set_timestep_hz(simulation.world.steps_in(Duration::from_secs(1)) as f64);
 }
 
-fn step(simulation: ResMut<Simulation>) -> Result {
+fn step<N: Nodes<X>, X: Context>(simulation: ResMut<Simulation<N, X>>) -> Result {
     let Simulation { world, executor, .. } = simulation.into_inner();
     Ok(world.simulate(executor)?)
 }
 
-fn draw(simulation: ResMut<Simulation>) -> Result {
+fn draw<N: Nodes<X>, X: Context>(simulation: ResMut<Simulation<N, X>>) -> Result {
     let Simulation { world, executor, .. } = simulation.into_inner();
     Ok(world.draw(executor)?)
 }

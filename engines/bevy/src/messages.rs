@@ -3,15 +3,17 @@
 use bevy::prelude::*;
 use phalanx::animation::ClipEvent;
 use phalanx::behavior;
+use phalanx::controller::StateEvent;
+use phalanx::navigation::MoveEvent;
 use phalanx::world::{StepError, TimerEvent};
 
-use crate::Simulation;
+use crate::{Context, Nodes, Simulation};
 
-/// A [`ClipEvent`], a [`behavior::Event`], a [`TimerEvent`] or a [`StepError`]. `Update` can read
+/// A [`ClipEvent`], a [`behavior::Event`], a [`StateEvent`], a [`MoveEvent`], a [`TimerEvent`] or a [`StepError`]. `Update` can read
 /// those of all the steps of its frame.
 #[derive(Message, Clone, Debug)]
 pub struct Happened<E: Send + Sync + 'static> {
-    /// Whom it concerns. `None` for a timer without an owner, or a character that is gone.
+    /// Whom it concerns. `None` for a timer without an owner, or a character that has no entity.
     pub entity: Option<Entity>,
     /// As phalanx reports it.
     pub event: E,
@@ -21,13 +23,17 @@ pub fn register(app: &mut App) {
     app.add_message::<Happened<ClipEvent>>()
         .add_message::<Happened<behavior::Event>>()
         .add_message::<Happened<TimerEvent>>()
+        .add_message::<Happened<StateEvent>>()
+        .add_message::<Happened<MoveEvent>>()
         .add_message::<Happened<StepError>>();
 }
 
-pub fn forward(
-    simulation: Res<Simulation>,
+pub fn forward<N: Nodes<X>, X: Context>(
+    simulation: Res<Simulation<N, X>>,
     clips: MessageWriter<Happened<ClipEvent>>,
     trees: MessageWriter<Happened<behavior::Event>>,
+    states: MessageWriter<Happened<StateEvent>>,
+    moves: MessageWriter<Happened<MoveEvent>>,
     timers: MessageWriter<Happened<TimerEvent>>,
     errors: MessageWriter<Happened<StepError>>,
 ) {
@@ -35,15 +41,13 @@ pub fn forward(
     write(&simulation, clips, events.clips(), |event| event.character);
     write(&simulation, trees, events.trees(), |event| event.agent);
     write(&simulation, timers, events.timers(), |event| event.owner);
-    write(&simulation, errors, events.errors(), |error| match error {
-        StepError::Nowhere(character) => *character,
-        StepError::Fault(event) => event.agent,
-        _ => phalanx::Handle::NONE,
-    });
+    write(&simulation, states, events.states(), |event| event.character);
+    write(&simulation, moves, events.moves(), |event| event.mover);
+    write(&simulation, errors, events.errors(), StepError::character);
 }
 
-fn write<E: Clone + Send + Sync>(
-    simulation: &Simulation,
+fn write<N: Nodes<X>, X: Context, E: Clone + Send + Sync>(
+    simulation: &Simulation<N, X>,
     mut writer: MessageWriter<Happened<E>>,
     events: &[E],
     whom: impl Fn(&E) -> phalanx::Handle,

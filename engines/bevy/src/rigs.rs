@@ -1,6 +1,7 @@
 //! The joint entities of skinned meshes.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
@@ -9,13 +10,17 @@ use phalanx::math::Affine;
 use phalanx::world::KindId;
 
 use crate::convert::to_bevy;
-use crate::{Link, Simulation};
+use crate::{Context, Link, Nodes, Simulation};
 
 /// Give these to `KindDef::with_palettes`, and the kind's characters get a [`Rig`] and the
 /// `SkinnedMesh` of their first skin.
 pub fn joint_matrices() -> PaletteOptions {
     PaletteOptions::default().with_matrices(Matrices::Joints)
 }
+
+/// Spawn it with a [`Character`](crate::Character) of any kind, such as a hero, to give that one a [`Rig`].
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Joints;
 
 /// A character's joints and skins.
 ///
@@ -40,22 +45,30 @@ impl Rig {
     }
 }
 
-pub fn build(
+/// Those of each skin of a skeleton.
+type Bindposes = (Arc<phalanx::animation::Skeleton>, Vec<Handle<SkinnedMeshInverseBindposes>>);
+
+pub fn build<N: Nodes<X>, X: Context>(
     inserted: On<Insert, Link>,
-    links: Query<&Link>,
-    simulation: Res<Simulation>,
+    links: Query<(&Link, Has<Joints>)>,
+    simulation: Res<Simulation<N, X>>,
     mut assets: ResMut<Assets<SkinnedMeshInverseBindposes>>,
-    mut shared: Local<HashMap<KindId, Vec<Handle<SkinnedMeshInverseBindposes>>>>,
+    mut shared: Local<HashMap<KindId, Bindposes>>,
     mut commands: Commands,
 ) -> Result {
-    let handle = links.get(inserted.entity)?.handle();
+    let (link, wants_joints) = links.get(inserted.entity)?;
+    let handle = link.handle();
     let kind = simulation.world.kind(handle)?;
-    if kind.palette_options() != Some(&joint_matrices()) {
+    if kind.palette_options() != Some(&joint_matrices()) && !wants_joints {
         return Ok(());
     }
     let skeleton = kind.crowd().skeleton();
-    let bindposes = shared.entry(handle.into()).or_insert_with(|| {
-        skeleton.skins().iter().map(|skin| assets.add(inverse_bindposes(skin))).collect()
+    shared.retain(|&id, it| id != handle.into() || Arc::ptr_eq(&it.0, skeleton));
+    let (_, bindposes) = shared.entry(handle.into()).or_insert_with(|| {
+        (
+            skeleton.clone(),
+            skeleton.skins().iter().map(|skin| assets.add(inverse_bindposes(skin))).collect(),
+        )
     });
 
     let new_joint = |_| commands.spawn(GlobalTransform::IDENTITY).id();
@@ -86,17 +99,28 @@ pub fn take_down(discarded: On<Discard, Rig>, rigs: Query<&Rig>, mut commands: C
     Ok(())
 }
 
-pub fn follow(
+pub fn follow<N: Nodes<X>, X: Context>(
     rigs: Query<(&Link, &Rig)>,
-    simulation: Res<Simulation>,
+    simulation: Res<Simulation<N, X>>,
     mut joints: Query<&mut GlobalTransform>,
+    mut posed: Local<Vec<Affine>>,
 ) -> Result {
     for (link, rig) in &rigs {
         let kind = simulation.world.kind(link.handle())?;
-        let Some(shown) = kind.palette_range(link.handle()) else { continue };
-        let (matrices, _) = kind.palettes()[shown].as_chunks().0.as_chunks();
-        for (&joint, &rows) in rig.joints.iter().zip(matrices) {
-            joints.get_mut(joint)?.set_if_neq(to_bevy(&Affine::from_rows(rows)).into());
+        let (crowd, handle) = (kind.crowd(), link.handle());
+        let matrices = if kind.palette_options() == Some(&joint_matrices()) {
+            let Some(shown) = kind.palette_range(handle) else { continue };
+            bytemuck::cast_slice(&kind.palettes()[shown])
+        } else {
+            posed.resize(crowd.skeleton().joint_count(), Affine::IDENTITY);
+            crowd.write_joints(handle, &mut posed)?;
+            let to_drawn = *crowd.drawn_root(handle)?
+                * crowd.root(handle)?.inverse().unwrap_or(Affine::IDENTITY);
+            posed.iter_mut().for_each(|it| *it = to_drawn * *it);
+            &posed[..]
+        };
+        for (&joint, matrix) in rig.joints.iter().zip(matrices) {
+            joints.get_mut(joint)?.set_if_neq(to_bevy(matrix).into());
         }
     }
     Ok(())

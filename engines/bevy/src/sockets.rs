@@ -5,7 +5,7 @@ use phalanx::animation::{Pose, SocketId};
 use phalanx::scene::SceneNode;
 
 use crate::convert::to_transform;
-use crate::{Link, Simulation};
+use crate::{Context, Link, Nodes, Simulation};
 
 /// Keeps a child of a character on one of its sockets, in the pose that is drawn. To hand the
 /// entity to another character, change its parent.
@@ -19,7 +19,7 @@ pub struct Socket(pub SocketId);
 pub struct Attachment(Option<(phalanx::Handle, SceneNode)>);
 
 impl Attachment {
-    fn release(&mut self, simulation: &mut Simulation) {
+    fn release<N: Nodes<X>, X: Context>(&mut self, simulation: &mut Simulation<N, X>) {
         if let Some((_, node)) = self.0.take() {
             // It is refused only if the node has gone with its character.
             let _ = simulation.world.scene_mut(Pose::Drawn).remove(node);
@@ -27,10 +27,10 @@ impl Attachment {
     }
 }
 
-pub fn attach(
+pub fn attach<N: Nodes<X>, X: Context>(
     mut sockets: Query<(&Socket, &mut Attachment, Option<&ChildOf>)>,
     links: Query<&Link>,
-    mut simulation: ResMut<Simulation>,
+    mut simulation: ResMut<Simulation<N, X>>,
 ) -> Result {
     for (socket, mut attachment, child_of) in &mut sockets {
         let carrier = child_of.and_then(|of| links.get(of.parent()).ok()).map(Link::handle);
@@ -45,10 +45,10 @@ pub fn attach(
     Ok(())
 }
 
-pub fn detach(
+pub fn detach<N: Nodes<X>, X: Context>(
     discarded: On<Discard, Socket>,
     mut attachments: Query<&mut Attachment>,
-    simulation: Option<ResMut<Simulation>>,
+    simulation: Option<ResMut<Simulation<N, X>>>,
 ) {
     if let (Ok(mut attachment), Some(mut simulation)) =
         (attachments.get_mut(discarded.entity), simulation)
@@ -57,9 +57,9 @@ pub fn detach(
     }
 }
 
-pub fn follow(
+pub fn follow<N: Nodes<X>, X: Context>(
     mut sockets: Query<(&Attachment, &mut Transform)>,
-    simulation: Res<Simulation>,
+    simulation: Res<Simulation<N, X>>,
 ) -> Result {
     let scene = simulation.world.scene(Pose::Drawn);
     for (attachment, mut transform) in &mut sockets {

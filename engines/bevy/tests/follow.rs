@@ -1,6 +1,6 @@
 //! Entities are compared, in the same frame, with a twin world that is stepped without Bevy.
 
-#[path = "../src/knights.rs"]
+#[path = "../examples/duel/knights.rs"]
 mod knights;
 
 use std::sync::LazyLock;

@@ -1,0 +1,165 @@
+//! A world with its files and its debugger, which the nodes share.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use godot::prelude::*;
+use phalanx::Executor;
+use phalanx::behavior::{Either, Registry, TreeSet};
+use phalanx::inspector::{Inspector, InspectorOptions, TreeSource};
+use phalanx::project::{DeclaredKind, Project};
+use phalanx::world::{AnimationNode, Kind, KindId, Stage, WorldOptions};
+
+use crate::files::Source;
+use crate::script_node::{ScriptNode, Scripts};
+use crate::{Result, or_error};
+
+pub type AnyNode = Either<ScriptNode, AnimationNode>;
+pub type World = phalanx::world::World<AnyNode>;
+
+/// From one look at the files to the next.
+const POLL: Duration = Duration::from_millis(250);
+
+pub struct Simulation {
+    pub world: World,
+    pub executor: Executor,
+    pub scripts: Scripts,
+    pub sources: Vec<Source>,
+    /// It rises whenever a file is taken up.
+    pub revision: u64,
+    pub attachments: crate::attachments::Attachments,
+    /// The errors of characters that have been reported.
+    pub reported: BTreeSet<String>,
+    /// What the library's own calls have taken since it was last read.
+    pub library_time: Duration,
+    inspector: Option<Inspector<AnyNode>>,
+    polled: Instant,
+}
+
+impl Simulation {
+    pub fn new(steps_per_second: u32, uses_threads: bool, scripts: Scripts) -> Result<Self> {
+        let (sources, revision, attachments, reported, library_time, inspector) =
+            Default::default();
+        Ok(Self {
+            world: World::new(WorldOptions::default().with_steps_per_second(steps_per_second), ())?,
+            executor: if uses_threads { Executor::rayon() } else { Executor::serial() },
+            polled: Instant::now(),
+            scripts,
+            sources,
+            revision,
+            attachments,
+            reported,
+            library_time,
+            inspector,
+        })
+    }
+
+    /// Adds a file unless it has it, and returns its index. One with errors is reported once, and tried again when it changes.
+    pub fn source(&mut self, path: &GString) -> usize {
+        let source = Source::new(path);
+        self.sources.iter().position(|it| it.path == source.path).unwrap_or_else(|| {
+            self.sources.push(source);
+            self.load(self.sources.len() - 1);
+            self.sources.len() - 1
+        })
+    }
+
+    pub fn load(&mut self, source: usize) {
+        or_error(self.sources[source].load().and_then(|project| self.take_up(source, project)));
+    }
+
+    pub fn follow_files(&mut self) {
+        if self.polled.elapsed() < POLL {
+            return;
+        }
+        for source in 0..self.sources.len() {
+            if let Some(project) = self.sources[source].poll() {
+                or_error(project.and_then(|project| self.take_up(source, project)));
+            }
+        }
+        self.polled = Instant::now();
+    }
+
+    /// A scenario spawns when its first sound version comes.
+    fn take_up(&mut self, source: usize, project: Project) -> Result {
+        let others = self.sources.iter().enumerate().filter(|it| it.0 != source);
+        for (path, kind) in others.flat_map(|(_, it)| {
+            it.project.iter().flat_map(Project::kinds).map(|kind| (&it.path, kind))
+        }) {
+            if project.kinds().iter().any(|own| own.name() == kind.name()) {
+                return Err(format!(
+                    "{}: {path} has a kind `{}` already; give one another `name`",
+                    self.sources[source].path,
+                    kind.name()
+                )
+                .into());
+            }
+        }
+        let earlier = &mut self.sources[source].project;
+        let added =
+            project.replace_in(earlier.as_ref().unwrap_or(&project), &mut self.world, |own| {
+                self.scripts.registry.clone().join(own)
+            })?;
+        added.warnings.iter().for_each(|it| godot_warn!("phalanx: {it}"));
+        if earlier.replace(project.clone()).is_none() && project.is_scenario() {
+            project.populate(&mut self.world)?;
+        }
+        for id in added.kinds {
+            let registry = self.registry(self.world.kind(id)?);
+            self.inspector.iter_mut().for_each(|it| it.set_registry(id, registry.clone()));
+        }
+        self.revision += 1;
+        Ok(())
+    }
+
+    fn registry(&self, kind: &Kind<AnyNode>) -> Registry<AnyNode> {
+        self.scripts.registry.clone().join(kind.animation_nodes())
+    }
+
+    /// Every kind that a file has given it.
+    pub fn declared(&self) -> impl Iterator<Item = (KindId, &DeclaredKind)> {
+        let all = self.sources.iter().flat_map(|it| &it.project).flat_map(Project::kinds);
+        all.filter_map(|kind| Some((self.world.find_kind(kind.name())?, kind)))
+    }
+
+    /// Runs some of the library's work, and counts its time.
+    pub fn timed<T>(&mut self, work: impl FnOnce(&mut World, &Executor) -> T) -> T {
+        let start = Instant::now();
+        let result = work(&mut self.world, &self.executor);
+        self.library_time += start.elapsed();
+        result
+    }
+
+    /// It is false while the debugger holds the world.
+    pub fn step(&mut self) -> Result<bool> {
+        if self.inspector.as_mut().is_some_and(|it| !it.sync(&mut self.world)) {
+            return Ok(false);
+        }
+        if self.scripts.is_empty() {
+            self.timed(World::simulate)?;
+        } else {
+            self.timed(|world, executor| world.simulate_through(Stage::Perception, executor))?;
+            self.scripts.lend(|| self.world.run_stage(Stage::Trees, &Executor::serial()))?;
+            self.timed(|world, executor| world.simulate_after(Stage::Trees, executor))?;
+        }
+        Ok(true)
+    }
+
+    /// Starts the debugger's server anew, and returns its URL.
+    pub fn inspect(&mut self, opens_browser: bool) -> Result<String> {
+        self.inspector.take().into_iter().for_each(|it| it.close(&mut self.world));
+        let shown = self.declared().filter_map(|(id, kind)| {
+            let idle = || TreeSet::from(phalanx::behavior::Node::new("AlwaysSuccess"));
+            let in_memory = || TreeSource::Trees(kind.trees().cloned().unwrap_or_else(idle));
+            let source =
+                kind.tree_path().map_or_else(in_memory, |path| TreeSource::File(path.to_owned()));
+            Some((id, source, self.registry(self.world.kind(id).ok()?)))
+        });
+        let inspector = Inspector::open(
+            &self.world,
+            shown,
+            &InspectorOptions::default().with_browser(opens_browser),
+        )?;
+        Ok(self.inspector.insert(inspector).url().to_owned())
+    }
+}
