@@ -4,6 +4,7 @@
 #[path = "../../tests/common/allocations.rs"]
 mod allocations;
 mod crowds;
+mod files;
 mod models;
 mod trees;
 mod worlds;
@@ -81,7 +82,9 @@ fn main() {
 
     keep_pages(false);
     println!("| What is refused | ms | MB | Cause |\n|---|--:|--:|---|");
-    let refusals = [models::REFUSALS, trees::REFUSALS, crowds::REFUSALS, worlds::REFUSALS].concat();
+    let refusals =
+        [models::REFUSALS, files::REFUSALS, trees::REFUSALS, crowds::REFUSALS, worlds::REFUSALS]
+            .concat();
     for (name, prepare) in refusals.into_iter().filter(|refusal| is_wanted(refusal.0)) {
         let work = prepare();
         let ([ms, mb], error) = (measure(|| drop(work())), work());
@@ -91,7 +94,9 @@ fn main() {
     keep_pages(true);
     println!("\n| What grows | Usual | ms | MB | Time at 10x | Memory at 10x |");
     println!("|---|--:|--:|--:|--:|--:|");
-    let growths = [models::GROWTHS, trees::GROWTHS, crowds::GROWTHS, worlds::GROWTHS].concat();
+    let growths =
+        [models::GROWTHS, files::GROWTHS, trees::GROWTHS, crowds::GROWTHS, worlds::GROWTHS]
+            .concat();
     for (name, usual, prepare) in growths.into_iter().filter(|growth| is_wanted(growth.0)) {
         let [[ms, mb], large] = [usual, 10 * usual].map(|size| measure(prepare(size)));
         let [time, memory] = [large[0] / ms, large[1] / mb];

@@ -77,7 +77,7 @@ pub fn palette(humanoid: &Humanoid) -> Vec<Affine> {
     let mut local = skeleton.rest_pose().to_vec();
     let mut model = vec![Affine::IDENTITY; local.len()];
     let mut palette = model.clone();
-    humanoid.clips()[2].sample(0.25, &mut local).unwrap();
+    humanoid.find_clip("run").unwrap().sample(0.25, &mut local).unwrap();
     skeleton.local_to_model(&local, &mut model).unwrap();
     skeleton.skins()[0].write_palette(&model, &mut palette).unwrap();
     palette

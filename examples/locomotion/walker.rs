@@ -43,7 +43,10 @@ pub fn joint(skeleton: &Skeleton, name: &str) -> usize {
 
 /// Adds the blend space `move`: idle, walk and run by `speed`, with root motion and footsteps.
 fn add_gaits(crowd: &mut Crowd, humanoid: &Humanoid) -> Result<ClipId> {
-    let mut gaits = vec![(0.0, crowd.add_clip(humanoid.clips()[0].clone())?)];
+    let mut gaits = vec![(
+        0.0,
+        crowd.add_clip(humanoid.find_clip("idle").expect("the humanoid has one").clone())?,
+    )];
     let speeds = [Humanoid::WALK_SPEED, Humanoid::RUN_SPEED];
     for (speed, clip) in speeds.into_iter().zip(humanoid.travelling_clips()) {
         let half = clip.end() / 2.0;

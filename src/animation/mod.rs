@@ -9,7 +9,6 @@
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/locomotion.md"))]
 #![doc = include_str!("../../docs/ik.md")]
 #![doc = include_str!("../../docs/detail.md")]
-#![doc = include_str!("../../docs/shared-poses.md")]
 
 pub mod skinning;
 

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::*;
-use crate::animation::{BakeOptions, Crowd, CrowdError};
+use crate::animation::{BakeOptions, CrowdError};
 use crate::formats::{LoadOptions, Model, TreeFiles};
 
 /// Finds a file that another names, on the calling thread. It returns false if there is none. The bytes
@@ -198,8 +198,7 @@ pub(super) unsafe fn bake_options(def: *const PhxBakeDef) -> Result<BakeOptions>
 }
 
 fn keep(model: Model) -> Result<PhxModel> {
-    let mut crowd = Crowd::new(model.skeleton().clone());
-    model.clips().iter().try_for_each(|clip| crowd.add_clip(clip.clone()).map(drop))?;
+    let mut crowd = model.crowd()?;
     model.primitives().iter().try_for_each(|primitive| {
         match (primitive.mesh(), primitive.skin()) {
             (Ok(mesh), Some(skin)) => crowd.enclose_mesh(mesh, skin),

@@ -10,7 +10,7 @@ use super::budget::Budget;
 use super::build::Builder;
 use super::primitive::rigid_parts;
 use super::{LoadError, LoadOptions, Primitive, file};
-use crate::animation::{Clip, Skeleton};
+use crate::animation::{Clip, Crowd, CrowdError, Skeleton};
 use crate::scene::{Local, Prefab};
 use crate::simd::StandardFloats;
 
@@ -119,6 +119,14 @@ impl Model {
     /// The first clip of this name. [`Model::clips`] has any others.
     pub fn find_clip(&self, name: &str) -> Option<&Arc<Clip>> {
         self.clips.iter().find(|clip| clip.name() == name)
+    }
+
+    /// An empty crowd with its skeleton and all its clips.
+    ///
+    /// # Errors
+    /// It has more clips than a crowd can.
+    pub fn crowd(&self) -> Result<Crowd, CrowdError> {
+        Crowd::with_clips(self.skeleton.clone(), &self.clips)
     }
 
     /// The parts of every mesh, node by node.

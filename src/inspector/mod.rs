@@ -4,6 +4,8 @@
 
 mod editor;
 mod live;
+#[cfg(feature = "project")]
+mod project;
 mod server;
 mod workspace;
 

@@ -1,4 +1,4 @@
-//! A whole project in one file. `docs/baked-files.md` has the format.
+//! A whole project in one file. `docs/formats/baked.md` has the format.
 
 use std::sync::Arc;
 

@@ -19,6 +19,9 @@ use crate::{Executor, Suggestion};
 /// That of one kind's clips.
 const MAX_CLIP_BYTES: usize = 1 << 30;
 
+/// Radians by which a clip must end turned for its root motion to turn the character, unless its file says.
+const LEAST_TURN: f32 = 10f32.to_radians();
+
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 pub(super) fn conversion(scale: Option<f32>, turn: Turn) -> LoadOptions {
@@ -176,9 +179,15 @@ fn derive(
             root.expand(|joint| RootMotionDecl { joint, ground: None, height: None, turn: None });
         let options = RootMotionOptions::new(joint(to, &root.joint)?)
             .with_ground(root.ground.unwrap_or(true))
-            .with_height(root.height.unwrap_or(false))
-            .with_turn(root.turn.unwrap_or(true));
-        clip = clip.extract_root_motion(to, &options, bake)?;
+            .with_height(root.height.unwrap_or(false));
+        let extract = |turn| clip.extract_root_motion(to, &options.clone().with_turn(turn), bake);
+        let mut extracted = extract(root.turn.unwrap_or(true))?;
+        // Hips that only twist and come back, as from a fighter's stance, do not say where the character faces.
+        let turn = extracted.root_motion(clip.start(), clip.end()).turn;
+        if root.turn.is_none() && turn.abs() < LEAST_TURN {
+            extracted = extract(false)?;
+        }
+        clip = extracted;
     }
     if let Some(second) = decl.additive {
         let mut reference = to.rest_pose().to_vec();

@@ -2,7 +2,6 @@
 //!
 #![cfg_attr(feature = "gltf", doc = include_str!("../../docs/character-files.md"))]
 #![cfg_attr(feature = "gltf", doc = include_str!("../../docs/scenarios.md"))]
-#![doc = include_str!("../../docs/baked-files.md")]
 
 mod add;
 mod baked;

@@ -1,6 +1,6 @@
 //! Saving changing state as bytes, and restoring it.
 //!
-#![doc = include_str!("../../docs/snapshot-format.md")]
+#![doc = include_str!("../../docs/formats/snapshot.md")]
 
 mod compare;
 mod element;

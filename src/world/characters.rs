@@ -295,6 +295,33 @@ impl<N, X> World<N, X> {
             .unwrap_or_else(|| Err(unknown("parameter", name)))
     }
 
+    /// The id of a layer, which serves every kind that has one of this name.
+    ///
+    /// # Errors
+    /// No kind has one.
+    pub fn find_layer(&self, name: &str) -> Result<crate::animation::LayerId, CrowdError> {
+        self.find_in_kinds(|kind| kind.crowd.find_layer(name))
+            .unwrap_or_else(|| Err(unknown("layer", name)))
+    }
+
+    /// The id of a rigid part, which serves every kind that has one of this name.
+    ///
+    /// # Errors
+    /// No kind has one.
+    pub fn find_part(&self, name: &str) -> Result<crate::animation::PartId, CrowdError> {
+        self.find_in_kinds(|kind| kind.crowd.find_part(name))
+            .unwrap_or_else(|| Err(unknown("rigid part", name)))
+    }
+
+    /// The id of an IK chain, which serves every kind that has one of this name.
+    ///
+    /// # Errors
+    /// No kind has one.
+    pub fn find_ik(&self, name: &str) -> Result<crate::animation::IkId, CrowdError> {
+        self.find_in_kinds(|kind| kind.crowd.find_ik(name))
+            .unwrap_or_else(|| Err(unknown("IK chain", name)))
+    }
+
     /// The id of a socket, which serves every kind that has one of this name.
     ///
     /// # Errors

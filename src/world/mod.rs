@@ -3,7 +3,7 @@
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/world.md"))]
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/kinds.md"))]
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/snapshots.md"))]
-#![cfg_attr(feature = "demo", doc = include_str!("../../docs/animation-nodes.md"))]
+#![cfg_attr(feature = "demo", doc = include_str!("../../docs/character-nodes.md"))]
 
 mod attachments;
 mod batches;

@@ -14,3 +14,4 @@ mod cli_trace;
 mod cli_trees;
 mod debugger;
 mod editor;
+mod manual;

@@ -30,9 +30,6 @@ pub use phalanx;
 pub use rigs::{Joints, Rig, joint_matrices};
 pub use sockets::Socket;
 
-/// A world with only the built-in nodes.
-pub type CrowdWorld = World;
-
 /// The nodes of a world's trees.
 pub trait Nodes<X>: WorldNode<X> + 'static {}
 

@@ -23,7 +23,7 @@ static MODEL: LazyLock<Humanoid> = LazyLock::new(Humanoid::new);
 struct Game {
     app: App,
     /// It writes ordinary skinning palettes.
-    twin: CrowdWorld,
+    twin: phalanx::world::World,
     kind: KindId,
     hand: SocketId,
 }
@@ -48,7 +48,7 @@ impl Game {
         Self { app, twin, kind, hand }
     }
 
-    fn inner(&mut self) -> &mut CrowdWorld {
+    fn inner(&mut self) -> &mut phalanx::world::World {
         &mut self.app.world_mut().resource_mut::<Simulation>().into_inner().world
     }
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use godot::prelude::*;
 use phalanx::Executor;
-use phalanx::behavior::{Either, Registry, TreeSet};
-use phalanx::inspector::{Inspector, InspectorOptions, TreeSource};
+use phalanx::behavior::{Either, Registry};
+use phalanx::inspector::{Inspector, InspectorOptions};
 use phalanx::project::{DeclaredKind, Project};
 use phalanx::world::{AnimationNode, Kind, KindId, Stage, WorldOptions};
 
@@ -149,11 +149,7 @@ impl Simulation {
     pub fn inspect(&mut self, opens_browser: bool) -> Result<String> {
         self.inspector.take().into_iter().for_each(|it| it.close(&mut self.world));
         let shown = self.declared().filter_map(|(id, kind)| {
-            let idle = || TreeSet::from(phalanx::behavior::Node::new("AlwaysSuccess"));
-            let in_memory = || TreeSource::Trees(kind.trees().cloned().unwrap_or_else(idle));
-            let source =
-                kind.tree_path().map_or_else(in_memory, |path| TreeSource::File(path.to_owned()));
-            Some((id, source, self.registry(self.world.kind(id).ok()?)))
+            Some((id, kind.into(), self.registry(self.world.kind(id).ok()?)))
         });
         let inspector = Inspector::open(
             &self.world,

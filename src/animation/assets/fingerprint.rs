@@ -1,7 +1,7 @@
 //! Numbers that stand for what source definitions mean.
 //!
 //! Snapshots hold them, so what goes into each is part of the format: see
-//! `docs/snapshot-format-crowds.md`.
+//! `docs/formats/snapshot-crowds.md`.
 
 use super::clip_def::Property;
 use super::set::Assets;

@@ -300,3 +300,15 @@ impl Crowd {
         self.assets.socket_names.own(socket)
     }
 }
+
+#[cfg(any(models, feature = "demo"))]
+impl Crowd {
+    pub(crate) fn with_clips(
+        skeleton: Arc<crate::animation::Skeleton>,
+        clips: &[Arc<Clip>],
+    ) -> Result<Self, CrowdError> {
+        let mut crowd = Self::new(skeleton);
+        clips.iter().try_for_each(|clip| crowd.add_clip(clip.clone()).map(drop))?;
+        Ok(crowd)
+    }
+}

@@ -1,4 +1,4 @@
-//! A crowd in a snapshot. `docs/snapshot-format-crowds.md` has the format.
+//! A crowd in a snapshot. `docs/formats/snapshot-crowds.md` has the format.
 //!
 //! Each part has a `Saved` type that is read and checked in full before anything is changed.
 //! Applying one of those cannot fail.

@@ -8,7 +8,7 @@ mod rig;
 use std::sync::Arc;
 
 use crate::animation::skinning::Mesh;
-use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, RootMotionOptions, Skeleton};
+use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, Crowd, RootMotionOptions, Skeleton};
 
 /// A person of 60 joints, with clips and a skinned mesh, that has the same bits on every platform.
 ///
@@ -17,7 +17,7 @@ use crate::animation::{BakeOptions, Clip, ClipDef, ClipError, RootMotionOptions,
 /// ```
 /// let humanoid = phalanx::demo::Humanoid::new();
 /// assert!(humanoid.skeleton().find("left_hand").is_some());
-/// assert_eq!(humanoid.clips()[1].name(), "walk");
+/// assert!(humanoid.crowd().find_clip("walk").is_ok());
 /// ```
 #[derive(Clone, Debug)]
 pub struct Humanoid {
@@ -61,6 +61,16 @@ impl Humanoid {
     /// `idle`, `walk`, `run` and `attack`, in that order. All loop, and stay in place.
     pub fn clips(&self) -> &[Arc<Clip>] {
         &self.clips
+    }
+
+    /// The one of [`Humanoid::clips`] that has this name.
+    pub fn find_clip(&self, name: &str) -> Option<&Arc<Clip>> {
+        self.clips.iter().find(|clip| clip.name() == name)
+    }
+
+    /// An empty crowd with its skeleton and [clips](Humanoid::clips).
+    pub fn crowd(&self) -> Crowd {
+        Crowd::with_clips(self.skeleton.clone(), &self.clips).expect("the clips are its own")
     }
 
     /// Makes `walk` and `run` with root motion, at [`Self::WALK_SPEED`] and [`Self::RUN_SPEED`].

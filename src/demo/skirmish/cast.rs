@@ -31,8 +31,11 @@ pub(super) struct Cast {
 impl From<&Humanoid> for Soldier {
     fn from(humanoid: &Humanoid) -> Self {
         let [walk, run] = humanoid.travelling_clips().map(Arc::new);
-        let clips = [humanoid.clips()[0].clone(), walk, run, humanoid.clips()[3].clone()];
-        Self { skeleton: humanoid.skeleton().clone(), clips: clips.map(Some) }
+        let own = |name| humanoid.find_clip(name).cloned();
+        Self {
+            skeleton: humanoid.skeleton().clone(),
+            clips: [own("idle"), Some(walk), Some(run), own("attack")],
+        }
     }
 }
 

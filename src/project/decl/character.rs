@@ -95,7 +95,7 @@ pub struct RootMotionDecl {
     pub ground: Option<bool>,
     /// Along Y. The default is false.
     pub height: Option<bool>,
-    /// About Y. The default is true.
+    /// About Y. The default is true if the clip ends turned by 10 degrees or more.
     pub turn: Option<bool>,
 }
 

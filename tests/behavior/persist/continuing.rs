@@ -58,7 +58,7 @@ fn random_trees_go_on_alike_in_a_population_with_another_past() {
         let bytes = fork(seed, [8, [2, 8, 70][seed as usize / 3 % 3]], 24, &Executor::serial());
         field_names(root(&bytes), &mut names);
     }
-    let manual = include_str!("../../../docs/snapshot-format-trees.md");
+    let manual = include_str!("../../../docs/formats/snapshot-trees.md");
     let documented = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
     let documented = documented.chain(["handles", "free"]).map(String::from).collect();
     assert_eq!(names, documented, "every field is documented, and was reached");

@@ -174,3 +174,23 @@ fn the_schemas_are_those_of_the_keys() {
         "{advice} scenario"
     );
 }
+
+#[test]
+fn root_motion_takes_the_turn_only_of_a_clip_that_ends_turned() {
+    let motion = |yaws: [i32; 3], keys: &str| {
+        let bvh = format!(
+            "HIERARCHY ROOT hips {{ OFFSET 0 0 0 CHANNELS 2 Zposition Yrotation JOINT head {{ OFFSET 0 1 0 CHANNELS 0 }} }}
+            MOTION Frames: 3 Frame Time: 0.5\n0 {}\n1 {}\n2 {}\n",
+            yaws[0], yaws[1], yaws[2]
+        );
+        let file =
+            format!("model = 'a.bvh'\nclips.motion.root_motion = {{ joint = 'hips'{keys} }}");
+        let project = Files::yard().with("a.bvh", bvh).with("a.toml", file).load("a.toml").unwrap();
+        project.kinds()[0].clips()[0].root_motion(0.0, 1.0)
+    };
+    let from_a_stance = motion([40, 70, 42], "");
+    assert_near(from_a_stance.translation, [0.0, 0.0, 2.0]);
+    assert_eq!(from_a_stance.turn, 0.0);
+    assert!((motion([0, 45, 90], "").turn - 90f32.to_radians()).abs() < 1e-3);
+    assert_near(motion([90, 90, 90], ", turn = true").translation, [-2.0, 0.0, 0.0]);
+}

@@ -26,7 +26,7 @@ fn hex(text: &str) -> Vec<u8> {
 #[test]
 fn the_bytes_are_those_of_the_documented_format() {
     let documented = "02  00  02 00 00 00 68 70  01 00 00 00  04 00 00 00 00 00 00 00  07 00 02 01";
-    assert!(include_str!("../../../docs/snapshot-format.md").contains(documented));
+    assert!(include_str!("../../../docs/formats/snapshot.md").contains(documented));
     let mut expected = hex(&format!(
         "50 48 4C 58 53 4E 41 50  02 00 00 00  0B 01 00 00 00 00 00 00
          {documented}

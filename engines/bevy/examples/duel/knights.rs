@@ -27,7 +27,8 @@ pub fn world(model: &Humanoid, palettes: PaletteOptions) -> Result<(World, KindI
     let mut crowd = Crowd::new(model.skeleton().clone());
     let [walk, _run] = model.travelling_clips();
     crowd.add_clip(walk)?;
-    let attack = crowd.add_clip(model.clips()[3].clone())?;
+    let attack =
+        crowd.add_clip(model.find_clip("attack").ok_or("the model has no attack")?.clone())?;
     crowd.add_event(attack, 0.4, "hit")?;
     let hand = model.skeleton().find("right_hand").ok_or("the model has no right hand")?;
     let hand = crowd.add_socket("hand", hand, Affine::IDENTITY)?;

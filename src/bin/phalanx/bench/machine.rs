@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use phalanx::animation::{Crowd, Playback};
+use phalanx::animation::Playback;
 use phalanx::blackboard::Blackboard;
 use phalanx::controller::{Controller, ControllerDef, MachineDef, StateDef, TransitionDef};
 use phalanx::math::{Affine, Random};
@@ -85,8 +85,7 @@ fn machine() -> MachineDef {
 
 pub fn run(&Args { characters, steps }: &Args, context: &Context) -> Result<(), Failure> {
     let (model, mut board, machine) = (humanoid(context)?, Blackboard::new(), machine());
-    let (mut crowd, states) = (Crowd::new(model.skeleton().clone()), machine.states.len());
-    model.clips().iter().try_for_each(|clip| crowd.add_clip(clip.clone()).map(drop))?;
+    let (mut crowd, states) = (model.crowd(), machine.states.len());
     let (hp, pace) = (board.add("hp", 100.0f32)?, board.add("pace", 0.0f32)?);
     let flags = [
         ("grounded", true, 0.95),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use phalanx::StateHasher;
-use phalanx::inspector::{Inspector, TreeSource};
+use phalanx::inspector::Inspector;
 use phalanx::project::{Project, ProjectWatcher};
 use phalanx::snapshot::Outcome;
 use phalanx::world::{AnimationNode, Kind, World};
@@ -199,20 +199,7 @@ impl Game {
             )?;
             project.populate(&mut world).map_err(super::failure)?;
         }
-        let inspector = args.watch.options().map(|options| {
-            let shown = project.kinds().iter().filter_map(|kind| {
-                let (id, idle) = (
-                    world.find_kind(kind.name())?,
-                    phalanx::behavior::Node::new("AlwaysSuccess").into(),
-                );
-                let in_memory = || TreeSource::Trees(kind.trees().cloned().unwrap_or(idle));
-                let source = kind
-                    .tree_path()
-                    .map_or_else(in_memory, |path| TreeSource::File(path.to_owned()));
-                Some((id, source, world.kind(id).ok()?.animation_nodes()))
-            });
-            Inspector::open(&world, shown, &options)
-        });
+        let inspector = args.watch.options().map(|it| project.inspect(&world, |nodes| nodes, &it));
         Ok(Self {
             inspector: inspector.transpose()?,
             world,

@@ -9,13 +9,24 @@ import { keyedList, setText } from './widgets.js';
 /** @typedef {{key: string, depth: number, label: string, note: string, weight: number}} Row */
 
 /**
+ * A blend may have one clip at two of its points.
+ * @param {[string, number][]} mix
+ */
+function byClip(mix) {
+  /** @type {Map<string, number>} */
+  const shares = new Map();
+  for (const [clip, share] of mix) shares.set(clip, (shares.get(clip) ?? 0) + share);
+  return [...shares];
+}
+
+/**
  * @param {Layer} layer
  * @returns {Row[]}
  */
 function rowsOf({ name, state, weight, players }) {
   const clips = players.flatMap(({ clip, weight, time, mix }, at) => [
     { key: `${name} ${at}`, depth: 1, label: clip, note: mix.length > 0 ? `phase ${time.toFixed(2)}` : `${time.toFixed(2)} s`, weight },
-    ...mix.map(([label, share], part) => ({ key: `${name} ${at} ${part}`, depth: 2, label, note: '', weight: share * weight })),
+    ...byClip(mix).map(([label, share], part) => ({ key: `${name} ${at} ${part}`, depth: 2, label, note: '', weight: share * weight })),
   ]);
   return [{ key: name, depth: 0, label: name, note: state ?? '', weight }, ...clips];
 }
