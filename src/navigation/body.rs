@@ -119,3 +119,24 @@ impl Body {
         check_size("turn rate", self.turn_rate)
     }
 }
+
+/// The bits of a body's numbers and flags, as a snapshot has them.
+pub(crate) type BodyWords = [u32; 7];
+
+impl Body {
+    pub(crate) fn words(self) -> BodyWords {
+        let Self { radius, mass, speed, acceleration, turn_rate, is_solid, holds_ground } = self;
+        let [a, b, c, d, e] = [radius, mass, speed, acceleration, turn_rate].map(f32::to_bits);
+        [a, b, c, d, e, is_solid.into(), holds_ground.into()]
+    }
+
+    /// Takes from `new` each value that it had from `old`, and keeps those that it was given for itself.
+    pub(crate) fn patched(self, old: BodyWords, new: Self) -> Self {
+        let (own, new) = (self.words(), new.words());
+        let [numbers @ .., is_solid, holds_ground]: BodyWords =
+            std::array::from_fn(|at| if own[at] == old[at] { new[at] } else { own[at] });
+        let [radius, mass, speed, acceleration, turn_rate] = numbers.map(f32::from_bits);
+        let (is_solid, holds_ground) = (is_solid != 0, holds_ground != 0);
+        Self { radius, mass, speed, acceleration, turn_rate, is_solid, holds_ground }
+    }
+}

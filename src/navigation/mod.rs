@@ -3,7 +3,7 @@
 #![cfg_attr(feature = "demo", doc = include_str!("../../docs/navigation.md"))]
 #![doc = include_str!("../../docs/levels.md")]
 
-mod body;
+pub(crate) mod body;
 mod error;
 mod flat;
 mod level;

@@ -29,7 +29,7 @@ pub(super) mod bits {
 }
 
 /// A character as navigation sees it: its body, its order, and how it is doing.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))] // Kernels read it as four quads, and write the last.
 pub struct Mover {
     /// A place, or a velocity.
@@ -52,6 +52,17 @@ pub struct Mover {
     /// sets out again.
     pub(super) gauge: f32,
     pub(super) word: u32,
+}
+
+impl std::fmt::Debug for Mover {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Mover")
+            .field("status", &self.status())
+            .field("goal", &self.goal())
+            .field("velocity", &self.velocity())
+            .field("body", &self.body())
+            .finish_non_exhaustive()
+    }
 }
 
 /// Whom a mover follows, and where its slot is. It is apart from [`Mover`], so that those who follow are quickly found.

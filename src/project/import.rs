@@ -104,7 +104,7 @@ impl Models {
         }
         Some(Rig {
             skeleton: skeleton.clone(),
-            hulls: crowd.hulls().collect(),
+            hulls: crowd.joint_bounds().collect(),
             clips,
             cycles: Vec::new(),
             failed,

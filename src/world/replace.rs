@@ -1,13 +1,12 @@
 //! Putting new definitions under living characters.
 
 use super::{Kind, KindDef, LoadReport, World, WorldError, WorldNode};
-use crate::animation::Movement;
 use crate::navigation::Level;
 
 /// Patching a running world. Each call is a [save](World::save) and a [load](World::load), and costs as much.
 impl<N: WorldNode<X> + 'static, X> World<N, X> {
     /// Gives the kind of this name another definition, and reports what did not fit. Its characters keep their handles,
-    /// places, variables and orders. Those that had the old definition's body get the new one's.
+    /// places, variables and orders.
     ///
     /// # Errors
     /// No kind has its name, or [`World::add_kind`] would refuse it. The world is then as it was.
@@ -27,22 +26,10 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
             (old, world.load(&bytes))
         };
         let (old, report) = swap(self, new);
-        let report = match report {
-            Ok(report) => report,
-            Err(cause) => {
-                _ = swap(self, old);
-                return Err(cause.into());
-            }
-        };
-        let bodies = [&old, self.kind(id)?].map(|kind| kind.crowd.movement().map(Movement::body));
-        if let [Some(before), Some(now)] = bodies {
-            for character in old.rows().handles().filter(|_| before != now) {
-                if self.mover(character)?.body() == before {
-                    self.set_body(character, now)?;
-                }
-            }
-        }
-        Ok(report)
+        report.map_err(|cause| {
+            _ = swap(self, old);
+            cause.into()
+        })
     }
 
     /// Whether kinds of these names could all be added or replaced.
@@ -58,7 +45,8 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
         })
     }
 
-    /// As [`World::set_level`], but the new level gets the old one's obstacles and links.
+    /// As [`World::set_level`], but the new level gets the obstacles and links that were added to the old one. Those that a scenario
+    /// declares are part of its level, and go with it.
     ///
     /// # Errors
     /// A kind was spawned in but not through the world.

@@ -46,7 +46,7 @@ pub fn handles(given: &Variant) -> Result<Vec<Handle>> {
             if let Value::Handle(it) = it {
                 Ok(it)
             } else {
-                Err(format!("`{it}` is no character").into())
+                Err(format!("`{it}` is no character, which is an int").into())
             }
         })
         .collect()

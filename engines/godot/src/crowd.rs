@@ -17,7 +17,7 @@ use crate::{Result, convert, files, frame, or_error, rig};
 #[derive(GodotClass)]
 #[class(init, base = Node3D)]
 pub struct PhalanxCrowd {
-    /// Its character file. With none, it is the kind of the world's scenario that has this node's name.
+    /// Its character file, whose characters go when no crowd names it any more. With none, it is the kind of the world's scenario that has this node's name.
     #[export(file = "*.toml,*.phx")]
     pub file: GString,
     /// The imported scene with its meshes and materials. With none, it is that of the file's model.
@@ -27,8 +27,8 @@ pub struct PhalanxCrowd {
     #[export]
     #[init(val = true)]
     shadows: bool,
-    /// The file that it last asked for, and its index among the world's.
-    source: Option<(GString, InstanceId, usize)>,
+    /// The file that it last asked for, and of which world.
+    source: Option<(GString, InstanceId, crate::simulation::Lease)>,
     view: Option<View>,
     base: Base<Node3D>,
 }
@@ -44,7 +44,7 @@ struct View {
 
 #[godot_api]
 impl PhalanxCrowd {
-    /// Adds a character, and returns it. [param facing] is in radians, from Z towards X.
+    /// Adds a character, and returns it, or 0 after an error. [param facing] is in radians, from Z towards X.
     #[func(gd_self)]
     fn spawn(
         this: Gd<Self>,
@@ -200,14 +200,22 @@ impl PhalanxCrowd {
 
     /// Adds its file to the world, if that lacks it.
     pub fn kind(&mut self, world: InstanceId, simulation: &mut Simulation) -> Option<KindId> {
+        if self.source.take_if(|it| it.0 != self.file || it.1 != world).is_some() {
+            simulation.remove_unused();
+        }
         if self.file.is_empty() {
             return simulation.world.find_kind(&self.base().get_name().to_string());
         }
-        if self.source.as_ref().is_none_or(|it| it.0 != self.file || it.1 != world) {
+        if self.source.is_none() {
             self.source = Some((self.file.clone(), world, simulation.source(&self.file)));
         }
         simulation.world.find_kind(
-            simulation.sources[self.source.as_ref()?.2].project.as_ref()?.kinds().first()?.name(),
+            simulation.sources[self.source.as_ref()?.2.index]
+                .project
+                .as_ref()?
+                .kinds()
+                .first()?
+                .name(),
         )
     }
 

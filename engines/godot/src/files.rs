@@ -16,6 +16,8 @@ pub struct Source {
     pub path: String,
     /// The version that the world runs, once one has loaded and compiled.
     pub project: Option<Project>,
+    /// Each node that names it has a clone. Its kinds go with the last of those.
+    pub users: std::rc::Rc<()>,
     /// In the editor's builds, where the project is a folder.
     watcher: Option<ProjectWatcher>,
 }
@@ -40,7 +42,11 @@ impl Source {
             Os::singleton().has_feature("editor") && folder.is_absolute() && file.is_file();
         let watcher =
             is_on_disk.then(|| ProjectWatcher::new(file, &options().with_allowed_folder(folder)));
-        Self { path, project: None, watcher }
+        Self { path, project: None, users: Default::default(), watcher }
+    }
+
+    pub fn is_used(&self) -> bool {
+        std::rc::Rc::strong_count(&self.users) > 1
     }
 
     pub fn load(&mut self) -> Result<Project> {

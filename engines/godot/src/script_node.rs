@@ -186,7 +186,10 @@ impl ScriptNode {
         batch.set(BUILT_IN[1], &PackedVector3Array::from_iter(positions));
         self.ports.iter().for_each(|(name, port)| batch.set(name.as_str(), &port.load(block)));
 
-        let answers = each_agents(&callable.call(&[batch.to_variant()]), Type::I64, block)
+        let answers = Some(callable.call(&[batch.to_variant()]))
+            .filter(|it| !it.is_nil())
+            .ok_or("its function must take a batch and return an answer")?;
+        let answers = each_agents(&answers, Type::I64, block)
             .map_err(|cause| format!("its answer: {cause}"))?;
         let status = |answer: Value| match answer {
             Value::Bool(it) => Some(it.into()),

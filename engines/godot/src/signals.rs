@@ -92,6 +92,9 @@ impl Simulation {
             let values = (!values.is_empty()).then(|| VarArray::from_iter(values).to_variant());
             (signal, names.chain([convert::ids(characters).to_variant()]).chain(values).collect())
         };
-        groups.into_iter().map(emission).collect()
+        let mut all = Vec::from_iter(groups.into_iter().map(emission));
+        // Last, since a script then forgets them.
+        all.sort_by_key(|it| it.0 == "despawned");
+        all
     }
 }

@@ -20,6 +20,13 @@ pub type World = phalanx::world::World<AnyNode>;
 /// From one look at the files to the next.
 const POLL: Duration = Duration::from_millis(250);
 
+/// Keeps a file in its world.
+pub struct Lease {
+    /// Among the world's sources.
+    pub index: usize,
+    _user: std::rc::Rc<()>,
+}
+
 pub struct Simulation {
     pub world: World,
     pub executor: Executor,
@@ -37,12 +44,12 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub fn new(steps_per_second: u32, uses_threads: bool, scripts: Scripts) -> Result<Self> {
+    pub fn new(steps_per_second: u32, scripts: Scripts) -> Result<Self> {
         let (sources, revision, attachments, reported, library_time, inspector) =
             Default::default();
         Ok(Self {
             world: World::new(WorldOptions::default().with_steps_per_second(steps_per_second), ())?,
-            executor: if uses_threads { Executor::rayon() } else { Executor::serial() },
+            executor: Executor::serial(),
             polled: Instant::now(),
             scripts,
             sources,
@@ -54,18 +61,39 @@ impl Simulation {
         })
     }
 
-    /// Adds a file unless it has it, and returns its index. One with errors is reported once, and tried again when it changes.
-    pub fn source(&mut self, path: &GString) -> usize {
+    /// Adds a file unless it has it. One with errors is reported once, and tried again when it changes.
+    pub fn source(&mut self, path: &GString) -> Lease {
+        self.remove_unused();
         let source = Source::new(path);
-        self.sources.iter().position(|it| it.path == source.path).unwrap_or_else(|| {
-            self.sources.push(source);
-            self.load(self.sources.len() - 1);
-            self.sources.len() - 1
-        })
+        let index =
+            self.sources.iter().position(|it| it.path == source.path).unwrap_or_else(|| {
+                self.sources.push(source);
+                self.sources.len() - 1
+            });
+        let is_new = !self.sources[index].is_used();
+        let lease = Lease { index, _user: self.sources[index].users.clone() };
+        if is_new {
+            self.load(index);
+        }
+        lease
+    }
+
+    /// Removes the kinds, with their characters, of the files that no node names any more.
+    pub fn remove_unused(&mut self) {
+        let unused = self.sources.iter_mut().filter(|it| !it.is_used());
+        for project in unused.filter_map(|it| it.project.take()) {
+            for kind in project.kinds() {
+                let id = self.world.find_kind(kind.name());
+                or_error(id.into_iter().try_for_each(|id| Ok(self.world.remove_kind(id)?)));
+            }
+            self.revision += 1;
+        }
     }
 
     pub fn load(&mut self, source: usize) {
-        or_error(self.sources[source].load().and_then(|project| self.take_up(source, project)));
+        if self.sources[source].is_used() {
+            or_error(self.sources[source].load().and_then(|project| self.take_up(source, project)));
+        }
     }
 
     pub fn follow_files(&mut self) {
@@ -73,7 +101,9 @@ impl Simulation {
             return;
         }
         for source in 0..self.sources.len() {
-            if let Some(project) = self.sources[source].poll() {
+            if self.sources[source].is_used()
+                && let Some(project) = self.sources[source].poll()
+            {
                 or_error(project.and_then(|project| self.take_up(source, project)));
             }
         }

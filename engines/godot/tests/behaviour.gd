@@ -71,6 +71,7 @@ func test_a_ray_picks_and_a_node_follows_a_socket() -> void:
 	var hats: Array[Node3D] = [add(Node3D.new()), add(Node3D.new())]
 	var heard := []
 	add(Camera3D.new())
+	hats[0].scale = Vector3.ONE * 0.3
 	world.attach(hats[0], all[0], "crown")
 	world.attach(hats[1], all[1], "crown")
 	world.clip_event.connect(func(event: String, who: Variant) -> void: heard.append([event, who]))
@@ -79,10 +80,14 @@ func test_a_ray_picks_and_a_node_follows_a_socket() -> void:
 	await frames(2)
 	same(heard, [["hit", [all[0]]]])
 	same(crowd.get_drawn_counts(), Vector2i(1, 1))
+	holds(hats[0].scale.is_equal_approx(Vector3.ONE * 0.3))
 	holds(hats[0].position.distance_to(Vector3(0, 1.5, -5)) < 0.4)
 	holds(hats[1].position.distance_to(Vector3(0, 1.5, -90)) < 0.4)
 	same(world.pick(Vector3(0, 1, -20), Vector3.FORWARD).character, all[1])
 	same(world.pick(Vector3(0, 9, -20), Vector3.FORWARD), {})
+	same(world.pick(Vector3(0.9, 1, -80), Vector3.FORWARD), {})
+	same(world.pick(Vector3(0, 1.5, -90.8), Vector3.FORWARD), {})
+	holds(world.is_finished(all[0]) and not world.is_finished(all[1]))
 	hats[0].free()
 	world.despawn(all)
 	await frames(2)
@@ -119,6 +124,39 @@ func test_a_scripts_nodes_get_batches() -> void:
 	refused("cannot call its world")
 
 
+func test_crowds_and_properties_change_while_it_runs() -> void:
+	var crowd := crowd_of(WALKER)
+	var world: PhalanxWorld = crowd.get_parent()
+	var walker := crowd.spawn(Vector3(0, 1, 0))
+	var floor_box: MeshInstance3D = add(MeshInstance3D.new())
+	floor_box.mesh = BoxMesh.new()
+	floor_box.mesh.size = Vector3(8, 0.02, 8)
+	world.level = floor_box
+	world.steps_per_second = 10
+	world.step(5)
+	refused("cannot change")
+	holds(world.get_root(walker).origin.y < 0.1)
+	crowd.free()
+	holds(not world.is_alive(walker))
+	crowd = add(PhalanxCrowd.new(), world)
+	crowd.file = WALKER
+	walker = crowd.spawn(Vector3.ZERO)
+	crowd.file = "res://siege/beast.toml"
+	same(crowd.get_characters(), [])
+	holds(not world.is_alive(walker))
+
+
+func test_a_stored_character_is_found_when_crowds_have_changed_their_order() -> void:
+	var files := [WALKER, "res://siege/beast.toml"]
+	var crowds := files.map(crowd_of)
+	for at in 2:
+		add(PhalanxCrowd.new(), crowds[at].get_parent()).file = files[1 - at]
+	var walker: int = crowds[0].spawn(Vector3.RIGHT)
+	var world: PhalanxWorld = crowds[1].get_parent()
+	holds(world.load_state(crowds[0].get_parent().save_state()))
+	same(world.get_crowd("walker").get_characters(), [world.get_loaded(walker)])
+
+
 func test_mistakes_are_errors() -> void:
 	var crowd := crowd_of(WALKER)
 	var world: PhalanxWorld = crowd.get_parent()
@@ -133,6 +171,11 @@ func test_mistakes_are_errors() -> void:
 		"is no character": world.stop.bind("everyone"),
 		"no clip named": world.play.bind(walker, "dance"),
 		"no socket named": world.attach.bind(stray, walker, "tail"),
+		"node is null": world.attach.bind(null, walker),
+		"character 7 is not alive": world.chase.bind(walker, 7),
+		"scaled to nothing": world.set_root.bind(walker, Transform3D().scaled(Vector3.ZERO)),
+		"no direction": world.pick.bind(Vector3.ZERO, Vector3.ZERO),
+		"negative": world.step.bind(-1),
 		"no level": world.add_obstacle.bind(AABB()),
 		"no kind": world.get_crowd.bind("dragon"),
 	}

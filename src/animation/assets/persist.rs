@@ -4,6 +4,7 @@
 use super::ids::Id;
 use super::names::Names;
 use super::set::Assets;
+use crate::navigation::body::BodyWords;
 use crate::snapshot::{Fit, Outcome, Section, SnapshotError, Writer};
 
 /// For each saved definition of one sort: its name, and its index in this crowd unless it was
@@ -53,6 +54,9 @@ impl Assets {
         for table in tables(self) {
             out.section(table.section, |out| table.save(out));
         }
+        if let Some(movement) = &self.movement {
+            out.column("body", [movement.body.words()]);
+        }
         let marks = || {
             let clips = (0u16..).zip(&self.clips);
             clips.flat_map(|(clip, playable)| playable.events.iter().map(move |&mark| (clip, mark)))
@@ -82,6 +86,8 @@ pub(crate) struct SavedIds<'a> {
     pub chains: Matched<'a>,
     pub joint_sets: Matched<'a>,
     pub parts: Matched<'a>,
+    /// The body that it gave new characters, if a patch has changed that.
+    pub old_body: Option<BodyWords>,
 }
 
 impl<'a> SavedIds<'a> {
@@ -97,7 +103,12 @@ impl<'a> SavedIds<'a> {
                 PARTS if from.version() == 1 => Ok(Vec::new()),
                 section => table.find_all(from.section(section)?, by_name, fit),
             });
+        let bodies = from.find_field("body").map(|it| it.column()).transpose()?;
+        let is_patched = |old: &BodyWords| {
+            !fit.exact && assets.movement.iter().any(|it| it.body.words() != *old)
+        };
         let ids = Self {
+            old_body: bodies.and_then(|it| it.iter().next()).filter(is_patched),
             same_skeleton,
             clips: clips?,
             layers: layers?,

@@ -196,9 +196,8 @@ impl Crowd {
         Ok(())
     }
 
-    /// For each joint, a box in its space around all that moves with it.
-    #[cfg(all(models, feature = "project"))]
-    pub(crate) fn hulls(&self) -> impl Iterator<Item = crate::math::Aabb> {
+    /// For each joint, a box in its space around all that moves with it. With [`Crowd::write_joints`] they fit a character closely, as for picking.
+    pub fn joint_bounds(&self) -> impl Iterator<Item = crate::math::Aabb> {
         self.bounds.hulls()
     }
 

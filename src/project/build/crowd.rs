@@ -18,6 +18,17 @@ pub(super) struct Builder<'a, 'n> {
     pub decl: &'a CharacterDecl,
     pub crowd: Crowd,
     pub notes: &'a mut Notes<'n>,
+    /// In model space.
+    rest: Vec<Affine>,
+}
+
+impl<'a, 'n> Builder<'a, 'n> {
+    pub fn new(decl: &'a CharacterDecl, crowd: Crowd, notes: &'a mut Notes<'n>) -> Self {
+        let (skeleton, mut rest) =
+            (crowd.skeleton(), vec![Affine::IDENTITY; crowd.skeleton().joint_count()]);
+        _ = skeleton.local_to_model(skeleton.rest_pose(), &mut rest);
+        Self { decl, crowd, notes, rest }
+    }
 }
 
 impl CharacterDecl {
@@ -203,13 +214,17 @@ impl Builder<'_, '_> {
         self.notes.check(name.offset, added);
     }
 
+    /// A metre in a joint's own units. Exporters often leave a scale of 100 or 0.01 on a whole armature.
+    fn metre_in(&self, joint: usize) -> f32 {
+        let scale = self.rest[joint].columns()[..3].iter().map(|it| it.mag()).sum::<f32>() / 3.0;
+        if scale.is_normal() && (scale - 1.0).abs() > 1e-3 { 1.0 / scale } else { 1.0 }
+    }
+
     fn socket(&mut self, name: &At<String>, decl: &SocketDecl) -> Option<()> {
         let joint = self.joint(&name.with(&decl.joint))?;
-        let added = self.crowd.add_socket(
-            name,
-            joint,
-            Transform::from_translation(decl.offset.0).with_rotation(decl.turn.0),
-        );
+        let metre = self.metre_in(joint);
+        let offset = Transform::from_translation(decl.offset.0 * metre).with_rotation(decl.turn.0);
+        let added = self.crowd.add_socket(name, joint, offset.with_scale([metre; 3].into()));
         self.notes.check(name.offset, added).map(drop)
     }
 
@@ -221,17 +236,14 @@ impl Builder<'_, '_> {
             decl.to.is_none() || end.is_none(),
             "a hit box has `to` or `to_joint`, and not both",
         )?;
-        let (joint, mut to) = (joint?, decl.to.unwrap_or(decl.from).0);
+        let (joint, metre) = (joint?, self.metre_in(joint?));
+        let mut to = decl.to.unwrap_or(decl.from).0 * metre;
         if let Some(end) = end {
-            let skeleton = self.crowd.skeleton();
-            let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-            skeleton.local_to_model(skeleton.rest_pose(), &mut rest).ok()?;
-            to = rest[joint]
-                .inverse()
-                .unwrap_or(Affine::IDENTITY)
-                .transform_point(rest[end?].translation());
+            let into = self.rest[joint].inverse().unwrap_or(Affine::IDENTITY);
+            to = into.transform_point(self.rest[end?].translation());
         }
-        let added = self.crowd.add_hit_box(HitBox::capsule(joint, decl.from.0, to, decl.radius));
+        let hit_box = HitBox::capsule(joint, decl.from.0 * metre, to, decl.radius * metre);
+        let added = self.crowd.add_hit_box(hit_box);
         self.notes.check(decl.offset, added).map(drop)
     }
 

@@ -30,8 +30,7 @@ pub(super) struct Parts {
 impl Parts {
     pub fn new(file: &CharacterFile, found: &mut Diagnostics) -> Self {
         let (decl, notes) = (&file.decl, &mut file.lines.notes(found));
-        let mut builder =
-            crowd::Builder { decl, crowd: Crowd::new(file.rig.skeleton.clone()), notes };
+        let mut builder = crowd::Builder::new(decl, Crowd::new(file.rig.skeleton.clone()), notes);
         let cycles = builder.add_all(&file.rig);
         let (detail, unworn, mut crowd) = (builder.detail(), builder.unworn(), builder.crowd);
         let (controller, mut board) =

@@ -106,3 +106,25 @@ fn the_animation_library_bakes_smaller_than_in_ozz_animation() {
         load("model = 'gltf/AnimationLibrary_Godot_Standard.gltf'\ntolerance = 0.001").bake().len();
     assert!(bytes < 342_000, "{bytes}");
 }
+
+#[test]
+#[ignore = "it needs the corpus"]
+fn a_retargeted_clip_keeps_its_course_and_takes_all_of_the_hips_along() {
+    let end_of = |model: &str, clip: &str, joints: [&str; 2]| {
+        let project =
+            load(&format!("model = 'fbx/{model}.fbx'\nclips.it = {{ {clip}, retarget = true }}"));
+        let (skeleton, clip) = (project.kinds()[0].skeleton(), &project.kinds()[0].clips()[0]);
+        let mut pose = skeleton.rest_pose().to_vec();
+        let mut model = vec![phalanx::math::Affine::IDENTITY; pose.len()];
+        clip.sample(clip.end(), &mut pose).unwrap();
+        skeleton.local_to_model(&pose, &mut model).unwrap();
+        joints.map(|it| model[skeleton.find(it).unwrap()].translation())
+    };
+    // Its rest pose is in mid-stride.
+    let [hips, _] =
+        end_of("maya_kenney_character_7700_binary", "file = 'fbx/walk.fbx'", ["Hips"; 2]);
+    assert!(hips.z > 1.0 && hips.x.abs() < 0.1, "{hips:?}");
+    let [hips, pelvis] =
+        end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", ["Hips", "Pelvis"]);
+    assert!(hips.y < 0.5 && (hips - pelvis).mag() < 0.01, "{hips:?} {pelvis:?}");
+}

@@ -194,3 +194,20 @@ fn root_motion_takes_the_turn_only_of_a_clip_that_ends_turned() {
     assert!((motion([0, 45, 90], "").turn - 90f32.to_radians()).abs() < 1e-3);
     assert_near(motion([90, 90, 90], ", turn = true").translation, [-2.0, 0.0, 0.0]);
 }
+
+#[test]
+fn lengths_are_metres_whatever_the_scale_of_a_joint() {
+    let model = r#"{"asset":{"version":"2.0"},"nodes":[{"name":"armature","scale":[100,100,100],"children":[1]},{"name":"head","translation":[0,0.02,0]}]}"#;
+    let file = "model = 'a.gltf'
+        sockets.hat = { joint = 'head', offset = [0, 0.1, 0] }
+        hit_boxes = [{ joint = 'head', from = [0.5, 0, 0], radius = 0.25 }]";
+    let project = Files::yard().with("a.gltf", model).with("a.toml", file).load("a.toml").unwrap();
+    let mut world: World = World::new(WorldOptions::default(), ()).unwrap();
+    let kind = project.add_to(&mut world, |nodes| nodes).unwrap().kinds[0];
+    let it = world.spawn(kind, 0, Transform::IDENTITY, Playback::REST).unwrap();
+    let hat = world.socket(world.find_socket("hat").unwrap(), it).unwrap();
+    assert_near(hat.transform_point(Vec3::unit_x()), [1.0, 2.1, 0.0]);
+    let ray = phalanx::spatial::Ray::new(Vec3::new(9.0, 2.0, 0.0), -Vec3::unit_x());
+    let hit = world.cast_ray(&ray, 0, Handle::NONE).unwrap().unwrap();
+    assert_near(ray.at(hit.distance), [0.75, 2.0, 0.0]);
+}

@@ -100,3 +100,19 @@ fn obstacles_links_kinds_and_the_level_follow_the_file_also_through_a_save() {
         (None, None, 4)
     );
 }
+
+#[test]
+fn a_patched_body_reaches_saved_characters_but_for_their_own_values() {
+    let mut world = Files::yard().load("yard.toml").unwrap().world().unwrap();
+    run(&mut world, 10);
+    let reds = all(&world, "red");
+    let body = world.mover(reds[0]).unwrap().body();
+    let own = [body, body.with_solid(false), body.with_mass(5.0)];
+    reds.iter().zip(own).for_each(|(&red, body)| world.set_body(red, body).unwrap());
+
+    let patch = Files::yard().edit("walker.toml", "mass = 70", "mass = 90");
+    let mut patched = patch.load("yard.toml").unwrap().world().unwrap();
+    patched.load(&saved(&world)).unwrap();
+    let bodies = [0, 1, 2].map(|at| patched.mover(reds[at]).unwrap().body());
+    assert_eq!(bodies, [own[0].with_mass(90.0), own[1].with_mass(90.0), own[2]]);
+}

@@ -44,18 +44,22 @@ impl PhalanxWorld {
     /// They are stuck, off the level, or have no way to their goals.
     #[signal]
     fn blocked(characters: PackedInt64Array);
-    /// Their trees have despawned them.
+    /// Their trees have despawned them, so in this step's other signals they are no longer alive. [method despawn] sends none.
     #[signal]
     fn despawned(characters: PackedInt64Array);
 
     /// Takes steps now, each with its signals.
     #[func(gd_self)]
     pub(super) fn step(mut this: Gd<Self>, #[opt(default = 1)] count: i64) {
+        if count < 0 {
+            return or_error(Err("the count of steps is negative".into()));
+        }
         for _ in 0..count {
-            let is_heard = |signal: &str| this.has_connections(signal);
+            // A script's node may have freed it.
+            let is_heard = |signal: &str| this.is_instance_valid() && this.has_connections(signal);
             let emissions =
                 Self::with(this.clone(), |it| Ok(it.step()?.then(|| it.emissions(is_heard))));
-            let Some(emissions) = emissions else { return };
+            let Some(emissions) = emissions.filter(|_| this.is_instance_valid()) else { return };
             for (signal, arguments) in emissions.into_iter().chain([("stepped", Vec::new())]) {
                 this.emit_signal(signal, &arguments);
                 if !this.is_instance_valid() {
@@ -67,7 +71,7 @@ impl PhalanxWorld {
 
     /// Adds an action for trees to name. [param function] gets a batch, and returns an answer for each of its characters, or one for all.
     /// The batch is a Dictionary of arrays: [code]characters[/code], [code]positions[/code], and one for each port. [param inputs] and
-    /// [param outputs] name the ports, each with a bool, a float, a Vector3 or 0 for a character.
+    /// [param outputs] name the ports, each with a bool, a float, a Vector3 or 0 for a character. Write outputs into their arrays.
     #[func(gd_self)]
     fn add_action(
         this: Gd<Self>,
@@ -119,7 +123,9 @@ impl PhalanxWorld {
     /// Sends them after another.
     #[func(gd_self)]
     fn chase(this: Gd<Self>, characters: Variant, other: i64, #[opt(default = -1.0)] speed: f32) {
-        Self::order(this, &characters, Order::chase(handle(other)), speed);
+        if Self::with(this.clone(), |it| alive(&it.world, other).map(|_| true)) {
+            Self::order(this, &characters, Order::chase(handle(other)), speed);
+        }
     }
 
     /// Drives them at a velocity, as a player does a hero.
@@ -142,7 +148,8 @@ impl PhalanxWorld {
         });
     }
 
-    /// Fades a clip in on a layer. A state machine there takes over again at its next transition.
+    /// Fades a clip in on a layer. A state machine there takes over again at its next transition. One that does not loop stays on its last
+    /// frame; play [code]move[/code] to go back to the locomotion.
     #[func(gd_self)]
     fn play(
         this: Gd<Self>,
@@ -160,6 +167,20 @@ impl PhalanxWorld {
                 (crowd.find_layer(&layer)?, Player::new(crowd.find_clip(&clip)?, wrap));
             Ok(world.character(it)?.cross_fade(layer, player, fade)?)
         });
+    }
+
+    /// Whether a layer's clip has played to its end. A loop never has.
+    #[func(gd_self)]
+    fn is_finished(
+        this: Gd<Self>,
+        character: i64,
+        #[opt(default = "base")] layer: GString,
+    ) -> bool {
+        Self::with(this, |it| {
+            let character = alive(&it.world, character)?;
+            let layer = it.world.kind(character)?.crowd().find_layer(&layer.to_string())?;
+            Ok(it.world.character(character)?.playback(layer)?.is_finished())
+        })
     }
 
     /// Puts a rigid part on, or takes it off.
@@ -187,7 +208,7 @@ impl PhalanxWorld {
     #[func(gd_self)]
     fn get_value(this: Gd<Self>, character: i64, variable: GString) -> Variant {
         Self::with(this, |it| {
-            let board = it.world.kind(handle(character))?.blackboard();
+            let board = it.world.kind(alive(&it.world, character)?)?.blackboard();
             Ok(convert::variant(
                 &board.value(board.find(&variable.to_string())?, handle(character))?,
             ))
@@ -203,17 +224,17 @@ impl PhalanxWorld {
     /// Where it stands, and how it is turned.
     #[func(gd_self)]
     fn get_root(this: Gd<Self>, character: i64) -> Transform3D {
-        Self::with(this, |it| Ok(convert::transform(it.world.root(handle(character))?)))
+        Self::with(this, |it| Ok(convert::transform(it.world.root(alive(&it.world, character)?)?)))
     }
 
     /// Teleports it.
     #[func(gd_self)]
     fn set_root(this: Gd<Self>, character: i64, root: Transform3D) {
         Self::with(this, |it| {
-            it.world.character(handle(character))?.set_root(
+            it.world.character(alive(&it.world, character)?)?.set_root(
                 Some(convert::affine(root))
-                    .filter(|it| it.is_finite())
-                    .ok_or("the root is not finite")?,
+                    .filter(|it| it.is_finite() && it.inverse().is_some())
+                    .ok_or("the root is not finite, or is scaled to nothing")?,
             );
             Ok(it.world.snap(handle(character))?)
         });
@@ -222,7 +243,7 @@ impl PhalanxWorld {
     /// Its team's number.
     #[func(gd_self)]
     fn get_team(this: Gd<Self>, character: i64) -> i64 {
-        Self::with(this, |it| Ok(it.world.team(handle(character))?.into()))
+        Self::with(this, |it| Ok(it.world.team(alive(&it.world, character)?)?.into()))
     }
 
     /// The state of a layer's machine. It is empty if there is none.
@@ -233,8 +254,7 @@ impl PhalanxWorld {
         #[opt(default = "base")] layer: GString,
     ) -> GString {
         Self::with(this, |it| {
-            it.world.kind(handle(character))?.crowd().find_layer(&layer.to_string())?;
-            it.world.root(handle(character))?;
+            it.world.kind(alive(&it.world, character)?)?.crowd().find_layer(&layer.to_string())?;
             Ok(it.world.state(handle(character), &layer.to_string()).unwrap_or_default().into())
         })
     }
@@ -256,10 +276,13 @@ impl PhalanxWorld {
     }
 
     /// The first whom a ray meets, as [code]character[/code] and [code]position[/code], or an empty Dictionary. A kind without hit boxes is
-    /// met by its bounds.
+    /// met by boxes around its limbs.
     #[func(gd_self)]
     fn pick(this: Gd<Self>, from: Vector3, direction: Vector3) -> VarDictionary {
         Self::with(this, |it| {
+            if !(from.is_finite() && direction.is_finite()) || direction == Vector3::ZERO {
+                return Err("the ray is not finite, or has no direction".into());
+            }
             let (ray, mut hit) = (Ray::new(vec3(from), vec3(direction)), VarDictionary::new());
             if let Some((character, distance)) = it.pick(ray)? {
                 hit.set("character", convert::id(character));
@@ -269,17 +292,17 @@ impl PhalanxWorld {
         })
     }
 
-    /// Keeps a node on a socket of a character, or with no name on its root, until either is gone.
+    /// Keeps a node on a socket of a character, or with no name on its root, until either is gone. It keeps its scale.
     #[func(gd_self)]
     fn attach(
         this: Gd<Self>,
-        node: Gd<Node3D>,
+        node: Option<Gd<Node3D>>,
         character: i64,
         #[opt(default = "")] socket: GString,
     ) {
         Self::with(this, |it| {
-            it.world.root(handle(character))?;
-            let crowd = it.world.kind(handle(character))?.crowd();
+            let node = node.ok_or("the node is null")?;
+            let crowd = it.world.kind(alive(&it.world, character)?)?.crowd();
             let socket =
                 (!socket.is_empty()).then(|| crowd.find_socket(&socket.to_string())).transpose()?;
             it.attachments.add(node, handle(character), socket);
@@ -289,9 +312,9 @@ impl PhalanxWorld {
 
     /// Lets a node go, where it is.
     #[func(gd_self)]
-    fn detach(this: Gd<Self>, node: Gd<Node3D>) {
+    fn detach(this: Gd<Self>, node: Option<Gd<Node3D>>) {
         Self::with(this, |it| {
-            it.attachments.remove(&node);
+            it.attachments.remove(&node.ok_or("the node is null")?);
             Ok(())
         });
     }
@@ -342,13 +365,23 @@ impl PhalanxWorld {
     #[func(gd_self)]
     fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> bool {
         Self::with(this, |it| {
-            it.world
-                .load(bytes.as_slice())?
-                .adjustments()
-                .iter()
-                .for_each(|it| godot_warn!("phalanx: {it}"));
+            let report = it.world.load(bytes.as_slice())?;
+            report.adjustments().iter().for_each(|it| godot_warn!("phalanx: {it}"));
+            let firsts = it.world.kinds().iter().filter_map(|it| it.rows().handles().next());
+            if firsts.into_iter().any(|it| report.handle(it) != it) {
+                godot_warn!(
+                    "phalanx: the crowds were saved in another order; pass each character that you stored through `get_loaded`"
+                );
+            }
             Ok(true)
         })
+    }
+
+    /// Who a character that you stored beside the latest loaded state is now. It differs if the crowds have changed their order, and is 0 if its
+    /// kind is gone.
+    #[func(gd_self)]
+    fn get_loaded(this: Gd<Self>, character: i64) -> i64 {
+        Self::with(this, |it| Ok(convert::id(it.world.load_report().handle(handle(character)))))
     }
 
     /// A hash of the simulation that is the same on every machine.
@@ -379,9 +412,7 @@ impl PhalanxWorld {
     ) {
         Self::with(this, |simulation| {
             let (all, world) = (convert::handles(characters)?, &mut simulation.world);
-            if let Some(&gone) = all.iter().find(|&&it| !world.contains(it)) {
-                return Err(format!("the character {} is not alive", convert::id(gone)).into());
-            }
+            all.iter().try_for_each(|&it| alive(world, convert::id(it)).map(drop))?;
             all.into_iter()
                 .try_for_each(|it| if world.contains(it) { work(world, it) } else { Ok(()) })
         });
@@ -413,4 +444,9 @@ impl PhalanxWorld {
             Ok(())
         });
     }
+}
+
+fn alive(world: &World, character: i64) -> Result<Handle> {
+    let found = Some(handle(character)).filter(|&it| world.contains(it));
+    Ok(found.ok_or_else(|| format!("the character {character} is not alive"))?)
 }

@@ -15,7 +15,11 @@ impl PhalanxWorld {
             let policy = DetailPolicy::new()
                 .with_level(own.near_distance.max(1e-3), Detail::FULL)
                 .with_level(f32::INFINITY, Detail::SHARED);
-            (own.cameras(), policy.with_budget(own.near_count as usize), own.team_colors.clone())
+            (
+                own.cameras(),
+                policy.with_budget(own.near_count.max(0) as usize),
+                own.team_colors.clone(),
+            )
         };
         let (id, mut crowds) = (this.instance_id(), Self::crowds(&this));
         let places = Self::with(this, |simulation| {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use godot::prelude::*;
+use phalanx::Executor;
 
 use crate::crowd::PhalanxCrowd;
 use crate::script_node::Scripts;
@@ -31,11 +32,11 @@ pub struct PhalanxWorld {
     #[export]
     #[init(val = true)]
     running: bool,
-    /// The fixed rate of the simulation. It is read at the start.
+    /// The fixed rate of the simulation. It cannot change after the start.
     #[export]
     #[init(val = 60)]
-    steps_per_second: u32,
-    /// Whether it uses all cores. It is read at the start, and changes no result.
+    steps_per_second: i64,
+    /// Whether it uses all cores. It changes no result.
     #[export]
     #[init(val = true)]
     threads: bool,
@@ -46,7 +47,7 @@ pub struct PhalanxWorld {
     /// The most that have poses of their own.
     #[export]
     #[init(val = 1000)]
-    near_count: u32,
+    near_count: i64,
     /// Those who are this far out of view are still drawn, for their shadows.
     #[export]
     #[init(val = 6.0)]
@@ -57,9 +58,20 @@ pub struct PhalanxWorld {
     /// Until the start.
     scripts: Scripts,
     simulation: Option<Rc<RefCell<Simulation>>>,
+    taken: Taken,
     /// The revision of the files that its crowds were last made for.
     mustered: u64,
     base: Base<Node>,
+}
+
+/// The properties as the simulation has them.
+#[derive(Default)]
+struct Taken {
+    scenario: GString,
+    lease: Option<crate::simulation::Lease>,
+    level: Option<InstanceId>,
+    steps_per_second: i64,
+    threads: bool,
 }
 
 #[godot_api]
@@ -92,10 +104,11 @@ impl INode for PhalanxWorld {
 impl PhalanxWorld {
     /// Works on its simulation, and reports a failure. The node is not bound meanwhile, so scripts may reach it.
     pub fn with<T: Default>(this: Gd<Self>, work: impl FnOnce(&mut Simulation) -> Result<T>) -> T {
-        or_error(Self::started(this).and_then(|simulation| {
+        or_error(Self::started(this.clone()).and_then(|simulation| {
             let mut simulation = simulation
                 .try_borrow_mut()
                 .map_err(|_| "a tree node cannot call its world; use its batch and ports")?;
+            this.clone().bind_mut().take_properties(&mut simulation);
             work(&mut simulation)
         }))
     }
@@ -105,15 +118,10 @@ impl PhalanxWorld {
             return Ok(simulation.clone());
         }
         let mut own = this.bind_mut();
-        let mut simulation = Simulation::new(
-            own.steps_per_second.clamp(1, 1000),
-            own.threads,
-            std::mem::take(&mut own.scripts),
-        )?;
-        if !own.scenario.is_empty() {
-            simulation.source(&own.scenario);
-        }
-        or_error(own.take_level(&mut simulation));
+        own.taken.steps_per_second = own.steps_per_second;
+        let rate = own.steps_per_second.clamp(1, 1000) as u32;
+        let mut simulation = Simulation::new(rate, std::mem::take(&mut own.scripts))?;
+        own.take_properties(&mut simulation);
         let simulation = own.simulation.insert(Rc::new(RefCell::new(simulation))).clone();
         drop(own);
         // Kinds are numbered in the order of the scene, whichever is used first.
@@ -121,6 +129,31 @@ impl PhalanxWorld {
             crowd.bind_mut().kind(this.instance_id(), &mut simulation.borrow_mut());
         }
         Ok(simulation)
+    }
+
+    /// Takes up those that scripts have changed, and lets go of the files of crowds that are gone.
+    fn take_properties(&mut self, simulation: &mut Simulation) {
+        if self.taken.threads != self.threads {
+            self.taken.threads = self.threads;
+            simulation.executor = if self.threads { Executor::rayon() } else { Executor::serial() };
+        }
+        if self.steps_per_second != self.taken.steps_per_second {
+            self.steps_per_second = self.taken.steps_per_second;
+            godot_error!("phalanx: `steps_per_second` cannot change once the world has started");
+        }
+        if self.taken.scenario != self.scenario {
+            (self.taken.scenario, self.taken.lease) = (self.scenario.clone(), None);
+            self.taken.lease =
+                (!self.scenario.is_empty()).then(|| simulation.source(&self.scenario));
+        }
+        let level = self.level.as_ref().map(Gd::instance_id_unchecked);
+        if std::mem::replace(&mut self.taken.level, level) != level {
+            match level {
+                Some(_) => or_error(self.take_level(simulation)),
+                None => _ = simulation.world.set_level(None),
+            }
+        }
+        simulation.remove_unused();
     }
 
     fn take_level(&self, simulation: &mut Simulation) -> Result {

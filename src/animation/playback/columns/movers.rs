@@ -49,7 +49,13 @@ impl Column for Movers {
         let Some(movement) = &assets.movement else { return };
         let movers =
             saved.iter().flatten().copied().chain(std::iter::repeat(Mover::new(movement.body)));
-        reading.owners.rows().zip(movers).for_each(|(row, mover)| cells[row] = mover);
+        for (row, mut mover) in reading.owners.rows().zip(movers) {
+            if let Some(old) = reading.ids.old_body {
+                // Both bodies have been checked.
+                _ = mover.set_body(mover.body().patched(old, movement.body));
+            }
+            cells[row] = mover;
+        }
     }
 }
 

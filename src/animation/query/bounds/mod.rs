@@ -95,7 +95,6 @@ impl BoundsTable {
         JointBounds::add_mesh(self.joints_mut(), mesh, skin);
     }
 
-    #[cfg(all(models, feature = "project"))]
     pub fn hulls(&self) -> impl Iterator<Item = Aabb> {
         self.joints.iter().map(|it| it.hull)
     }

@@ -124,7 +124,14 @@ impl Starter<'_> {
             (self.model.skeleton(), self.flags);
         let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
         _ = skeleton.local_to_model(skeleton.rest_pose(), &mut rest);
-        let bounds = Aabb::from_points(rest.iter().map(Affine::translation));
+        // Cameras and lights are nodes too, but in no skin and no chain.
+        let mut joints =
+            Vec::from_iter(skeleton.skins().iter().flat_map(|it| it.joints()).copied());
+        if joints.is_empty() {
+            let bones = (0..rest.len()).filter_map(|joint| Some([joint, skeleton.parent(joint)?]));
+            joints.extend(bones.flatten());
+        }
+        let bounds = Aabb::from_points(joints.iter().map(|&joint| rest[joint].translation()));
         let size = (bounds.max - bounds.min).component_max().max(0.0) / scale.unwrap_or(1.0);
         let person = (180.0 / size).round() / 100.0;
         let scale =

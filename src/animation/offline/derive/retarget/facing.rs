@@ -10,11 +10,14 @@ const MARGIN: f32 = 0.02;
 /// The turn that best takes the first point of each pair to the second, but for size and place.
 ///
 /// It is made of quarter turns, which differences of pose and build do not sway. A turn about Y is
-/// added if that fits clearly better.
-pub(super) fn between(pairs: &[(Vec3, Vec3)]) -> Quat {
-    let (from, to) = (centred(pairs.iter().map(|p| p.0)), centred(pairs.iter().map(|p| p.1)));
-    let turned = |turn: Quat| from.iter().map(move |&point| turn * point).zip(&to);
-    let fit = |turn: Quat| turned(turn).map(|(from, to)| from.dot(*to)).sum::<f32>();
+/// added if that fits the `steady` pairs clearly better.
+pub(super) fn between(pairs: &[(Vec3, Vec3)], steady: &[(Vec3, Vec3)]) -> Quat {
+    let sides = |pairs: &[(Vec3, Vec3)]| {
+        (centred(pairs.iter().map(|p| p.0)), centred(pairs.iter().map(|p| p.1)))
+    };
+    let (from, to) = sides(pairs);
+    let fit =
+        |turn: Quat| from.iter().zip(&to).map(|(&from, to)| (turn * from).dot(*to)).sum::<f32>();
     let better = |best: Quat, turn: Quat| if fit(turn) > fit(best) + MARGIN { turn } else { best };
 
     let about_x = [0.0, -1.0, 1.0, 2.0].map(|quarters| Quat::from_rotation_x(quarters * FRAC_PI_2));
@@ -24,6 +27,8 @@ pub(super) fn between(pairs: &[(Vec3, Vec3)]) -> Quat {
     });
     let square = turns.fold(Quat::IDENTITY, better);
 
+    let (from, to) = sides(steady);
+    let turned = |turn: Quat| from.iter().map(move |&point| turn * point).zip(&to);
     let sin: f32 = turned(square).map(|(from, to)| from.cross(*to).y).sum();
     let cos: f32 = turned(square).map(|(from, to)| from.x * to.x + from.z * to.z).sum();
     // A body is mostly height, so this fit is judged by its width and depth alone.

@@ -147,7 +147,38 @@ pub(super) fn links(
         link.offset = (facing * rotation_of(source.model[link.source])).inverse() * alignment;
     }
     attach(target.figure, &mut links);
+    carry_doubles_of_hips(target, &mut links);
     links
+}
+
+/// Some rigs have more joints in the place of the hips, each with only the next as its child, as Biped's `Bip01` is to its pelvis. They go
+/// with the hips, so that what a game hangs on them is not left behind.
+fn carry_doubles_of_hips(target: &Stance<'_>, links: &mut Vec<Link>) {
+    /// As a part of the legs' length.
+    const NEAR: f32 = 0.1;
+    let Figure { skeleton, body, .. } = target.figure;
+    let (Some(hips), Some(legs)) = (body.hips, super::travel::Legs::of(target)) else { return };
+    let driven = Vec::from_iter(
+        lineage(skeleton, hips).map(|joint| links.iter().position(|it| it.target == joint)),
+    );
+    let Some(carrier) = driven[0] else { return };
+    let mut children = vec![0; skeleton.joint_count()];
+    (0..children.len())
+        .filter_map(|joint| skeleton.parent(joint))
+        .for_each(|parent| children[parent] += 1);
+    for (joint, link) in lineage(skeleton, hips).zip(driven).skip(1) {
+        let is_near = (target.place(joint) - target.place(hips)).mag() < NEAR * legs.length;
+        if link.is_some() || children[joint] > 1 || !is_near {
+            break;
+        }
+        links.push(Link {
+            target: joint,
+            carrier: Some(carrier),
+            detached: true,
+            slides: false,
+            ..links[carrier]
+        });
+    }
 }
 
 /// Holds the target together where its hierarchy does not. Marks the links that need that, and

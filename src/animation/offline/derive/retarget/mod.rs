@@ -250,7 +250,12 @@ impl<'a> Retarget<'a> {
         let places = |&(from, to): &(usize, usize)| {
             (stance[from].translation(), self.target.rest[to].translation())
         };
-        facing::between(&Vec::from_iter(self.pairs.iter().map(places)))
+        // A swinging limb would pass for a turn of the body, but where it starts does not swing.
+        let is_socket =
+            |pair: &&(usize, usize)| self.target.body.limbs().any(|it| it.upper == Some(pair.1));
+        let all = Vec::from_iter(self.pairs.iter().map(places));
+        let sockets = Vec::from_iter(self.pairs.iter().filter(is_socket).map(places));
+        facing::between(&all, if sockets.len() == 4 { &sockets } else { &all })
     }
 
     fn poser(&self, clip: &Clip, moments: &[Moment]) -> Result<Poser<'_>, LengthError> {
