@@ -738,7 +738,8 @@ PhxStatus phx_model_find_socket(PhxModel model, const char *name, PhxSocket *soc
 // `count` is at least the number of joints.
 //============================================================================================================
 
-// Writes each joint's transform relative to its parent, at a time of a clip. A null clip gives the rest pose.
+// Writes each joint's transform relative to its parent, at a time of a clip, which is clamped to it. A null clip gives the rest pose. A
+// blend space is no clip: sample its clips, and blend those.
 PhxStatus phx_model_sample(PhxModel model, PhxClip clip, float time, PhxTransform *pose, size_t count);
 
 // Writes the model's `morph_weight_count` weights at a time of a clip.
@@ -1261,6 +1262,7 @@ PhxStatus phx_world_add_file(PhxWorld world, const PhxFileDef *def, PhxKind *kin
 
 // Takes up the changes to all that `phx_world_add_file` has read from the disk, and says whether there were any. Call it a few times a
 // second. A file with errors fails once, and its kinds go on as they were. With a reader of your own, add the file again instead.
+// A kind is then what its file says, without any clips or events that you have added to it.
 PhxStatus phx_world_reload_files(PhxWorld world, PhxBool *changed);
 
 // The kind with this name.
@@ -1650,7 +1652,8 @@ typedef struct PhxSharedPosesInfo {
 } PhxSharedPosesInfo;
 
 // Hides those whom no camera sees, gives the others their level by a policy, and lists them as instances. Call it in
-// every frame, after `phx_world_interpolate` and before drawing. It bakes shared poses that are out of date.
+// every frame, after `phx_world_interpolate` and before drawing. It bakes shared poses that are out of date. A kind whose file
+// has `[[detail]]` has those levels in place of the policy's.
 PhxStatus phx_world_cull(PhxWorld world, const PhxCameraDef *cameras, size_t camera_count, const PhxPolicyDef *policy);
 
 // Lends those of a kind whom the latest cull put at one level of its policy.

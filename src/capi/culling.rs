@@ -95,7 +95,8 @@ pub struct PhxInstancesInfo {
 }
 
 /// Hides those whom no camera sees, gives the others their level by a policy, and lists them as instances. Call it in
-/// every frame, after `phx_world_interpolate` and before drawing. It bakes shared poses that are out of date.
+/// every frame, after `phx_world_interpolate` and before drawing. It bakes shared poses that are out of date. A kind whose file
+/// has `[[detail]]` has those levels in place of the policy's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_cull(
     world: PhxWorld,

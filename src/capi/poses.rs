@@ -9,7 +9,8 @@ use super::*;
 use crate::animation::{Skeleton, blend};
 use crate::math::{Affine, Transform};
 
-/// Writes each joint's transform relative to its parent, at a time of a clip. A null clip gives the rest pose.
+/// Writes each joint's transform relative to its parent, at a time of a clip, which is clamped to it. A null clip gives the rest pose. A
+/// blend space is no clip: sample its clips, and blend those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_model_sample(
     model: PhxModel,

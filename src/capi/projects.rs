@@ -102,23 +102,20 @@ pub unsafe extern "C" fn phx_world_add_file(
             }
         };
         let is_new = project.kinds().iter().all(|it| record.world.find_kind(it.name()).is_none());
-        let first = record.add_project([&project; 2], &nodes)?;
+        let earlier = record.files.iter().find(|it| it.path == whole).map(|it| it.project.clone());
+        let first = record.add_project(&project, earlier.as_ref(), &nodes)?;
         if project.is_scenario() && is_new && def.no_spawn == 0 {
             project.populate(&mut record.world)?;
         }
         record.files.retain(|it| it.path != whole);
-        record.files.extend(watcher.map(|watcher| WatchedFile {
-            path: whole,
-            watcher,
-            nodes,
-            project,
-        }));
+        record.files.push(AddedFile { path: whole, watcher, nodes, project });
         Ok(first)
     })
 }
 
 /// Takes up the changes to all that `phx_world_add_file` has read from the disk, and says whether there were any. Call it a few times a
 /// second. A file with errors fails once, and its kinds go on as they were. With a reader of your own, add the file again instead.
+/// A kind is then what its file says, without any clips or events that you have added to it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn phx_world_reload_files(
     world: PhxWorld,
@@ -132,10 +129,10 @@ pub unsafe extern "C" fn phx_world_reload_files(
             file.project.kinds().iter().all(|it| world.find_kind(it.name()).is_some())
         });
         for index in 0..record.files.len() {
-            if let Some(project) = record.files[index].watcher.poll() {
-                let WatchedFile { nodes, project: earlier, .. } = &record.files[index];
+            if let Some(project) = record.files[index].watcher.as_mut().and_then(|it| it.poll()) {
+                let AddedFile { nodes, project: earlier, .. } = &record.files[index];
                 let (project, earlier, nodes) = (project?, earlier.clone(), nodes.clone());
-                record.add_project([&project, &earlier], &nodes)?;
+                record.add_project(&project, Some(&earlier), &nodes)?;
                 record.files[index].project = project;
                 has_changed = true;
             }
@@ -240,10 +237,10 @@ pub unsafe extern "C" fn phx_world_despawned(
     })
 }
 
-/// A file that was added from the disk.
-pub(super) struct WatchedFile {
+pub(super) struct AddedFile {
     path: std::path::PathBuf,
-    watcher: ProjectWatcher,
+    /// There is none for what the host has read.
+    watcher: Option<ProjectWatcher>,
     nodes: Registry<EngineNode>,
     project: Project,
 }
@@ -252,11 +249,15 @@ impl Record {
     /// Returns its first kind, or null if it has none.
     fn add_project(
         &mut self,
-        [project, earlier]: [&Project; 2],
+        project: &Project,
+        earlier: Option<&Project>,
         nodes: &Registry<EngineNode>,
     ) -> Result<PhxKind> {
-        let ids =
-            project.replace_in(earlier, &mut self.world, |own| nodes.clone().join(own))?.kinds;
+        let all = |own| nodes.clone().join(own);
+        let ids = match earlier {
+            Some(earlier) => project.replace_in(earlier, &mut self.world, all)?.kinds,
+            None => project.add_to(&mut self.world, all)?.kinds,
+        };
         self.kinds
             .iter_mut()
             .zip(self.world.kinds())

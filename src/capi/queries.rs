@@ -104,14 +104,18 @@ pub unsafe extern "C" fn phx_world_within(
     count: *mut usize,
 ) -> PhxStatus {
     call(|| {
-        let (query, mut all) = (read_def(def, "def")?.query()?, Vec::new());
+        thread_local!(static FOUND: std::cell::Cell<Vec<Nearby>> = const { std::cell::Cell::new(Vec::new()) });
+        let (query, mut all) = (read_def(def, "def")?.query()?, FOUND.take());
         match world {
             BLOCK_WORLD => {
                 ask_in_block(|proximity, block| proximity.within(block, &query, &mut all))?
             }
             _ => world.read()?.world.within(&query, &mut all),
         }
-        write_list(all.into_iter().map(PhxNearby::from), (found, size, capacity), count)
+        let written =
+            write_list(all.drain(..).map(PhxNearby::from), (found, size, capacity), count);
+        FOUND.set(all);
+        written
     })
 }
 

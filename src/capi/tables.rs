@@ -24,7 +24,7 @@ pub(super) struct Record {
     pub executor: Executor,
     /// By their numbers. One that was removed has none.
     pub kinds: Vec<Option<KindRecord>>,
-    pub files: Vec<super::projects::WatchedFile>,
+    pub files: Vec<super::projects::AddedFile>,
     /// With its URL.
     #[cfg(feature = "inspector")]
     pub inspector: Option<(Mutex<crate::inspector::Inspector<AnyNode>>, std::ffi::CString)>,

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::scenario::Plan;
 use super::{Project, ProjectError};
 use crate::behavior::describe::Diagnostics;
-use crate::behavior::{Diagnostic, Registry};
+use crate::behavior::{Diagnostic, Registry, Reset, Who};
 use crate::simd::StandardFloats;
 use crate::snapshot::{Adjustment, Outcome};
 use crate::spatial::Bvh;
@@ -40,10 +40,20 @@ impl Project {
         world: &mut World<N, X>,
         nodes: impl Fn(Registry<AnimationNode>) -> Registry<N>,
     ) -> Result<Added, ProjectError> {
+        self.put(None, world, &nodes)
+    }
+
+    /// `earlier` is the version that the world runs.
+    fn put<N: WorldNode<X> + 'static, X>(
+        &self,
+        earlier: Option<&Self>,
+        world: &mut World<N, X>,
+        nodes: &impl Fn(Registry<AnimationNode>) -> Registry<N>,
+    ) -> Result<Added, ProjectError> {
         let (_floats, mut found) = (StandardFloats::enter(), Diagnostics::default());
         let seed = self.scenario.as_ref().map_or(0, |it| it.decl.seed);
         let built =
-            Vec::from_iter(self.kinds.iter().map(|kind| kind.build(seed, &nodes, &mut found)));
+            Vec::from_iter(self.kinds.iter().map(|kind| kind.build(seed, nodes, &mut found)));
         let boards = Vec::from_iter(built.iter().map(|it| it.as_ref().map(|it| &it.1)));
         let plan = self.scenario.as_ref().map(|it| it.plan(&self.kinds, Some(&boards), &mut found));
         let defs = Vec::from_iter(
@@ -55,12 +65,13 @@ impl Project {
         }
         let warnings = [self.warnings.clone(), ProjectError::check(found, &self.shown)?].concat();
         let added = self
-            .install(defs, &plan.unwrap_or_default(), world)
+            .install(defs, &plan.unwrap_or_default(), earlier, world, nodes)
             .map_err(|cause| self.refusal(cause))?;
         Ok(Added { warnings, ..added })
     }
 
-    /// As [`Project::add_to`], in the place of an earlier version. Kinds and a level that only that one has are removed.
+    /// As [`Project::add_to`], in the place of an earlier version. Kinds and a level that only that one has are removed. The world keeps
+    /// its level and its obstacles to sight, such as those that you have set, unless the two versions differ in theirs.
     ///
     /// # Errors
     /// As for [`Project::add_to`].
@@ -70,7 +81,8 @@ impl Project {
         world: &mut World<N, X>,
         nodes: impl Fn(Registry<AnimationNode>) -> Registry<N>,
     ) -> Result<Added, ProjectError> {
-        let mut added = self.add_to(world, nodes)?;
+        let is_running = earlier.kinds.iter().any(|it| world.find_kind(it.name()).is_some());
+        let mut added = self.put(is_running.then_some(earlier), world, &nodes)?;
         for kind in &earlier.kinds {
             if let Some(id) = world.find_kind(kind.name()).filter(|id| !added.kinds.contains(id)) {
                 let (name, characters) =
@@ -90,6 +102,7 @@ impl Project {
         if earlier.level().is_some() && self.level().is_none() {
             world.set_level(None);
         }
+        world.set_load_report(added.adjustments.clone());
         Ok(added)
     }
 
@@ -97,28 +110,34 @@ impl Project {
         &self,
         defs: Vec<KindDef<N>>,
         plan: &Plan,
+        earlier: Option<&Self>,
         world: &mut World<N, X>,
+        nodes: &impl Fn(Registry<AnimationNode>) -> Registry<N>,
     ) -> Result<Added, WorldError> {
-        let (mut added, mut occluders) = (Added::default(), Bvh::new());
-        let boxes = self.scenario.as_ref().map(|it| it.occluders());
-        boxes
-            .iter()
-            .try_for_each(|it| occluders.rebuild(it, None, &self.options.executor).map(drop))?;
-        let mut level = self.level().cloned();
+        let (mut added, mut occluders, boxes) = (Added::default(), Bvh::new(), self.occluders());
+        occluders.rebuild(&boxes, None, &self.options.executor)?;
+        let has_new_level = earlier.is_none_or(|it| it.ground() != self.ground());
+        let mut level = self.level().filter(|_| has_new_level).cloned();
         level.iter_mut().try_for_each(|it| it.build_in(&plan.obstacles, &plan.links))?;
         world.check_room_for(self.kinds.iter().map(|it| it.name()))?;
         for (def, kind) in defs.into_iter().zip(&self.kinds) {
-            let id = match world.find_kind(&kind.name) {
-                Some(id) => {
-                    world
-                        .replace_kind(def)
-                        .map(|report| {
-                            (id, added.adjustments.extend_from_slice(report.adjustments()))
-                        })?
-                        .0
-                }
-                None => world.add_kind(def)?,
+            let Some(id) = world.find_kind(&kind.name) else {
+                added.kinds.push(world.add_kind(def)?);
+                continue;
             };
+            // Only the old tree can tell its nodes that they go. If the new one needs what the old kind lacks, all are halted.
+            let registry = nodes(world.kind(id)?.animation_nodes());
+            let had_trees = || {
+                earlier
+                    .iter()
+                    .flat_map(|it| &it.kinds)
+                    .any(|it| it.name == kind.name && it.trees().is_some())
+            };
+            if kind.trees().map_or_else(had_trees, |it| world.reload(id, it, &registry).is_err()) {
+                let (agents, characters, context) = world.tree_mut(id)?;
+                agents.reset(Who::All, Reset::Tree, characters, context)?;
+            }
+            added.adjustments.extend_from_slice(world.replace_kind(def)?.adjustments());
             added.kinds.push(id);
         }
         if let Some(level) = level {
@@ -129,10 +148,22 @@ impl Project {
                 None => _ = world.set_level(Some(level)),
             }
         }
-        boxes
-            .into_iter()
-            .for_each(|boxes| world.set_obstacles((!boxes.is_empty()).then(|| occluders.clone())));
+        if boxes != earlier.map(Self::occluders).unwrap_or_default() {
+            world.set_obstacles((!boxes.is_empty()).then_some(occluders));
+        }
         Ok(added)
+    }
+
+    fn occluders(&self) -> Vec<crate::math::Aabb> {
+        self.scenario.as_ref().map(|it| it.occluders()).unwrap_or_default()
+    }
+
+    /// All that its level is made of.
+    fn ground(&self) -> Option<impl PartialEq> {
+        let scenario = self.scenario.as_ref()?;
+        let plan = scenario.plan(&self.kinds, None, &mut Diagnostics::default());
+        let options = scenario.decl.level.as_ref().map(|it| format!("{:?}", **it));
+        Some((self.level()?.content_hash(), options, plan.obstacles, plan.links))
     }
 
     /// Starts a scenario in a world that it has been [added to](Project::add_to): sets its teams' relations, and spawns its

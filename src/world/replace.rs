@@ -6,7 +6,7 @@ use crate::navigation::Level;
 /// Patching a running world. Each call is a [save](World::save) and a [load](World::load), and costs as much.
 impl<N: WorldNode<X> + 'static, X> World<N, X> {
     /// Gives the kind of this name another definition, and reports what did not fit. Its characters keep their handles,
-    /// places, variables and orders.
+    /// places, variables and orders. Nodes that are gone are not told; to tell them, [reload](World::reload) the tree first.
     ///
     /// # Errors
     /// No kind has its name, or [`World::add_kind`] would refuse it. The world is then as it was.
@@ -16,7 +16,8 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
             name: def.name.clone(),
             cause: "none has its name",
         })?;
-        let (new, mut bytes) = (Kind::new(def, id, self.options.history)?, Vec::new());
+        let (mut new, mut bytes) = (Kind::new(def, id, self.options.history)?, Vec::new());
+        new.crowd.take_over_sharing(&self.kind(id)?.crowd);
         self.save(&mut bytes);
         let swap = |world: &mut Self, kind| {
             let kinds = world.kinds.settled_mut();

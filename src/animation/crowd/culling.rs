@@ -97,6 +97,11 @@ impl Crowd {
         self.view.sharing.options = options;
     }
 
+    /// For a crowd that replaces another under the same renderer.
+    pub(crate) fn take_over_sharing(&mut self, old: &Self) {
+        self.view.sharing.take_over(&old.view.sharing);
+    }
+
     /// Bakes the table of shared poses, unless it has these matrices and all the crowd's clips and sockets
     /// already. Call it while a level loads, so that the first cull need not.
     ///

@@ -78,6 +78,12 @@ impl<N, X> World<N, X> {
         &self.report
     }
 
+    /// For a patch that took several loads.
+    #[cfg(feature = "project")]
+    pub(crate) fn set_load_report(&mut self, adjustments: Vec<crate::snapshot::Adjustment>) {
+        self.report.adjustments = adjustments;
+    }
+
     /// A hash of the simulation, which is the same on every machine and leaves out what a camera
     /// decides. It equals [`Snapshot::state_hash`] of a snapshot taken now.
     pub fn state_hash(&self) -> u64 {

@@ -58,13 +58,10 @@ fn a_model_reads_outside_its_folder_only_where_it_is_allowed_to() {
     let (own, path) = (folder.path().join("own"), folder.path().join("own/arm.gltf"));
     fs::create_dir(&own).unwrap();
     fs::write(folder.path().join("own.bin"), &arm.buffer).unwrap();
-    let mut uris = vec!["../own.bin", "..%2Fown.bin", "..\\own.bin", "a/../../own.bin"];
+    let uris = ["../own.bin", "..%2Fown.bin", "..\\own.bin", "a/../../own.bin"];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("../own.bin", own.join("link.bin")).unwrap();
-        uris.push("link.bin");
-    }
-    for uri in uris {
+    std::os::unix::fs::symlink("../own.bin", own.join("link.bin")).unwrap();
+    for uri in uris.into_iter().chain(cfg!(unix).then_some("link.bin")) {
         fs::write(&path, arm.text(uri)).unwrap();
         assert_refused(Model::load(&path), Unsupported, "outside the model's folder");
         let wider = LoadOptions::default().with_allowed_folder(folder.path());

@@ -116,3 +116,80 @@ fn a_patched_body_reaches_saved_characters_but_for_their_own_values() {
     let bodies = [0, 1, 2].map(|at| patched.mover(reds[at]).unwrap().body());
     assert_eq!(bodies, [own[0].with_mass(90.0), own[1].with_mass(90.0), own[2]]);
 }
+
+#[test]
+fn a_reload_keeps_what_the_host_has_set_and_reports_all_kinds() {
+    use phalanx::math::{Aabb, Vec3};
+    use phalanx::navigation::{Level, LevelOptions};
+    let (files, executor) = (Files::yard(), Executor::serial());
+    let old = files.load("yard.toml").unwrap();
+    let mut world = old.world().unwrap();
+    let (red, mut roof) = (all(&world, "red")[0], phalanx::spatial::Bvh::new());
+    let above = world.position(red).unwrap() + Vec3::unit_y() * 9.0;
+    let shot = phalanx::spatial::Ray::new(above, -Vec3::unit_y());
+    assert!(world.cast_ray(&shot, 0, Handle::NONE).unwrap().is_some());
+    roof.rebuild(&[Aabb::around(above - Vec3::unit_y() * 3.0, Vec3::one())], None, &executor)
+        .unwrap();
+    world.set_obstacles(Some(roof));
+    world.set_level(Some(Level::from_tiles(20, &[1; 400], &LevelOptions::default()).unwrap()));
+    let level = world.level().unwrap().content_hash();
+    let revision = |world: &mut World| {
+        let crowd = world.kind_mut(red).unwrap().crowd_mut();
+        crowd
+            .bake_shared_poses(phalanx::animation::Matrices::AllSkins, &executor)
+            .unwrap()
+            .revision()
+    };
+    let before = revision(&mut world);
+
+    let new = files.edit("walker.toml", "start = 0.5", "start = 0.25").load("yard.toml").unwrap();
+    let added = new.replace_in(&old, &mut world, |nodes| nodes).unwrap();
+    assert_eq!(world.level().unwrap().content_hash(), level);
+    assert_eq!(world.cast_ray(&shot, 0, Handle::NONE).unwrap(), None);
+    assert!(revision(&mut world) > before);
+    assert!(["red", "blue"].iter().all(|kind| added.adjustments.iter().any(|it| it.kind == *kind)));
+    assert_eq!(world.load_report().adjustments(), added.adjustments);
+}
+
+#[test]
+fn a_reload_halts_the_hosts_nodes_that_go() {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    use phalanx::animation::Characters;
+    use phalanx::behavior::{Block, Hook, Outcome, Registry, UserNode};
+
+    struct Hold(Arc<AtomicU32>);
+    impl UserNode<Characters<'_>> for Hold {
+        fn tick(&self, _: &mut Block, _: &mut Characters) -> Outcome {
+            Outcome::RUNNING
+        }
+        fn on(&self, hook: Hook, block: &mut Block, _: &mut Characters) {
+            if matches!(hook, Hook::Halt) {
+                self.0.fetch_add(block.mask().count_ones(), Relaxed);
+            }
+        }
+    }
+    let project = |keys: &str, node: &str| {
+        let tree =
+            format!("<root BTCPP_format='4'><BehaviorTree ID='A'>{node}</BehaviorTree></root>");
+        let files = Files::yard().with("a.toml", format!("model = 'walker.glb'\n{keys}"));
+        files.with("a.xml", tree).load("a.toml").unwrap()
+    };
+    for (keys, node, halted) in [
+        ("tree = 'a.xml'\nperception = 3", "<Hold/>", 0),
+        ("tree = 'a.xml'", "<AlwaysSuccess/>", 100),
+        ("tree = 'a.xml'\nclips.new = 'Wave'", "<PlayClip clip='new'/>", 100),
+        ("", "", 100),
+    ] {
+        let (halts, mut mine) = (Arc::new(AtomicU32::new(0)), Registry::new());
+        let own = halts.clone();
+        mine.action("Hold", move |_| Hold(own.clone()));
+        let (old, nodes) = (project("tree = 'a.xml'", "<Hold/>"), |it| mine.clone().join(it));
+        let mut world = World::new(Default::default(), ()).unwrap();
+        old.add_to(&mut world, nodes).and_then(|_| old.populate(&mut world)).unwrap();
+        world.simulate(&Executor::serial()).unwrap();
+        project(keys, node).replace_in(&old, &mut world, nodes).unwrap();
+        assert_eq!(halts.load(Relaxed), halted, "{keys}");
+    }
+}

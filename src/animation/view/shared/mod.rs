@@ -158,6 +158,8 @@ impl SharedPoses {
 pub(crate) struct Sharing {
     pub options: SharingOptions,
     pub table: Option<Arc<SharedPoses>>,
+    /// That of the latest table, which may have been the crowd's that this one has replaced.
+    pub revision: u64,
     /// What that was baked from: the options, the matrices, and the assets' revision, clips and sockets.
     source: Option<(SharingOptions, Matrices, u64, usize, usize)>,
 }
@@ -178,11 +180,19 @@ impl Sharing {
             assets.sockets.len(),
         ));
         if self.source != source {
-            let revision = self.table.as_ref().map_or(1, |table| table.revision + 1);
+            let revision = self.revision + 1;
             let table = bake::bake(assets, (matrices, palette_len), self.options, executor)?;
+            self.revision = revision;
             (self.table, self.source) = (Some(Arc::new(SharedPoses { revision, ..table })), source);
         }
         Ok(self.table.as_ref().expect("it has a source"))
+    }
+
+    /// Its next table has a later revision than any of `old`, whose options it takes unless it has some of its own.
+    pub fn take_over(&mut self, old: &Self) {
+        let options =
+            if self.options == SharingOptions::default() { old.options } else { self.options };
+        *self = Self { options, revision: self.revision.max(old.revision), ..Self::default() };
     }
 
     pub fn heap_bytes(&self) -> usize {
