@@ -79,9 +79,10 @@ fn a_character_file_has_the_hosts_nodes_and_is_reloaded() {
             &format!("<root BTCPP_format='4'><BehaviorTree ID='A'>{node}</BehaviorTree></root>"),
         )
     };
-    write("a.toml", &format!("model = '{FOLDER}/walker.glb'\ntree = 'a.xml'"));
+    let fixtures = std::path::absolute(FOLDER).unwrap().display().to_string();
+    write("a.toml", &format!("model = '{fixtures}/walker.glb'\ntree = 'a.xml'"));
     tree("<AlwaysSuccess/>");
-    let [path, allowed] = [folder.path().join("a.toml").to_str().unwrap(), FOLDER]
+    let [path, allowed] = [folder.path().join("a.toml").to_str().unwrap(), &fixtures]
         .map(|it| CString::new(it).unwrap());
     let node = def!(phx_default_node_def, name: c"Rise".as_ptr(), callback: Some(rise));
     let def = def!(phx_default_file_def, path: path.as_ptr(), nodes: &node, node_count: 1);

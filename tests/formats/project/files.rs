@@ -56,10 +56,9 @@ fn paths_start_from_their_own_file_and_stay_in_the_folder() {
     assert_eq!(run(&mut project.world().unwrap(), 5), run(&mut yard.world("yard.toml"), 5));
 
     let refusal = |name| Project::load(path(name)).unwrap_err().to_string();
-    assert!(
-        refusal("case.toml").ends_with("did you mean `walker.glb`?")
-            && refusal("Ünits").contains("not a regular file")
-    );
+    let ignores_case = path("Ünits/Walker.GLB").exists();
+    assert!(ignores_case || refusal("case.toml").ends_with("did you mean `walker.glb`?"));
+    assert!(refusal("Ünits").contains("not a regular file"));
     assert!(
         refusal("far.toml").starts_with(&*path("far.toml").to_string_lossy())
             && refusal("far.toml").contains("outside")
