@@ -303,7 +303,7 @@ impl Crowd {
 #[cfg(any(models, feature = "demo"))]
 impl Crowd {
     pub(crate) fn with_clips(
-        skeleton: Arc<crate::animation::Skeleton>,
+        skeleton: Arc<crate::animation::assets::Skeleton>,
         clips: &[Arc<Clip>],
     ) -> Result<Self, CrowdError> {
         let mut crowd = Self::new(skeleton);

@@ -19,6 +19,8 @@ fn follow(name: &str, builds: bool) -> Vec<(String, String)> {
             .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()))
             .env("CARGO_INSTALL_ROOT", &folder)
             .env("CARGO_TARGET_DIR", folder.with_extension("build"))
+            // The results are the same, and the builds take a tenth of the time.
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
             .output()
             .unwrap();
         let errors = String::from_utf8(output.stderr).unwrap();
