@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use bevy::asset::AssetEventSystems;
 use bevy::camera::visibility::VisibilitySystems;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use phalanx::Executor;
 use phalanx::behavior::Registry;
@@ -72,6 +73,20 @@ pub enum PhalanxSystems {
     Draw,
 }
 
+/// The systems of each set run in a schedule of their own, on one thread. They follow each other, the library has its own threads, and
+/// handing each to another of Bevy's costs more than most of them do.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Chain {
+    Step,
+    Draw,
+}
+
+impl Chain {
+    fn system(self) -> impl FnMut(&mut bevy::ecs::world::World) {
+        move |all| all.run_schedule(self)
+    }
+}
+
 /// Runs the [`Simulation`], and sets Bevy's fixed step to the world's. Add it after Bevy's own plugins.
 pub struct PhalanxPlugin;
 
@@ -119,6 +134,9 @@ impl<N: Nodes<X>, X: Context> Plugin for PluginWithNodes<N, X> {
             draw::<N, X>,
             (rigs::follow::<N, X>, sockets::follow::<N, X>),
         );
+        for chain in [Chain::Step, Chain::Draw] {
+            app.edit_schedule(chain, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
+        }
         let exists = resource_exists::<Simulation<N, X>>;
         app.add_plugins(messages::register)
             .init_resource::<CrowdSettings>()
@@ -128,8 +146,10 @@ impl<N: Nodes<X>, X: Context> Plugin for PluginWithNodes<N, X> {
             .add_observer(rigs::take_down)
             .add_observer(sockets::detach::<N, X>)
             .add_systems(First, set_fixed_step::<N, X>.run_if(resource_added::<Simulation<N, X>>))
-            .add_systems(FixedPostUpdate, stepping.chain().in_set(PhalanxSystems::Step))
-            .add_systems(PostUpdate, drawing.chain().in_set(PhalanxSystems::Draw))
+            .add_systems(Chain::Step, stepping.chain())
+            .add_systems(Chain::Draw, drawing.chain())
+            .add_systems(FixedPostUpdate, Chain::Step.system().in_set(PhalanxSystems::Step))
+            .add_systems(PostUpdate, Chain::Draw.system().in_set(PhalanxSystems::Draw))
             .configure_sets(FixedPostUpdate, PhalanxSystems::Step.run_if(exists))
             .configure_sets(
                 PostUpdate,

@@ -1,7 +1,7 @@
 //! Levels from triangles. Each tile is sampled into solid spans, whose tops are floors where there is
 //! headroom. The method is that of Mononen's Recast.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::ground::{Cell, Ground};
 use super::tile::{AREA, HEIGHT_STEPS, Layer, SIDE};
@@ -62,17 +62,24 @@ impl Level {
             climb: ground.climb as f32 / HEIGHT_STEPS,
             headroom: ground.headroom,
         };
-        let (mut tiles, most_floors) = (std::mem::take(&mut ground.tiles), AtomicUsize::new(0));
+        // The first tile that has too many floors, in the high half, and how many. Those after it are not worked out.
+        let (mut tiles, excess) =
+            (std::mem::take(&mut ground.tiles), AtomicU64::new(u64::MAX << 32));
         let tasks = tiles.iter_mut().zip(bins).enumerate().filter(|(_, (_, bin))| !bin.is_empty());
         let mut scratch = vec![vec![Vec::new(); AREA]; executor.threads()];
         executor.for_each_with(&mut scratch, tasks, |columns, (index, (tile, bin))| {
+            if excess.load(Ordering::Relaxed) >> 32 < index as u64 {
+                return;
+            }
             columns.iter_mut().for_each(Vec::clear);
             bin.into_iter().for_each(|it| rules.sample(in_grid(it), ground.corner(index), columns));
             let floors;
             (tile.layers, floors) = rules.layers(columns);
-            most_floors.fetch_max(floors, Ordering::Relaxed);
+            if floors > MAX_FLOORS {
+                excess.fetch_min((index as u64) << 32 | floors as u64, Ordering::Relaxed);
+            }
         });
-        let floors = most_floors.into_inner() as u64;
+        let floors = excess.into_inner() & u64::from(u32::MAX);
         NavError::check_limit("floors over one place", floors, MAX_FLOORS as u64)?;
         Self::new(Ground { tiles, ..ground }, options, executor)
     }

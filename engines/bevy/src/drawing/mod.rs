@@ -17,7 +17,7 @@ use phalanx::animation::{Detail, DetailPolicy, Matrices, PaletteOptions, Placeme
 
 pub use self::culling::cull;
 use self::material::CrowdMaterial;
-use crate::{Context, Nodes, PhalanxSystems};
+use crate::{Chain, Context, Nodes};
 
 /// How the kinds of casts are drawn.
 #[derive(Resource, Clone, Debug)]
@@ -63,8 +63,5 @@ pub fn register<N: Nodes<X>, X: Context>(app: &mut App) {
         app.init_asset::<CrowdMaterial>();
     }
     let systems = (batches::build, frame::upload::<N, X>, batches::dress, batches::show);
-    app.add_systems(
-        PostUpdate,
-        systems.chain().after(crate::draw::<N, X>).in_set(PhalanxSystems::Draw),
-    );
+    app.add_systems(Chain::Draw, systems.chain().after(crate::draw::<N, X>));
 }
