@@ -67,7 +67,8 @@ impl StoredLevel {
                 let cells = runs.iter().flat_map(|run| std::iter::repeat_n(run, run.0.into()));
                 for (at, &(_, cost, rise)) in cells.enumerate() {
                     height = height.saturating_add(rise);
-                    whole(height.unsigned_abs() <= 1 << 24)?;
+                    // Steps on a level of tiles take it to be flat.
+                    whole(height.unsigned_abs() <= if self.is_tiled { 0 } else { 1 << 24 })?;
                     (heights[at], costs[at]) = (height, cost);
                     if cost != 0 {
                         ground.costs = [ground.costs[0].min(cost), ground.costs[1].max(cost)];

@@ -60,7 +60,7 @@ pub(super) fn sidestep<R: Real>(
     let need = greater(berth - miss.flip_sign(side), zero);
     let urgency = greater(closing_square - along * R::splat(1.0 / HORIZON), zero);
     let size = need * urgency * greater(range - square, zero)
-        / (greater(along, berth) * closing_square * range);
+        / (greater(along, berth) * closing_square * greater(range, R::splat(1e-12)));
     let size = zero.select_less(along, size, zero).flip_sign(side);
 
     let room = radii * radii * R::splat(ELBOW_ROOM);
@@ -320,8 +320,8 @@ impl Look<'_> {
                 (L::splat(other.height) - height).magnitude(),
                 L::splat(other.radius + other.stride),
             );
-            // Those on another floor are as good as far away.
-            let range = apart.select_less(headroom, range + other_bound, L::splat(1e-6));
+            // Those on another floor add nothing, however near, and nor does anyone to a lane that is not asking.
+            let range = apart.select_less(headroom, range + other_bound, zero);
             if looks & lanes != 0 {
                 let radii = radius + L::splat(other.radius);
                 aside = plus(aside, sidestep(way, closing, [radii, range, speed]));

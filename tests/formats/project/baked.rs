@@ -63,3 +63,14 @@ fn whatever_is_behind_a_true_checksum_is_refused_or_plays() {
     }
     assert!(played > 10);
 }
+
+#[test]
+fn a_level_of_tiles_that_is_not_flat_is_refused() {
+    let mut bytes = Files::yard().load("yard.toml").unwrap().bake();
+    // It is the rise of the last run of cells.
+    *bytes.last_mut().unwrap() = 2;
+    let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[28..]);
+    bytes[20..28].copy_from_slice(&checksum.to_le_bytes());
+    let refusal = Files::yard().with("a.phx", bytes).load("a.phx").unwrap_err();
+    assert!(refusal.to_string().contains("floors"), "{refusal}");
+}

@@ -111,3 +111,37 @@ fn clearance(costs: &[u8], point: Vec3) -> f32 {
     let distance = |[x, z]: [i32; 2]| at(beyond(point.x, x), beyond(point.z, z)).mag();
     around.filter(is_wall).map(distance).fold(1.0, f32::min)
 }
+
+/// Walls squeeze some of them to within a rounding of each other.
+#[test]
+fn movers_who_all_but_coincide_walk_the_same_on_every_back_end() {
+    let map =
+        "height 6\nwidth 9\nmap\n....@....\n.TT.@.WW.\n.T..@..W.\n.T.....W.\n.GS.@.T..\n....@....";
+    let level = Level::from_map(map, &LevelOptions::default()).unwrap();
+    let hashes = Vec::from_iter(phalanx::Backend::available().map(|backend| {
+        let (mut random, bounds) = (phalanx::math::Random::new(227), level.bounds());
+        let mut point =
+            || Vec3::from([0, 1, 2].map(|axis| random.real(bounds.min[axis], bounds.max[axis])));
+        let (mut movers, executor) =
+            (Movers::new(Some(level.clone())), Executor::serial().with_backend(backend).unwrap());
+        for round in 0..5u8 {
+            let (from, to, radius) = (point(), point(), 0.3 + 0.4 * f32::from(round % 3));
+            match round {
+                2 => _ = movers.level_mut().unwrap().add_link(Link::new(from, to)),
+                3 | 4 => {
+                    _ = movers
+                        .level_mut()
+                        .unwrap()
+                        .add_obstacle(Obstacle::cylinder(to, radius, 1.0))
+                }
+                _ => {}
+            }
+            for order in [Order::go_to(to), Order::go_to(to), Order::flee(to, 20.0)] {
+                send(&mut movers, from, Body::default().with_radius(radius).with_speed(9.0), order);
+            }
+            (0..8).for_each(|_| movers.step(0.05, &executor).unwrap());
+        }
+        movers.state_hash()
+    }));
+    assert!(hashes.iter().all(|it| *it == hashes[0]), "{hashes:x?}");
+}
