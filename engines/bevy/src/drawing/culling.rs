@@ -49,7 +49,7 @@ fn views_of(lens: Mat4, frame: Mat4, margin: f32) -> [animation::Camera; 2] {
         0.0 => {
             Mat4::from_scale(vec3(1.0 / (1.0 + margin * x), 1.0 / (1.0 + margin * y), 1.0)) * lens
         }
-        _ => lens * Mat4::from_translation(Vec3::NEG_Z * margin * x.max(y).hypot(1.0)),
+        _ => lens * Mat4::from_translation(Vec3::NEG_Z * margin * vec2(x.max(y), 1.0).length()),
     };
     [
         animation::Camera::new(frame.w_axis.truncate().to_array(), &frustum(lens)),

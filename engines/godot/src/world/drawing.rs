@@ -80,7 +80,9 @@ impl PhalanxWorld {
             ),
             _ => frustum(
                 lens,
-                frame.translated_local(Vector3::BACK * margin * x.x.max(y.y).hypot(1.0)),
+                frame.translated_local(
+                    Vector3::BACK * margin * Vector2::new(x.x.max(y.y), 1.0).length(),
+                ),
             ),
         };
         vec![
