@@ -6,8 +6,6 @@ use super::budget::Budget;
 use super::model::opens_with;
 use super::{LoadError, LoadOptions, Model, NoVertices, Primitive, file};
 use crate::Executor;
-use crate::animation::Skeleton;
-use crate::math::Affine;
 use crate::navigation::{Level, LevelOptions, NavError};
 
 /// The most triangles, counting those of a mesh once for each node that has it.
@@ -96,7 +94,7 @@ impl Model {
         NavError::check_limit("triangles", count, MAX_TRIANGLES as u64).map_err(refusal)?;
 
         let (nodes, mut positions, mut triangles) =
-            (at_rest(&self.skeleton), Vec::new(), Vec::new());
+            (self.skeleton.rest_model_pose(), Vec::new(), Vec::new());
         for (primitive, mesh) in rigid().filter_map(|it| Some((it, it.mesh().ok()?))) {
             // Many primitives may share far more vertices than each uses.
             let corners = primitive.triangles().as_flattened();
@@ -116,12 +114,4 @@ impl Model {
         }
         Level::from_triangles(&positions, &triangles, options, executor).map_err(refusal)
     }
-}
-
-fn at_rest(skeleton: &Skeleton) -> Vec<Affine> {
-    let mut nodes = vec![Affine::IDENTITY; skeleton.joint_count()];
-    skeleton
-        .local_to_model(skeleton.rest_pose(), &mut nodes)
-        .expect("both have one for each joint");
-    nodes
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::scenario::Plan;
+use super::scenario::{Ground, Plan};
 use super::{Project, ProjectError};
 use crate::behavior::describe::Diagnostics;
-use crate::behavior::{Diagnostic, Registry, Reset, Who};
+use crate::behavior::{Diagnostic, Registry};
 use crate::simd::StandardFloats;
 use crate::snapshot::{Adjustment, Outcome};
 use crate::spatial::Bvh;
@@ -55,7 +55,9 @@ impl Project {
         let built =
             Vec::from_iter(self.kinds.iter().map(|kind| kind.build(seed, nodes, &mut found)));
         let boards = Vec::from_iter(built.iter().map(|it| it.as_ref().map(|it| &it.1)));
-        let plan = self.scenario.as_ref().map(|it| it.plan(&self.kinds, Some(&boards), &mut found));
+        if let Some(scenario) = &self.scenario {
+            scenario.plan(&self.kinds, Some(&boards), &mut found);
+        }
         let defs = Vec::from_iter(
             built.into_iter().flatten().map(|it| it.0.with_palettes(self.options.palettes)),
         );
@@ -64,9 +66,7 @@ impl Project {
             kind.file.lines.notes(&mut found).check(offset, def.check_palettes());
         }
         let warnings = [self.warnings.clone(), ProjectError::check(found, &self.shown)?].concat();
-        let added = self
-            .install(defs, &plan.unwrap_or_default(), earlier, world, nodes)
-            .map_err(|cause| self.refusal(cause))?;
+        let added = self.install(defs, earlier, world).map_err(|cause| self.refusal(cause))?;
         Ok(Added { warnings, ..added })
     }
 
@@ -109,34 +109,19 @@ impl Project {
     fn install<N: WorldNode<X> + 'static, X>(
         &self,
         defs: Vec<KindDef<N>>,
-        plan: &Plan,
         earlier: Option<&Self>,
         world: &mut World<N, X>,
-        nodes: &impl Fn(Registry<AnimationNode>) -> Registry<N>,
     ) -> Result<Added, WorldError> {
         let (mut added, mut occluders, boxes) = (Added::default(), Bvh::new(), self.occluders());
         occluders.rebuild(&boxes, None, &self.options.executor)?;
-        let has_new_level = earlier.is_none_or(|it| it.ground() != self.ground());
-        let mut level = self.level().filter(|_| has_new_level).cloned();
-        level.iter_mut().try_for_each(|it| it.build_in(&plan.obstacles, &plan.links))?;
+        let ground = self.ground().filter(|it| earlier.and_then(Self::ground).as_ref() != Some(it));
+        let level = ground.map(|it| it.build()).transpose()?;
         world.check_room_for(self.kinds.iter().map(|it| it.name()))?;
         for (def, kind) in defs.into_iter().zip(&self.kinds) {
             let Some(id) = world.find_kind(&kind.name) else {
                 added.kinds.push(world.add_kind(def)?);
                 continue;
             };
-            // Only the old tree can tell its nodes that they go. If the new one needs what the old kind lacks, all are halted.
-            let registry = nodes(world.kind(id)?.animation_nodes());
-            let had_trees = || {
-                earlier
-                    .iter()
-                    .flat_map(|it| &it.kinds)
-                    .any(|it| it.name == kind.name && it.trees().is_some())
-            };
-            if kind.trees().map_or_else(had_trees, |it| world.reload(id, it, &registry).is_err()) {
-                let (agents, characters, context) = world.tree_mut(id)?;
-                agents.reset(Who::All, Reset::Tree, characters, context)?;
-            }
             added.adjustments.extend_from_slice(world.replace_kind(def)?.adjustments());
             added.kinds.push(id);
         }
@@ -158,12 +143,8 @@ impl Project {
         self.scenario.as_ref().map(|it| it.occluders()).unwrap_or_default()
     }
 
-    /// All that its level is made of.
-    fn ground(&self) -> Option<impl PartialEq> {
-        let scenario = self.scenario.as_ref()?;
-        let plan = scenario.plan(&self.kinds, None, &mut Diagnostics::default());
-        let options = scenario.decl.level.as_ref().map(|it| format!("{:?}", **it));
-        Some((self.level()?.content_hash(), options, plan.obstacles, plan.links))
+    fn ground(&self) -> Option<Ground<'_>> {
+        self.scenario.as_ref()?.ground()
     }
 
     /// Starts a scenario in a world that it has been [added to](Project::add_to): sets its teams' relations, and spawns its

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::character::DeclaredKind;
-use super::decl::{At, LevelDecl, LinkDecl, Literal, ScenarioDecl, Short, SpawnDecl};
+use super::decl::{At, LevelDecl, LinkDecl, Literal, ObstacleDecl, ScenarioDecl, Short, SpawnDecl};
 use super::document::{Lines, Notes};
 use super::formation::Formation;
 use crate::animation::Playback;
@@ -11,7 +11,7 @@ use crate::behavior::describe::Diagnostics;
 use crate::blackboard::{Blackboard, Type, Value, Variable};
 use crate::formats::quoted;
 use crate::math::Aabb;
-use crate::navigation::{Body, Level, LevelOptions, Link, Obstacle};
+use crate::navigation::{Body, Level, LevelOptions, Link, NavError, Obstacle};
 use crate::world::{KindId, Relation, World, WorldError};
 
 const MAX_CHARACTERS: u64 = 4_000_000;
@@ -24,12 +24,31 @@ pub(super) struct Scenario {
     pub level: Option<Level>,
 }
 
+pub(super) struct Ground<'a> {
+    level: &'a Level,
+    obstacles: Vec<Obstacle>,
+    links: Vec<Link>,
+}
+
+impl Ground<'_> {
+    /// The scenario has been [planned](Scenario::plan) with no errors.
+    pub fn build(&self) -> Result<Level, NavError> {
+        let mut level = self.level.clone();
+        level.build_in(&self.obstacles, &self.links).map(|()| level)
+    }
+}
+
+impl PartialEq for Ground<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.level.content_hash() == other.level.content_hash()
+            && (&self.obstacles, &self.links) == (&other.obstacles, &other.links)
+    }
+}
+
 /// A scenario with its names looked up, so that nothing is left to go wrong halfway.
 #[derive(Default)]
 pub(super) struct Plan {
     relations: Vec<([u16; 2], Relation)>,
-    pub obstacles: Vec<Obstacle>,
-    pub links: Vec<Link>,
     blocks: Vec<Block>,
 }
 
@@ -61,6 +80,10 @@ pub(super) fn level_options(decl: &LevelDecl) -> LevelOptions {
     setters.into_iter().fold(options, |options, (value, set)| value.into_iter().fold(options, set))
 }
 
+fn obstacle(decl: &ObstacleDecl) -> Obstacle {
+    Obstacle::cuboid(decl.at.0, decl.size.0 * 0.5).with_turn(decl.facing.to_radians())
+}
+
 fn link(decl: &LinkDecl) -> Link {
     let mut link = Link::new(decl.from.0, decl.to.0).with_tag(decl.tag);
     link = decl.cost.into_iter().fold(link, Link::with_cost);
@@ -87,6 +110,15 @@ impl Scenario {
 
     pub fn occluders(&self) -> Vec<Aabb> {
         self.decl.occluders.iter().map(|it| Aabb::around(it.at.0, it.size.0.abs() * 0.5)).collect()
+    }
+
+    /// Its level, and what is built into that.
+    pub fn ground(&self) -> Option<Ground<'_>> {
+        Some(Ground {
+            level: self.level.as_ref()?,
+            obstacles: self.decl.obstacles.iter().map(|it| obstacle(it)).collect(),
+            links: self.decl.links.iter().map(|it| link(it)).collect(),
+        })
     }
 
     /// Warns of blocks and links that nobody can walk from.
@@ -140,16 +172,8 @@ impl Scenario {
         first_change.into_iter().for_each(|at| {
             _ = notes.require(at, decl.level.is_some(), "obstacles and links need a level")
         });
-        for it in &decl.obstacles {
-            let obstacle =
-                Obstacle::cuboid(it.at.0, it.size.0 * 0.5).with_turn(it.facing.to_radians());
-            plan.obstacles.extend(notes.check(it.offset, obstacle.check()).map(|()| obstacle));
-        }
-        plan.links.extend(
-            decl.links
-                .iter()
-                .filter_map(|it| notes.check(it.offset, link(it).check()).map(|()| link(it))),
-        );
+        decl.obstacles.iter().for_each(|it| _ = notes.check(it.offset, obstacle(it).check()));
+        decl.links.iter().for_each(|it| _ = notes.check(it.offset, link(it).check()));
 
         let mut names = BTreeMap::new();
         for (index, spawn) in decl.spawn.iter().enumerate() {

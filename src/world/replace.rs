@@ -2,11 +2,12 @@
 
 use super::{Kind, KindDef, LoadReport, World, WorldError, WorldNode};
 use crate::navigation::Level;
+use crate::snapshot::{Adjustment, Outcome};
 
 /// Patching a running world. Each call is a [save](World::save) and a [load](World::load), and costs as much.
 impl<N: WorldNode<X> + 'static, X> World<N, X> {
     /// Gives the kind of this name another definition, and reports what did not fit. Its characters keep their handles,
-    /// places, variables and orders. Nodes that are gone are not told; to tell them, [reload](World::reload) the tree first.
+    /// places, variables and orders. Your nodes get the hooks of a [reload](World::reload).
     ///
     /// # Errors
     /// No kind has its name, or [`World::add_kind`] would refuse it. The world is then as it was.
@@ -18,6 +19,17 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
         })?;
         let (mut new, mut bytes) = (Kind::new(def, id, self.options.history)?, Vec::new());
         new.crowd.take_over_sharing(&self.kind(id)?.crowd);
+        let (agents, characters, context) = self.tree_mut(id)?;
+        let tree = agents.tree().tree_ids()[0].clone();
+        let halted = agents.make_way_for(&new.agents, characters, context)?;
+        let restart = (!halted.is_empty()).then(|| Adjustment {
+            kind: new.name.clone(),
+            what: "tree",
+            name: tree,
+            outcome: Outcome::Restarted,
+            detail: String::new(),
+            characters: halted,
+        });
         self.save(&mut bytes);
         let swap = |world: &mut Self, kind| {
             let kinds = world.kinds.settled_mut();
@@ -27,10 +39,9 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
             (old, world.load(&bytes))
         };
         let (old, report) = swap(self, new);
-        report.map_err(|cause| {
-            _ = swap(self, old);
-            cause.into()
-        })
+        let report = report.inspect_err(|_| _ = swap(self, old))?;
+        self.set_load_report(report.adjustments().iter().cloned().chain(restart).collect());
+        Ok(self.report.clone())
     }
 
     /// Whether kinds of these names could all be added or replaced.

@@ -117,7 +117,10 @@ fn take_up<N: Nodes<X>, X: Context>(
             error!("another cast has a kind `{}` already", taken.name());
             continue;
         }
-        let added = project.replace_in(casts.get(&entity).unwrap_or(project), world, &*nodes.0);
+        let added = match casts.get(&entity) {
+            Some(earlier) => project.replace_in(earlier, world, &*nodes.0),
+            None => project.add_to(world, &*nodes.0),
+        };
         let Ok(added) = added.inspect_err(|errors| error!("{errors}")) else { continue };
         added.warnings.iter().for_each(|it| warn!("{it}"));
         commands.entity(entity).insert(Revised(

@@ -10,8 +10,7 @@ use crate::{Result, convert};
 /// expects it. `skins` has the first matrix of each skin, and then that of the rigid parts.
 pub fn describe(kind: &DeclaredKind) -> Result<VarDictionary> {
     let skeleton = kind.skeleton();
-    let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-    skeleton.local_to_model(skeleton.rest_pose(), &mut rest)?;
+    let rest = skeleton.rest_model_pose();
     let (mut matrices, mut skins) = (Vec::new(), PackedInt32Array::from([0]));
     for skin in skeleton.skins() {
         matrices.extend(

@@ -126,10 +126,11 @@ impl Simulation {
             }
         }
         let earlier = &mut self.sources[source].project;
-        let added =
-            project.replace_in(earlier.as_ref().unwrap_or(&project), &mut self.world, |own| {
-                self.scripts.registry.clone().join(own)
-            })?;
+        let nodes = |own| self.scripts.registry.clone().join(own);
+        let added = match earlier {
+            Some(earlier) => project.replace_in(earlier, &mut self.world, nodes),
+            None => project.add_to(&mut self.world, nodes),
+        }?;
         added.warnings.iter().for_each(|it| godot_warn!("phalanx: {it}"));
         if earlier.replace(project.clone()).is_none() && project.is_scenario() {
             project.populate(&mut self.world)?;

@@ -40,8 +40,7 @@ impl Figure {
 
     pub fn from_model(model: &Model) -> Result<Self> {
         let skeleton = model.skeleton();
-        let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-        skeleton.local_to_model(skeleton.rest_pose(), &mut rest)?;
+        let rest = skeleton.rest_model_pose();
         // As `Matrices::AllSkins` lays them out: each matrix's joint, and its value at rest.
         let mut palette: Vec<(usize, Affine)> = (skeleton.skins().iter())
             .flat_map(|skin| skin.joints().iter().zip(skin.inverse_binds()))

@@ -109,8 +109,7 @@ pub fn scenery(project: &Project) -> Result<Vec<Part>> {
         )]);
     };
     let skeleton = painted.model.skeleton();
-    let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-    skeleton.local_to_model(skeleton.rest_pose(), &mut rest)?;
+    let rest = skeleton.rest_model_pose();
     let part = |(primitive, mesh): (&Primitive, &Mesh)| {
         let mesh = rigid_mesh(mesh.positions(), mesh.normals(), rest[primitive.joint()], 0)?;
         // The field stands for level ground.

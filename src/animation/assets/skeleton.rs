@@ -225,6 +225,14 @@ impl Skeleton {
         &self.rest_pose
     }
 
+    /// Each joint's matrix in model space when no clip moves it.
+    pub fn rest_model_pose(&self) -> Vec<Affine> {
+        let (mut model, _floats) =
+            (vec![Affine::IDENTITY; self.joint_count()], StandardFloats::enter());
+        self.fill_model_pose(&self.rest_pose, &mut model);
+        model
+    }
+
     /// Each joint's source index: its position in the definition, or its node in a file.
     pub fn source_indices(&self) -> &[usize] {
         &self.sources

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use super::matching::Matching;
 use super::{Agents, AgentsError, prepare_board};
-use crate::Executor;
 use crate::behavior::columns::Remaining;
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
 use crate::behavior::tree::Code;
 use crate::behavior::walk::{Frame, Group, Walk, Worker};
-use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode, alignment};
+use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode, Who, alignment};
 use crate::blackboard::{Blackboard, Variable};
 use crate::simd::StandardFloats;
+use crate::{Executor, Handle};
 
 impl<N> Agents<N> {
     /// Compiles a changed set of trees and runs it from now on. If that fails, the old tree stays.
@@ -83,11 +83,7 @@ impl<N> Agents<N> {
             };
             let mut walk = Walk::new(&old, walked, &mut columns, context);
             walk.greet(alive(group));
-            let displaced = matching.displaced(&mut walk.group.state);
-            walk.halt(&old.code.steps[0], displaced);
-            for &node in old.code.user_steps.iter().filter(|&&node| !matching.is_kept(node)) {
-                walk.tell(Hook::Despawn, node..node + 1, alive(group));
-            }
+            take_leave(&mut walk, &matching, alive(group));
             parts.push(walk.into_columns());
             matching.carry_over(planes, &mut state[group * new.code.planes..][..new.code.planes]);
         }
@@ -116,6 +112,43 @@ impl<N> Agents<N> {
         self.state = state;
         Ok(())
     }
+
+    /// The first half of a reload, for agents whose state goes to `heir` through a snapshot. Returns those who were halted.
+    pub(crate) fn make_way_for<C: Columns, X>(
+        &mut self,
+        heir: &Self,
+        columns: C,
+        context: &X,
+    ) -> Result<Vec<Handle>, AgentsError>
+    where
+        N: UserNode<C, X>,
+    {
+        let (old, new, mut rows) = (self.tree.clone(), &heir.tree.code, Vec::new());
+        let matching =
+            Matching::new(&old.code, new, &alignment::origins(&old.code.sketch, &new.sketch));
+        self.choose(Who::All, None)?;
+        self.visit_chosen(columns, context, |walk, agents| {
+            let first_row = walk.group.first_row;
+            rows.extend(
+                take_leave(walk, &matching, agents).agents().map(|agent| first_row + agent),
+            );
+        })?;
+        Ok(rows.into_iter().filter_map(|row| self.rows().handle(row)).collect())
+    }
+}
+
+/// Halts those of a group who are running in nodes that go, and tells these nodes. Returns the halted.
+fn take_leave<N: UserNode<C, X>, C: Columns, X>(
+    walk: &mut Walk<'_, N, C, X>,
+    matching: &Matching<'_>,
+    alive: Masks,
+) -> Masks {
+    let (old, displaced) = (walk.code, matching.displaced(&mut walk.group.state));
+    walk.halt(&old.steps[0], displaced);
+    for &node in old.user_steps.iter().filter(|&&node| !matching.is_kept(node)) {
+        walk.tell(Hook::Despawn, node..node + 1, alive);
+    }
+    displaced
 }
 
 /// Takes values from the old tree's variables to the new one's, and resets what new nodes own.

@@ -24,9 +24,7 @@ pub(super) struct Builder<'a, 'n> {
 
 impl<'a, 'n> Builder<'a, 'n> {
     pub fn new(decl: &'a CharacterDecl, crowd: Crowd, notes: &'a mut Notes<'n>) -> Self {
-        let (skeleton, mut rest) =
-            (crowd.skeleton(), vec![Affine::IDENTITY; crowd.skeleton().joint_count()]);
-        _ = skeleton.local_to_model(skeleton.rest_pose(), &mut rest);
+        let rest = crowd.skeleton().rest_model_pose();
         Self { decl, crowd, notes, rest }
     }
 }

@@ -78,8 +78,7 @@ impl<N, X> World<N, X> {
         &self.report
     }
 
-    /// For a patch that took several loads.
-    #[cfg(feature = "project")]
+    /// For a patch that took more than a load.
     pub(crate) fn set_load_report(&mut self, adjustments: Vec<crate::snapshot::Adjustment>) {
         self.report.adjustments = adjustments;
     }

@@ -180,3 +180,55 @@ fn a_step_in_parts_is_a_step() {
     parts.simulate_after(Stage::Playback, executor).unwrap();
     assert!(saved(&parts) == saved(&whole));
 }
+
+#[test]
+fn a_replaced_kind_gives_nodes_the_hooks_of_a_reload() {
+    use std::sync::{Arc, Mutex};
+
+    use phalanx::behavior::Hook;
+    use phalanx::snapshot::Outcome::Restarted;
+
+    struct Listen(&'static str, Arc<Mutex<Vec<String>>>);
+    impl UserNode<Characters<'_>> for Listen {
+        fn tick(&self, _: &mut Block, _: &mut Characters) -> Outcome {
+            Outcome::RUNNING
+        }
+        fn on(&self, hook: Hook, block: &mut Block, _: &mut Characters) {
+            let heard = format!("{} {hook:?} {}", self.0, block.mask().count_ones());
+            self.1.lock().unwrap().push(heard);
+        }
+    }
+    let (heard, mut registry) = (Arc::new(Mutex::new(Vec::new())), Registry::new());
+    for name in ["Hold", "Wait", "Flee"] {
+        let heard = heard.clone();
+        registry.action(name, move |_| Listen(name, heard.clone()));
+    }
+    let trees = |nodes| Breed { nodes, ..KNIGHT }.trees();
+    let def = |nodes| {
+        let agents = Agents::compile(&trees(nodes), &registry, Blackboard::new()).unwrap();
+        KindDef::new("knight", KNIGHT.crowd()).with_agents(agents)
+    };
+    let old = "<Sequence><Hold/><Wait/></Sequence>";
+    for (new, hooks) in [
+        (old, &[][..]),
+        ("<Sequence><Hold/><Flee/></Sequence>", &["Wait Despawn 3", "Flee Spawn 3"]),
+        (
+            "<Sequence><Flee/><Wait/></Sequence>",
+            &["Hold Halt 3", "Hold End(None) 3", "Hold Despawn 3", "Flee Spawn 3"],
+        ),
+    ] {
+        let mut world = World::new(WorldOptions::default(), ()).unwrap();
+        let kind = world.add_kind(def(old)).unwrap();
+        let knights =
+            [0; 3].map(|_| world.spawn(kind, 0, Transform::IDENTITY, Playback::REST).unwrap());
+        world.step(&Executor::serial()).unwrap();
+        heard.lock().unwrap().clear();
+
+        let report = world.replace_kind(def(new)).unwrap();
+        assert_eq!(std::mem::take(&mut *heard.lock().unwrap()), hooks, "{new}");
+        let restarts = report.adjustments().iter().filter(|it| it.outcome == Restarted);
+        let restarted = Vec::from_iter(restarts.flat_map(|it| it.characters.clone()));
+        assert_eq!(restarted, if hooks.contains(&"Hold Halt 3") { &knights[..] } else { &[] });
+        assert_eq!(world.load_report().adjustments(), report.adjustments());
+    }
+}

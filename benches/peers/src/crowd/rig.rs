@@ -29,8 +29,7 @@ impl Rig {
         joints.dedup();
         let renumber = |joint: usize| joints.partition_point(|&other| other < joint);
 
-        let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-        skeleton.local_to_model(skeleton.rest_pose(), &mut rest)?;
+        let rest = skeleton.rest_model_pose();
         let reaches = joints.iter().map(|&joint| to_glam(&rest[joint]).translation.length());
         let clips = clips.iter().map(|clip| Keys::new(skeleton, &joints, clip));
         Ok(Self {

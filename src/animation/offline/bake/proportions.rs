@@ -96,8 +96,7 @@ impl Stretch {
 fn size(skeleton: &Skeleton) -> Option<f64> {
     /// A box is a point if it is within this part of a unit, or of its distance from the origin.
     const NOISE: f64 = 1e-6;
-    let mut model = vec![Affine::IDENTITY; skeleton.joint_count()];
-    skeleton.fill_model_pose(skeleton.rest_pose(), &mut model);
+    let model = skeleton.rest_model_pose();
     let longest_side = |joints: &mut dyn Iterator<Item = &Affine>| {
         let place = |joint: &Affine| Value::in_lanes(0, joint.translation().as_slice());
         let places: Vec<_> = joints.filter(|joint| joint.is_finite()).map(place).collect();

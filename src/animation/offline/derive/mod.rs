@@ -43,12 +43,6 @@ fn check_pose(
     }
 }
 
-fn rest_in_model_space(skeleton: &Skeleton) -> Vec<Affine> {
-    let mut model = vec![Affine::IDENTITY; skeleton.joint_count()];
-    skeleton.fill_model_pose(skeleton.rest_pose(), &mut model);
-    model
-}
-
 /// What is left of a matrix without its translation, scale, mirror and shear.
 fn rotation_of(matrix: Affine) -> Quat {
     matrix.to_transform_and_shear().0.rotation

@@ -3,8 +3,7 @@
 use super::moments::Moment;
 use super::refine::Slack;
 use super::{
-    check_fit, descendants, heading, lineage, moments, refine, rest_in_model_space, retarget,
-    rotation_of, tracks,
+    check_fit, descendants, heading, lineage, moments, refine, retarget, rotation_of, tracks,
 };
 use crate::animation::assets::clip::channel;
 use crate::animation::assets::fingerprint::Fingerprint;
@@ -99,7 +98,7 @@ impl Clip {
         let mut carries = vec![false; count];
         lineage(skeleton, joint).for_each(|above| carries[above] = true);
         let moments = moments::of_timelines(self, moments::timelines_moving(self, &carries));
-        let rest = rest_in_model_space(skeleton);
+        let rest = skeleton.rest_model_pose();
         let mut follower =
             Follower { clip: self, skeleton, joint, pose: skeleton.rest_pose().into() };
         let path = follower.path(&moments, rest[joint], root)?;
@@ -135,7 +134,7 @@ impl Clip {
         const SAMPLES: u8 = 16;
         /// A smaller move, as a part of the joint's reach, is rounding.
         const STILL: f32 = 1e-3;
-        let mut first = rest_in_model_space(skeleton);
+        let mut first = skeleton.rest_model_pose();
         let still = STILL * reach(skeleton, &first, joint);
         // A marker beside a body that plays on the spot takes nothing with it.
         if still == 0.0 {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use phalanx::demo::guess_spine;
 use phalanx::formats::{Model, replace_file};
-use phalanx::math::{Aabb, Affine};
+use phalanx::math::Aabb;
 use phalanx::project::{Project, ProjectOptions};
 use serde::Serialize;
 
@@ -122,8 +122,7 @@ impl Starter<'_> {
     fn opening(&self) -> String {
         let (skeleton, ModelFlags { scale, turn, tolerance, .. }) =
             (self.model.skeleton(), self.flags);
-        let mut rest = vec![Affine::IDENTITY; skeleton.joint_count()];
-        _ = skeleton.local_to_model(skeleton.rest_pose(), &mut rest);
+        let rest = skeleton.rest_model_pose();
         // Cameras and lights are nodes too, but in no skin and no chain.
         let mut joints =
             Vec::from_iter(skeleton.skins().iter().flat_map(|it| it.joints()).copied());

@@ -8,9 +8,7 @@ mod pairing;
 pub(super) use self::pairing::without_namespace;
 use super::additive::rebased;
 use super::refine::Slack;
-use super::{
-    common_ancestor, lineage, moments, names_of, nearest_above, refine, rest_in_model_space, tracks,
-};
+use super::{common_ancestor, lineage, moments, names_of, nearest_above, refine, tracks};
 use crate::animation::assets::clip::channel;
 use crate::animation::assets::fingerprint::Fingerprint;
 use crate::animation::assets::{BakeOptions, Clip, ClipDef, DeriveError, Skeleton};
@@ -74,7 +72,7 @@ impl<'a> Fit<'a> {
         fit.pairs().for_each(|(from, to)| givers[to] = Some(from));
         fit.givers = givers;
 
-        let (from_rest, to_rest) = (rest_in_model_space(source), rest_in_model_space(target));
+        let (from_rest, to_rest) = (source.rest_model_pose(), target.rest_model_pose());
         let scale = |matrix: Affine| matrix.columns()[0].mag();
         let ratios = fit.pairs().map(|(from, to)| scale(to_rest[to]) / scale(from_rest[from]));
         let mut ratios = Vec::from_iter(ratios.filter(|ratio| ratio.is_normal()));

@@ -4,9 +4,7 @@ use super::fingers::Finger;
 use super::names::{Name, Side};
 use super::{fingers, shape};
 use crate::animation::assets::Skeleton;
-use crate::animation::offline::derive::{
-    common_ancestor, descendants, lineage, rest_in_model_space,
-};
+use crate::animation::offline::derive::{common_ancestor, descendants, lineage};
 
 /// Spellings of each part. Where a rig has several, an earlier group wins, and within a group the
 /// joint that is nearest to the root.
@@ -139,7 +137,7 @@ impl Body {
         if finder.any(None, HEAD).is_some() || !names[hips].numbers.is_empty() {
             return false;
         }
-        let rest = rest_in_model_space(skeleton);
+        let rest = skeleton.rest_model_pose();
         let height = |joint: usize| {
             rest[joint].translation().dot(rest[head].translation() - rest[hips].translation())
         };

@@ -6,7 +6,7 @@ use super::links::Stance;
 use super::names::Name;
 use super::travel::Legs;
 use crate::animation::assets::Skeleton;
-use crate::animation::offline::derive::{nearest_above, rest_in_model_space};
+use crate::animation::offline::derive::nearest_above;
 use crate::math::{Affine, Quat, Transform};
 use crate::rows::has_bit;
 
@@ -43,7 +43,7 @@ impl<'a> Figure<'a> {
                 parts.iter_mut().zip(&names).filter(|it| it.1.deforms || !has_controls);
             candidates.for_each(|(part, name)| part.clone_from(name));
         }
-        let (locals, rest) = (skeleton.rest_pose().to_vec(), rest_in_model_space(skeleton));
+        let (locals, rest) = (skeleton.rest_pose().to_vec(), skeleton.rest_model_pose());
         let mut figure = Self { skeleton, body: Body::of(skeleton, &parts), names, locals, rest };
         let legs = Legs::of(&Stance { figure: &figure, model: figure.rest.clone() });
         if legs.is_some_and(|legs| legs.are_striding(&figure.rest))

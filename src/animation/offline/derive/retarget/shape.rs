@@ -2,7 +2,6 @@
 
 use super::body::{Body, Limb};
 use crate::animation::assets::Skeleton;
-use crate::animation::offline::derive::rest_in_model_space;
 use crate::math::{Affine, Vec3};
 
 /// Two legs that go down from one fork, and two arms and a head on a fork above it. The toes tell
@@ -74,7 +73,7 @@ impl Tree {
                 depths[parent] = depths[parent].max(depths[joint] + 1);
             }
         }
-        let places = rest_in_model_space(skeleton).iter().map(Affine::translation).collect();
+        let places = skeleton.rest_model_pose().iter().map(Affine::translation).collect();
         Self { places, children, depths }
     }
 
