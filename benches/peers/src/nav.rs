@@ -37,7 +37,7 @@ fn avoidance(settings: &Settings) -> Result<Vec<Comparison>> {
     let mut random = Random::new(1);
     let agent = |index: usize| {
         let [x, z] = [index % 100, index / 100].map(|at| at as f32 * 1.5 + random.real(-0.3, 0.3));
-        (Vec2::new(x, z), if index / 100 % 2 == 0 { 1.0 } else { -1.0 })
+        (Vec2::new(x, z), if (index / 100).is_multiple_of(2) { 1.0 } else { -1.0 })
     };
     let agents = Vec::from_iter((0..AGENTS).map(agent));
     let headway = |ends: Vec<f32>| {
