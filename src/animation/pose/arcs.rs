@@ -79,17 +79,22 @@ fn pairs(playback: &Playback, at_rest: f32) -> impl Iterator<Item = [u16; 2]> {
     })
 }
 
+/// A pose, with the channels in which it differs from rest.
+pub(super) type Touched<'a, L> = (&'a mut [Joint<L>], &'a mut [ChannelBits]);
+
 /// Corrects one lane of the pose that a playback was blended to.
 #[cold]
 pub(super) fn keep_in_playback<L: Lanes>(
     (assets, rig, suspects): (&Assets, &Rig, Suspects),
     (playback, parameters, at_rest): (&Playback, &[f32], f32),
-    pose: &mut [Joint<L>],
+    (pose, touched): Touched<'_, L>,
     lane: usize,
 ) {
     for joint in needed(rig, suspects) {
         if let Some(rotation) = (Fade { assets, playback, parameters, joint }).blend(at_rest) {
             set_lane(&mut pose[joint][ROTATION], lane, rotation);
+            // The clips that were sampled may all leave this joint at rest.
+            touched[joint / 64][ROTATION] |= 1 << (joint % 64);
         }
     }
 }
@@ -158,9 +163,6 @@ impl Fade<'_> {
     }
 }
 
-/// A layer's pose, with the channels in which it differs from rest.
-pub(super) type Upper<'a, L> = (&'a mut [Joint<L>], &'a mut [ChannelBits]);
-
 /// Corrects one lane before an overriding layer is laid over the pose below. Where the shorter arc is
 /// not the one that its fade started on, both poses get the result, so the kernel leaves it at that.
 #[inline(always)]
@@ -168,7 +170,7 @@ pub(super) fn keep_in_layer<L: Lanes>(
     (assets, rig, known): (&Assets, &Rig, &mut OpposedPairs),
     (PoseRequest { states, row, .. }, index): (PoseRequest<'_>, usize),
     below: &mut [Joint<L>],
-    (upper, touched): Upper<'_, L>,
+    (upper, touched): Touched<'_, L>,
     lane: usize,
 ) {
     let layer = &states.layers.row(row)[index];

@@ -41,7 +41,7 @@ impl Kernel for Layered<'_> {
             keep_in_playback(
                 (assets, &plan.rig, scratch.opposed.in_playback(assets, base, base.empty)),
                 (base, states.parameters.row(row), base.empty),
-                pose,
+                (pose, touched),
                 lane,
             );
         }
@@ -68,7 +68,7 @@ impl Kernel for Layered<'_> {
                     keep_in_playback(
                         (assets, rig, suspects),
                         (playback, states.parameters.row(row), 0.0),
-                        upper,
+                        (upper, own),
                         lane,
                     );
                 }

@@ -42,6 +42,25 @@ fn bounds_hold_joints_and_hit_boxes_in_both_poses() {
     }
 }
 
+/// With these seeds, a fade is kept on its arc at a joint that the sampled clips leave at rest.
+#[test]
+fn bounds_do_not_depend_on_who_was_posed_before() {
+    let executor = &Executor::serial();
+    for seed in [10, 30] {
+        let mut crowd = crowd(seed, 50);
+        for frame in 0..6 {
+            crowd.advance(0.13, executor).unwrap();
+            draw(&mut crowd, &mut Vec::new());
+            let all = all_bounds(&mut crowd, Pose::Current, executor);
+            for handle in handles(&crowd) {
+                let alone = crowd.clone().bounds(handle, Pose::Current).unwrap();
+                let others = [all[handle.row()], crowd.bounds(handle, Pose::Current).unwrap()];
+                assert_eq!(others, [alone; 2], "{:?}", (seed, frame, handle));
+            }
+        }
+    }
+}
+
 #[test]
 fn a_clips_box_holds_it_between_keys_and_far_from_the_origin() {
     for seed in 0..30 {
