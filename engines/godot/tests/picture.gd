@@ -51,10 +51,11 @@ func test_a_click_sends_the_samples_soldiers() -> void:
 	world.running = false
 	world.step(600)
 	var soldier := world.get_crowd("attacker").get_characters()[0]
+	var chest := world.get_root(soldier).origin + Vector3.UP * 1.2
 	var goal := Vector3(14, 0, 16)
 	for button: MouseButton in [MOUSE_BUTTON_LEFT, MOUSE_BUTTON_RIGHT]:
 		var click := InputEventMouseButton.new()
-		var place := goal if button == MOUSE_BUTTON_RIGHT else world.get_root(soldier).origin
+		var place := goal if button == MOUSE_BUTTON_RIGHT else chest
 		click.position = camera.unproject_position(place)
 		click.button_index = button
 		click.pressed = true
