@@ -13,6 +13,8 @@ use crate::world::{TimerDef, WorldError};
 const FULL_HP: f32 = 100.0;
 /// How far a blow reaches, in metres.
 const REACH: f32 = 2.6;
+/// The wounded who are this many metres from their posts count as fallen. Else the chases would drain the field.
+const DESERTED: f32 = 50.0;
 const HEAL_AFTER: Duration = Duration::from_secs(2);
 const RESPAWN_AFTER: Duration = Duration::from_secs(3);
 
@@ -82,7 +84,7 @@ impl Skirmish {
         self.global(self.variables.seed)
     }
 
-    /// How many have died so far.
+    /// How many have died or deserted so far.
     pub fn deaths(&self) -> u64 {
         self.global(self.variables.spawns)
             .saturating_sub(self.soldiers().rows().alive_count() as u64)
@@ -137,17 +139,25 @@ impl Skirmish {
         let after = before - (36.0 - 14.0 * world.get(haste, attacker)?);
         world.set(hp, victim, after)?;
         if after <= 0.0 {
-            let respawn = TimerDef::after(world.steps_in(RESPAWN_AFTER), RESPAWN);
-            let respawn = respawn.with_data(world.team(victim)?.into());
-            world.despawn(victim)?;
-            world.schedule(respawn)?;
+            self.fall(victim)?;
         } else if before == FULL_HP {
             self.heal_later(victim)?;
         }
         Ok(())
     }
 
+    fn fall(&mut self, soldier: Handle) -> Result<(), WorldError> {
+        let respawn = TimerDef::after(self.world.steps_in(RESPAWN_AFTER), RESPAWN);
+        let respawn = respawn.with_data(self.world.team(soldier)?.into());
+        self.world.despawn(soldier)?;
+        self.world.schedule(respawn).map(drop)
+    }
+
     fn heal(&mut self, soldier: Handle) -> Result<(), WorldError> {
+        let post = *self.world.get(self.variables.post, soldier)?;
+        if (self.world.position(soldier)? - post).mag() > DESERTED {
+            return self.fall(soldier);
+        }
         let hp = (self.world.get(self.variables.hp, soldier)? + 10.0).min(FULL_HP);
         self.world.set(self.variables.hp, soldier, hp)?;
         if hp < FULL_HP { self.heal_later(soldier) } else { Ok(()) }

@@ -29,6 +29,10 @@ fn long_runs_of_deaths_and_respawns_do_not_grow() {
     let (before, after) = (run(effort(20_000)), run(effort(80_000)));
     assert!(after.0 - before.0 > effort(50), "{} deaths", after.0);
     assert_eq!(before.1, after.1);
+    let world = skirmish.world();
+    let distances = world.kinds()[0].rows().handles().map(|it| world.position(it).unwrap().mag());
+    let farthest = distances.fold(0.0, f32::max);
+    assert!(farthest < 150.0, "a chase has gone on for {farthest} m");
 }
 
 #[test]
