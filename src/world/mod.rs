@@ -333,6 +333,11 @@ impl<N, X> World<N, X> {
         self.perception.obstacles = obstacles;
     }
 
+    /// Whether every kind was spawned in through the world alone.
+    fn check_rows(&mut self) -> Result<(), WorldError> {
+        self.kinds.settled_mut().all.iter_mut().try_for_each(Kind::check_rows)
+    }
+
     #[inline]
     fn index_of(&self, kind: KindId) -> Result<usize, WorldError> {
         let (kind, count) = (kind.index(), self.kinds.len());

@@ -252,7 +252,7 @@ impl<N: WorldNode<X>, X: Sync> World<N, X> {
         stage: Stage,
         work: impl FnOnce(&mut Self) -> Result<(), WorldError>,
     ) -> Result<(), WorldError> {
-        self.kinds.settled_mut().all.iter_mut().try_for_each(Kind::check_rows)?;
+        self.check_rows()?;
         let now = |world: &Self| world.options.clock.as_ref().map_or(Duration::ZERO, |now| now());
         let start = now(self);
         self.options.mark(stage, true);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::matching::Matching;
 use super::{Agents, AgentsError, prepare_board};
+use crate::Executor;
 use crate::behavior::columns::Remaining;
 use crate::behavior::group::{GROUP, GROUP_ROWS, Masks, State};
 use crate::behavior::tree::Code;
@@ -13,7 +14,6 @@ use crate::behavior::walk::{Frame, Group, Walk, Worker};
 use crate::behavior::{Columns, Hook, Registry, Tree, TreeSet, UserNode, Who, alignment};
 use crate::blackboard::{Blackboard, Variable};
 use crate::simd::StandardFloats;
-use crate::{Executor, Handle};
 
 impl<N> Agents<N> {
     /// Compiles a changed set of trees and runs it from now on. If that fails, the old tree stays.
@@ -113,42 +113,35 @@ impl<N> Agents<N> {
         Ok(())
     }
 
-    /// The first half of a reload, for agents whose state goes to `heir` through a snapshot. Returns those who were halted.
+    /// The first half of a reload, for agents whose state goes to `heir` through a snapshot.
     pub(crate) fn make_way_for<C: Columns, X>(
         &mut self,
         heir: &Self,
         columns: C,
         context: &X,
-    ) -> Result<Vec<Handle>, AgentsError>
+    ) -> Result<(), AgentsError>
     where
         N: UserNode<C, X>,
     {
-        let (old, new, mut rows) = (self.tree.clone(), &heir.tree.code, Vec::new());
+        let (old, new) = (self.tree.clone(), &heir.tree.code);
         let matching =
             Matching::new(&old.code, new, &alignment::origins(&old.code.sketch, &new.sketch));
         self.choose(Who::All, None)?;
-        self.visit_chosen(columns, context, |walk, agents| {
-            let first_row = walk.group.first_row;
-            rows.extend(
-                take_leave(walk, &matching, agents).agents().map(|agent| first_row + agent),
-            );
-        })?;
-        Ok(rows.into_iter().filter_map(|row| self.rows().handle(row)).collect())
+        self.visit_chosen(columns, context, |walk, agents| take_leave(walk, &matching, agents))
     }
 }
 
-/// Halts those of a group who are running in nodes that go, and tells these nodes. Returns the halted.
+/// Halts those of a group who are running in nodes that go, and tells these nodes.
 fn take_leave<N: UserNode<C, X>, C: Columns, X>(
     walk: &mut Walk<'_, N, C, X>,
     matching: &Matching<'_>,
     alive: Masks,
-) -> Masks {
+) {
     let (old, displaced) = (walk.code, matching.displaced(&mut walk.group.state));
     walk.halt(&old.steps[0], displaced);
     for &node in old.user_steps.iter().filter(|&&node| !matching.is_kept(node)) {
         walk.tell(Hook::Despawn, node..node + 1, alive);
     }
-    displaced
 }
 
 /// Takes values from the old tree's variables to the new one's, and resets what new nodes own.

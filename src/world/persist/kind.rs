@@ -4,7 +4,10 @@ use crate::animation::SavedCrowd;
 use crate::behavior::{LooseEnds, SavedAgents};
 use crate::navigation::Route;
 use crate::navigation::persist::{read_routes, save_routes};
-use crate::snapshot::{Fit, Outcome, Persist, Section, SnapshotError, Writer};
+use crate::simd::StandardFloats;
+use crate::snapshot::{
+    Adjustment, Fit, Outcome, Persist, Section, Snapshot, SnapshotError, Writer,
+};
 use crate::world::Kind;
 
 pub(super) struct SavedKind<'a> {
@@ -59,6 +62,19 @@ impl<N> Kind<N> {
             return Err(from.malformed("its crowd and its agents have different handles"));
         }
         Ok(saved)
+    }
+
+    /// What a load would adjust in the present state of `old`, which this kind is to replace. `bytes` is scratch.
+    pub(in crate::world) fn adjustments_from(
+        &self,
+        old: &Self,
+        number: u8,
+        bytes: &mut Vec<u8>,
+    ) -> Result<Vec<Adjustment>, SnapshotError> {
+        let _floats = StandardFloats::enter();
+        let mut fit = Fit { kind: self.name.clone(), ..Fit::by_name() };
+        self.read(Snapshot::write(bytes, |out| old.save(number, out)).root(), &mut fit)?;
+        Ok(fit.adjustments)
     }
 
     pub(super) fn apply(

@@ -223,6 +223,8 @@ fn a_replaced_kind_gives_nodes_the_hooks_of_a_reload() {
             [0; 3].map(|_| world.spawn(kind, 0, Transform::IDENTITY, Playback::REST).unwrap());
         world.step(&Executor::serial()).unwrap();
         heard.lock().unwrap().clear();
+        let mut before = Vec::new();
+        world.save(&mut before);
 
         let report = world.replace_kind(def(new)).unwrap();
         assert_eq!(std::mem::take(&mut *heard.lock().unwrap()), hooks, "{new}");
@@ -230,5 +232,26 @@ fn a_replaced_kind_gives_nodes_the_hooks_of_a_reload() {
         let restarted = Vec::from_iter(restarts.flat_map(|it| it.characters.clone()));
         assert_eq!(restarted, if hooks.contains(&"Hold Halt 3") { &knights[..] } else { &[] });
         assert_eq!(world.load_report().adjustments(), report.adjustments());
+
+        // A saved game that is loaded across the same patch reports the same.
+        let mut patched = World::new(WorldOptions::default(), ()).unwrap();
+        patched.add_kind(def(new)).unwrap();
+        assert_eq!(patched.load(&before).unwrap().adjustments(), report.adjustments());
     }
+
+    let mut world = World::new(WorldOptions::default(), ()).unwrap();
+    let kind = world.add_kind(def(old)).unwrap();
+    let wolves = world.add_kind(KindDef::new("wolf", WOLF.crowd())).unwrap();
+    world.spawn(kind, 0, Transform::IDENTITY, Playback::REST).unwrap();
+    world.step(&Executor::serial()).unwrap();
+    world.kind_mut(wolves).unwrap().crowd_mut().spawn(Transform::IDENTITY, Playback::REST).unwrap();
+    let mut before = Vec::new();
+    world.save(&mut before);
+    heard.lock().unwrap().clear();
+    let refused = world.replace_kind(def("<Flee/>"));
+    assert!(matches!(refused, Err(WorldError::Bypassed { name, .. }) if name == "wolf"));
+    assert!(heard.lock().unwrap().is_empty());
+    let mut after = Vec::new();
+    world.save(&mut after);
+    assert!(after == before);
 }
