@@ -207,7 +207,7 @@ impl Mover {
     }
 
     /// Sets out anew, as after a change of level.
-    pub(crate) fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         let is_idle = self.mode() == Mode::Stand;
         self.set_status(if is_idle { MoveStatus::Idle } else { MoveStatus::Moving });
         self.word = self.word & !(bits::ON_LINK | bits::TAG) | bits::NEW;

@@ -62,8 +62,7 @@ impl Movers {
     /// Puts them in another level, and returns the old one. They keep their places and orders.
     pub fn set_level(&mut self, level: Option<Level>) -> Option<Level> {
         let old = self.navigator.set_level(level);
-        self.routes = Vec::new();
-        self.movers.iter_mut().for_each(Mover::restart);
+        self.navigator.restart(&mut self.movers, &mut self.routes);
         self.rows.handles().for_each(|it| self.navigator.prepare(&self.movers[it.row()]));
         old
     }

@@ -137,6 +137,20 @@ impl Navigator {
         std::mem::replace(&mut self.level, level)
     }
 
+    /// Has movers set out anew after a change of level. Whoever is on a link gets across first, unless there is no level now.
+    pub fn restart(&self, movers: &mut [Mover], routes: &mut Vec<Route>) {
+        let mut old = std::mem::take(routes).into_iter();
+        self.fit(routes, movers.len());
+        for (row, mover) in movers.iter_mut().enumerate() {
+            let crossing =
+                old.next().and_then(|it| it.crossing).filter(|_| mover.link_tag().is_some());
+            match routes.get_mut(row).filter(|_| crossing.is_some()) {
+                Some(route) => route.crossing = crossing,
+                None => mover.restart(),
+            }
+        }
+    }
+
     /// Has the level work out where a mover fits, so that no step does.
     pub fn prepare(&self, mover: &Mover) {
         self.level.iter().for_each(|level| level.prepare(mover.radius));

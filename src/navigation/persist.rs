@@ -424,7 +424,7 @@ impl Persist for Movers {
     fn restore(&mut self, from: Section<'_>) -> Read<()> {
         let (mut saved, navigator) = self.read(from)?;
         if navigator.is_elsewhere {
-            saved.movers.iter_mut().for_each(Mover::restart);
+            self.navigator.restart(&mut saved.movers, &mut saved.routes);
         }
         self.navigator.apply(navigator);
         *self = Self { navigator: std::mem::take(&mut self.navigator), ..saved };

@@ -1,5 +1,7 @@
 //! The stage in which characters follow their orders, and the calls that give those.
 
+use arrayvec::ArrayVec;
+
 use super::{Kind, World, WorldError};
 use crate::math::Vec3;
 use crate::navigation::{Body, Level, MoveEvent, Mover, Navigator, Order, Route, Troop};
@@ -25,21 +27,21 @@ pub(super) fn run<N>(
     };
     carry(kinds, true);
     // On the stack, so that a step allocates nothing.
-    let (mut troops, count) = (std::array::from_fn::<_, 256, _>(|_| Troop::default()), kinds.len());
-    for (troop, Kind { crowd, routes, .. }) in troops.iter_mut().zip(&mut *kinds) {
+    let mut troops = ArrayVec::<Troop<'_>, 256>::new();
+    for Kind { crowd, routes, .. } in &mut *kinds {
         navigator.fit(routes, crowd.movers().len());
-        *troop = crowd.troop(routes);
+        troops.push(crowd.troop(routes));
     }
-    navigator.step(&mut troops[..count], time, events, executor);
+    navigator.step(&mut troops, time, events, executor);
+    drop(troops);
     carry(kinds, false);
     kinds.iter_mut().for_each(|kind| kind.crowd.forget_shoves());
 }
 
 impl<N> Kind<N> {
     /// Has all its movers set out anew.
-    pub(super) fn restart_movers(&mut self) {
-        self.routes = Vec::new();
-        self.crowd.movers_mut().0.iter_mut().for_each(Mover::restart);
+    pub(super) fn restart_movers(&mut self, navigator: &Navigator) {
+        navigator.restart(self.crowd.movers_mut().0, &mut self.routes);
     }
 }
 
@@ -60,7 +62,7 @@ impl<N, X> World<N, X> {
     pub fn set_level(&mut self, level: Option<Level>) -> Option<Level> {
         let old = self.navigator.set_level(level);
         for kind in &mut self.kinds.settled_mut().all {
-            kind.restart_movers();
+            kind.restart_movers(&self.navigator);
             kind.rows()
                 .handles()
                 .filter_map(|it| kind.crowd.mover(it).ok())

@@ -238,7 +238,7 @@ impl<N, X> World<N, X> {
                 kind.map_handles(|saved| report.handle(saved));
             }
             if navigator.is_elsewhere {
-                kind.restart_movers();
+                kind.restart_movers(&self.navigator);
             }
         }
         self.navigator.apply(navigator);

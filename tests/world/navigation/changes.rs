@@ -118,6 +118,28 @@ fn a_link_is_crossed_by_those_that_it_suits_and_reported() {
 }
 
 #[test]
+fn one_who_is_on_a_link_when_the_level_is_swapped_gets_across() {
+    let chasm = |side| square(side, |x, _| !(8..12).contains(&x));
+    let (mut level, west, east) = (chasm(20), at(6.0, 10.0), at(17.0, 3.0));
+    let id = level.add_link(Link::new(at(7.0, 10.0), at(13.0, 10.0)).with_tag(7)).unwrap();
+    let mut movers = Movers::new(Some(level.clone()));
+    let jumper = walk(&mut movers, west, east);
+    assert_eq!(run(&mut movers, 2.5), [EnteredLink(id, 7)]);
+    assert!((8.0..12.0).contains(&movers.position(jumper).unwrap().x));
+    movers.set_level(Some(chasm(24)));
+    assert_eq!(run(&mut movers, 16.0), [LeftLink(id, 7), Arrived]);
+    assert_near(movers.position(jumper).unwrap(), east, 0.5);
+
+    let (mut world, [kind]) = in_world::world_of([Some(Body::default())]);
+    world.set_level(Some(level));
+    let jumper = in_world::spawn(&mut world, kind, west);
+    world.order(jumper, Order::go_to(east)).unwrap();
+    assert_eq!(in_world::seconds(&mut world, 2.5), [EnteredLink(id, 7)]);
+    world.replace_level(chasm(24)).unwrap();
+    assert_eq!(in_world::seconds(&mut world, 16.0), [LeftLink(id, 7), Arrived]);
+}
+
+#[test]
 fn a_squad_gets_over_one_ladder() {
     let shapes = Shapes::default().floor([0.0, 12.0], [0.0, 12.0], 0.0);
     let mut level = shapes.block([12.0, 24.0], [0.0, 12.0], 4.0).level();

@@ -27,7 +27,7 @@ pub fn options() -> WorldOptions {
     WorldOptions::default().with_steps_per_second(30)
 }
 
-fn world_of<const N: usize>(bodies: [Option<Body>; N]) -> (World, [KindId; N]) {
+pub fn world_of<const N: usize>(bodies: [Option<Body>; N]) -> (World, [KindId; N]) {
     let (mut world, mut names) = (World::new(options(), ()).unwrap(), 0..);
     let def = |body| KindDef::new(names.next().unwrap().to_string(), crowd(body));
     let kinds = bodies.map(def).map(|def| world.add_kind(def).unwrap());
