@@ -1,5 +1,6 @@
 //! Putting a project in a world.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::scenario::{Ground, Plan};
@@ -9,7 +10,9 @@ use crate::behavior::{Diagnostic, Registry};
 use crate::simd::StandardFloats;
 use crate::snapshot::{Adjustment, Outcome};
 use crate::spatial::Bvh;
-use crate::world::{AnimationNode, KindDef, KindId, World, WorldError, WorldNode, WorldOptions};
+use crate::world::{
+    AnimationNode, KindDef, KindId, Relation, World, WorldError, WorldNode, WorldOptions,
+};
 
 /// How many a character file alone spawns.
 pub(super) const SAMPLE: u32 = 100;
@@ -106,16 +109,57 @@ impl Project {
         Ok(added)
     }
 
+    /// Takes out of a world what [`Project::add_to`] and [`Project::populate`] have put in: its kinds with their characters, its level, its
+    /// occluders and its teams' relations. `others` are the projects that stay. Where those declare the same things, theirs then hold.
+    ///
+    /// # Errors
+    /// A kind was spawned in but not through the world, which is then as it was.
+    pub fn remove_from<'a, N: WorldNode<X> + 'static, X>(
+        &self,
+        world: &mut World<N, X>,
+        others: impl IntoIterator<Item = &'a Self>,
+    ) -> Result<(), ProjectError> {
+        let _floats = StandardFloats::enter();
+        self.uninstall(world, &Vec::from_iter(others)).map_err(|cause| self.refusal(cause))
+    }
+
+    fn uninstall<N: WorldNode<X> + 'static, X>(
+        &self,
+        world: &mut World<N, X>,
+        others: &[&Self],
+    ) -> Result<(), WorldError> {
+        world.check_rows()?;
+        for kind in &self.kinds {
+            world.find_kind(&kind.name).into_iter().try_for_each(|id| world.remove_kind(id))?;
+        }
+        match (self.ground(), others.iter().rev().find_map(|it| it.ground())) {
+            (Some(_), None) => _ = world.set_level(None),
+            (Some(own), Some(heir)) if own != heir => _ = world.replace_level(heir.build()?)?,
+            _ => {}
+        }
+        if !self.occluders().is_empty() {
+            let boxes = others.iter().rev().map(|it| it.occluders()).find(|it| !it.is_empty());
+            world.set_obstacles(self.hierarchy_of(&boxes.unwrap_or_default())?);
+        }
+        let kept = BTreeMap::from_iter(others.iter().flat_map(|it| it.relations()));
+        for ([team, other], _) in self.relations() {
+            let relation = kept.get(&[team, other]).copied().unwrap_or(Relation::Hostile);
+            world.set_relation(team, other, relation)?;
+        }
+        Ok(())
+    }
+
     fn install<N: WorldNode<X> + 'static, X>(
         &self,
         defs: Vec<KindDef<N>>,
         earlier: Option<&Self>,
         world: &mut World<N, X>,
     ) -> Result<Added, WorldError> {
-        let (mut added, mut occluders, boxes) = (Added::default(), Bvh::new(), self.occluders());
-        occluders.rebuild(&boxes, None, &self.options.executor)?;
+        let (mut added, boxes) = (Added::default(), self.occluders());
+        let occluders = self.hierarchy_of(&boxes)?;
         let ground = self.ground().filter(|it| earlier.and_then(Self::ground).as_ref() != Some(it));
         let level = ground.map(|it| it.build()).transpose()?;
+        world.check_rows()?;
         world.check_room_for(self.kinds.iter().map(|it| it.name()))?;
         for (def, kind) in defs.into_iter().zip(&self.kinds) {
             let Some(id) = world.find_kind(&kind.name) else {
@@ -134,13 +178,26 @@ impl Project {
             }
         }
         if boxes != earlier.map(Self::occluders).unwrap_or_default() {
-            world.set_obstacles((!boxes.is_empty()).then_some(occluders));
+            world.set_obstacles(occluders);
         }
         Ok(added)
     }
 
     fn occluders(&self) -> Vec<crate::math::Aabb> {
         self.scenario.as_ref().map(|it| it.occluders()).unwrap_or_default()
+    }
+
+    fn hierarchy_of(&self, boxes: &[crate::math::Aabb]) -> Result<Option<Bvh>, WorldError> {
+        let mut hierarchy = Bvh::new();
+        hierarchy.rebuild(boxes, None, &self.options.executor)?;
+        Ok((!boxes.is_empty()).then_some(hierarchy))
+    }
+
+    /// Those that it declares, each with the lower team first.
+    fn relations(&self) -> impl Iterator<Item = ([u16; 2], Relation)> {
+        let plans =
+            self.scenario.iter().map(|it| it.plan(&self.kinds, None, &mut Diagnostics::default()));
+        plans.flat_map(|it| it.relations).map(|([a, b], relation)| ([a.min(b), a.max(b)], relation))
     }
 
     fn ground(&self) -> Option<Ground<'_>> {

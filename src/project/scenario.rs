@@ -48,7 +48,7 @@ impl PartialEq for Ground<'_> {
 /// A scenario with its names looked up, so that nothing is left to go wrong halfway.
 #[derive(Default)]
 pub(super) struct Plan {
-    relations: Vec<([u16; 2], Relation)>,
+    pub relations: Vec<([u16; 2], Relation)>,
     blocks: Vec<Block>,
 }
 

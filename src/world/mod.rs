@@ -334,7 +334,7 @@ impl<N, X> World<N, X> {
     }
 
     /// Whether every kind was spawned in through the world alone.
-    fn check_rows(&mut self) -> Result<(), WorldError> {
+    pub(crate) fn check_rows(&mut self) -> Result<(), WorldError> {
         self.kinds.settled_mut().all.iter_mut().try_for_each(Kind::check_rows)
     }
 

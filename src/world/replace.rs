@@ -44,10 +44,9 @@ impl<N: WorldNode<X> + 'static, X> World<N, X> {
     /// Whether kinds of these names could all be added or replaced.
     #[cfg(feature = "project")]
     pub(crate) fn check_room_for<'a>(
-        &mut self,
+        &self,
         names: impl Iterator<Item = &'a str>,
     ) -> Result<(), WorldError> {
-        self.check_rows()?;
         let free = 256 - self.kinds.iter().filter(|kind| !kind.is_removed()).count();
         let extra = names.filter(|name| self.find_kind(name).is_none()).nth(free);
         extra.map_or(Ok(()), |name| {

@@ -42,18 +42,6 @@ fn place(world: &World, character: Handle, socket: Option<SocketId>) -> Result<A
     let crowd = world.kind(character)?.crowd();
     let (root, mut place) = (*crowd.drawn_root(character)?, [Affine::IDENTITY]);
     let Some(socket) = socket else { return Ok(root) };
-    if crowd.detail(character)?.interval() > 0 {
-        crowd.write_sockets_of(
-            socket,
-            &[character],
-            Pose::Drawn,
-            &mut place,
-            &Executor::serial(),
-        )?;
-        return Ok(place[0]);
-    }
-    // Without a palette it has no drawn pose.
-    Ok(root
-        * crowd.root(character)?.inverse().unwrap_or(Affine::IDENTITY)
-        * crowd.socket(socket, character)?)
+    crowd.write_sockets_of(socket, &[character], Pose::Drawn, &mut place, &Executor::serial())?;
+    Ok(place[0])
 }

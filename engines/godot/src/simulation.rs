@@ -78,14 +78,12 @@ impl Simulation {
         lease
     }
 
-    /// Removes the kinds, with their characters, of the files that no node names any more.
+    /// Takes out of the world the files that no node names any more.
     pub fn remove_unused(&mut self) {
         let unused = self.sources.iter_mut().filter(|it| !it.is_used());
-        for project in unused.filter_map(|it| it.project.take()) {
-            for kind in project.kinds() {
-                let id = self.world.find_kind(kind.name());
-                or_error(id.into_iter().try_for_each(|id| Ok(self.world.remove_kind(id)?)));
-            }
+        for project in Vec::from_iter(unused.filter_map(|it| it.project.take())) {
+            let others = self.sources.iter().flat_map(|it| &it.project);
+            or_error(project.remove_from(&mut self.world, others).map_err(Into::into));
             self.revision += 1;
         }
     }

@@ -102,6 +102,35 @@ fn obstacles_links_kinds_and_the_level_follow_the_file_also_through_a_save() {
 }
 
 #[test]
+fn a_removed_scenario_leaves_only_what_the_others_declare() {
+    use phalanx::world::Relation::{Allied, Hostile, Neutral};
+    let scenario = |kind: &str, relation: &str, obstacles: &str| {
+        let text = format!(
+            "level = 'yard.map'\nkinds.{kind} = 'walker.toml'\nteams.a.{relation} = ['b']\nteams.b = {{}}\n{obstacles}"
+        );
+        Files::yard().with("yard.toml", &text).load("yard.toml").unwrap()
+    };
+    let first = scenario("old", "allied", "obstacles = [{ at = [8, 0, 1], size = [1, 1, 1] }]");
+    let second = scenario("new", "neutral", "");
+    let state = |world: &World| {
+        let kinds = ["old", "new"].map(|name| world.find_kind(name).is_some());
+        (kinds, world.level().map(|it| it.obstacles().count()), world.relation(0, 1))
+    };
+    for (goes, stays, left) in [
+        (&first, &second, ([false, true], Some(0), Neutral)),
+        (&second, &first, ([true, false], Some(1), Allied)),
+    ] {
+        let mut world = first.world().unwrap();
+        second.add_to(&mut world, |nodes| nodes).unwrap();
+        second.populate(&mut world).unwrap();
+        goes.remove_from(&mut world, [stays]).unwrap();
+        assert_eq!(state(&world), left);
+        stays.remove_from(&mut world, []).unwrap();
+        assert_eq!(state(&world), ([false; 2], None, Hostile));
+    }
+}
+
+#[test]
 fn a_patched_body_reaches_saved_characters_but_for_their_own_values() {
     let mut world = Files::yard().load("yard.toml").unwrap().world().unwrap();
     run(&mut world, 10);
