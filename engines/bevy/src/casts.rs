@@ -1,17 +1,21 @@
 //! Putting files in the world, and again when they change.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use bevy::asset::LoadState;
 use bevy::prelude::*;
+use bevy::time::common_conditions::on_real_timer;
 use phalanx::Executor;
 use phalanx::behavior::Registry;
+use phalanx::project::Project;
 use phalanx::world::{AnimationNode, KindId, World, WorldOptions};
 
 use crate::loader::{ProjectAsset, ProjectLoader};
 use crate::{Context, Nodes, Simulation};
 
 /// Adds a character file's kind to the world once it has loaded, or starts a scenario, and draws those characters. They have no entities
-/// but for those that you give them. Removing it removes its kinds.
+/// but for those that you give them. Removing or replacing it removes its kinds, and a scenario's level and alliances.
 #[derive(Component, Clone, Debug)]
 #[component(immutable)]
 #[require(Transform, Visibility)]
@@ -25,6 +29,19 @@ pub struct Ready {
     /// In the order of its file. A character file has one.
     pub kinds: Vec<KindId>,
 }
+
+/// A [`Cast`]'s files, or an edit to them, cannot be taken up. It is logged too, and the world runs on as it is.
+#[derive(EntityEvent, Clone, Debug)]
+pub struct Failed {
+    /// The cast's.
+    pub entity: Entity,
+    /// Each error, with its file and line.
+    pub cause: String,
+}
+
+/// The cause that was last reported, so that it is not repeated.
+#[derive(Component)]
+struct Reported(String);
 
 /// The world has taken up a version of the cast, whose meshes are yet to be made.
 #[derive(Component)]
@@ -53,12 +70,18 @@ pub fn register<N: Nodes<X>, X: Context>(app: &mut App, nodes: MakeNodes<N>) {
         .add_observer(dismiss::<N, X>)
         .add_systems(
             PreUpdate,
-            (notice_changes, take_up::<N, X>).chain().run_if(resource_exists::<Simulation<N, X>>),
+            (
+                look_for_missing_files.run_if(on_real_timer(Duration::from_secs(1))),
+                notice_changes,
+                take_up::<N, X>,
+            )
+                .chain()
+                .run_if(resource_exists::<Simulation<N, X>>),
         );
 }
 
 fn welcome<N: Nodes<X>, X: Context>(inserted: On<Insert, Cast>, mut commands: Commands) {
-    commands.entity(inserted.entity).insert(Due);
+    commands.entity(inserted.entity).insert(Due).remove::<Reported>();
     commands.queue(|all: &mut bevy::ecs::world::World| -> Result {
         if !all.contains_resource::<Simulation<N, X>>() {
             all.insert_resource(Simulation::<N, X>::new(
@@ -79,10 +102,22 @@ fn dismiss<N: Nodes<X>, X: Context>(
     let Some(Simulation { world, casts, .. }) = simulation.map(ResMut::into_inner) else {
         return Ok(());
     };
-    for kind in casts.remove(&discarded.entity).iter().flat_map(|it| it.kinds()) {
-        world.find_kind(kind.name()).into_iter().try_for_each(|id| world.remove_kind(id))?;
+    if let Some(project) = casts.remove(&discarded.entity) {
+        project.remove_from(world, casts.values())?;
     }
     Ok(())
+}
+
+/// Bevy watches only files that it has read.
+fn look_for_missing_files(
+    casts: Query<&Cast>,
+    (server, assets): (Res<AssetServer>, Res<Assets<ProjectAsset>>),
+) {
+    for Cast(handle) in casts.iter().filter(|_| server.watching_for_changes()) {
+        if assets.get(handle).is_some_and(|it| it.lacks_file) {
+            handle.path().into_iter().for_each(|path| server.reload(path));
+        }
+    }
 }
 
 fn notice_changes(
@@ -98,45 +133,61 @@ fn notice_changes(
     }
 }
 
-/// Errors are logged, and leave the world as it is.
 fn take_up<N: Nodes<X>, X: Context>(
-    due: Query<(Entity, &Cast), With<Due>>,
-    (assets, nodes): (Res<Assets<ProjectAsset>>, Res<OwnNodes<N>>),
+    due: Query<(Entity, &Cast, Option<&Reported>), With<Due>>,
+    (server, assets, nodes): (Res<AssetServer>, Res<Assets<ProjectAsset>>, Res<OwnNodes<N>>),
     simulation: ResMut<Simulation<N, X>>,
     mut commands: Commands,
-) -> Result {
-    let Simulation { world, casts, .. } = simulation.into_inner();
-    for (entity, ProjectAsset { project, models }) in
-        due.iter().filter_map(|(entity, cast)| Some((entity, assets.get(&cast.0)?)))
-    {
-        commands.entity(entity).remove::<Due>();
-        let mut others = casts.iter().filter(|it| *it.0 != entity).flat_map(|it| it.1.kinds());
-        if let Some(taken) =
-            others.find(|other| project.kinds().iter().any(|own| own.name() == other.name()))
-        {
-            error!("another cast has a kind `{}` already", taken.name());
-            continue;
-        }
-        let added = match casts.get(&entity) {
-            Some(earlier) => project.replace_in(earlier, world, &*nodes.0),
-            None => project.add_to(world, &*nodes.0),
+) {
+    let simulation = simulation.into_inner();
+    for (entity, Cast(handle), reported) in &due {
+        let mut cast = commands.entity(entity);
+        let result = match (assets.get(handle), server.load_state(handle)) {
+            (Some(asset), _) => simulation.take_up(&mut cast, asset, &nodes.0),
+            (None, LoadState::Failed(cause)) => Err(cause.to_string()),
+            (None, _) => continue,
         };
-        let Ok(added) = added.inspect_err(|errors| error!("{errors}")) else { continue };
-        added.warnings.iter().for_each(|it| warn!("{it}"));
-        commands.entity(entity).insert(Revised(
-            added
-                .kinds
-                .iter()
-                .zip(models.clone())
-                .map(|(&id, (path, model))| (id, path, model))
-                .collect(),
-        ));
-        if casts.insert(entity, project.clone()).is_none() {
-            if project.is_scenario() {
-                project.populate(world)?;
+        match result {
+            Ok(()) => _ = cast.try_remove::<Reported>(),
+            Err(cause) if reported.is_some_and(|it| it.0 == cause) => {}
+            Err(cause) => {
+                error!("{cause}");
+                cast.insert(Reported(cause.clone())).trigger(|entity| Failed { entity, cause });
             }
-            commands.trigger(Ready { entity, kinds: added.kinds });
         }
     }
-    Ok(())
+}
+
+impl<N: Nodes<X>, X: Context> Simulation<N, X> {
+    /// A cast stays due while another has one of its kinds' names.
+    fn take_up(
+        &mut self,
+        cast: &mut EntityCommands,
+        asset: &ProjectAsset,
+        nodes: &MakeNodes<N>,
+    ) -> std::result::Result<(), String> {
+        let (Self { world, casts, .. }, entity) = (self, cast.id());
+        let own = asset.project.iter().flat_map(Project::kinds);
+        let mut others = casts.iter().filter(|it| *it.0 != entity).flat_map(|it| it.1.kinds());
+        if let Some(taken) = others.find(|other| own.clone().any(|it| it.name() == other.name())) {
+            return Err(format!("another cast has a kind `{}` already", taken.name()));
+        }
+        cast.remove::<Due>();
+        let project = asset.project.as_ref().map_err(ToString::to_string)?;
+        let added = match casts.get(&entity) {
+            Some(earlier) => project.replace_in(earlier, world, &**nodes),
+            None => project.add_to(world, &**nodes),
+        };
+        let added = added.map_err(|errors| errors.to_string())?;
+        added.warnings.iter().for_each(|it| warn!("{it}"));
+        let models = added.kinds.iter().zip(asset.models.clone());
+        cast.insert(Revised(models.map(|(&id, (path, model))| (id, path, model)).collect()));
+        if casts.insert(entity, project.clone()).is_none() {
+            if project.is_scenario() {
+                project.populate(world).map_err(|errors| errors.to_string())?;
+            }
+            cast.trigger(|entity| Ready { entity, kinds: added.kinds });
+        }
+        Ok(())
+    }
 }

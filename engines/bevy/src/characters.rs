@@ -8,11 +8,11 @@ use phalanx::world::KindId;
 use crate::convert::{to_phalanx, to_transform};
 use crate::{Context, Nodes, Simulation};
 
-/// Makes an entity a character, until this is removed. Its `Transform` is its place in the world,
-/// so it must have no parent that moves it.
+/// Makes an entity a character, until this is removed. Its `Transform` is its place in the world, so it must have no parent that moves it.
+/// Its `GlobalTransform` is where it is drawn, between two steps. One that cannot be spawned is logged and removed.
 #[derive(Component, Clone, Debug)]
 #[component(immutable)]
-#[require(Transform)]
+#[require(Transform, Visibility)]
 pub struct Character {
     /// Its skeleton, clips and tree.
     pub kind: KindId,
@@ -36,6 +36,8 @@ pub struct Link {
     // Both sides' places when they last agreed, which tell who has moved it since.
     transform: Transform,
     root: Affine,
+    /// What stands in for its `Transform` while transforms propagate.
+    drawn: Option<Transform>,
 }
 
 impl Link {
@@ -49,14 +51,17 @@ impl<N, X> Simulation<N, X> {
     /// The components that make an entity of a character which has none.
     ///
     /// # Errors
-    /// It is not alive.
+    /// It is not alive, or has an entity.
     pub fn link(&self, handle: phalanx::Handle) -> Result<(Character, Transform, Link)> {
+        if let Some(entity) = self.entity(handle) {
+            return Err(format!("{handle:?} has the entity {entity} already").into());
+        }
         let (root, playback) = (*self.world.root(handle)?, *self.world.playback(handle)?);
         let (team, transform) = (self.world.team(handle)?, to_transform(&root));
         Ok((
             Character { kind: handle.into(), team, playback },
             transform,
-            Link { handle, transform, root },
+            Link { handle, transform, root, drawn: None },
         ))
     }
 }
@@ -72,8 +77,14 @@ pub fn spawn<N: Nodes<X>, X: Context>(
         Some(adopted) if simulation.world.contains(adopted.handle) => adopted.handle,
         _ => {
             let (&Character { kind, team, playback }, root) = (character, to_phalanx(&transform));
-            let handle = simulation.world.spawn(kind, team, root, playback)?;
-            commands.entity(inserted.entity).insert(Link { handle, transform, root });
+            let spawned = simulation.world.spawn(kind, team, root, playback);
+            let Ok(handle) = spawned
+                .inspect_err(|cause| error!("{} cannot be a character: {cause}", inserted.entity))
+            else {
+                commands.entity(inserted.entity).try_remove::<Character>();
+                return Ok(());
+            };
+            commands.entity(inserted.entity).insert(Link { handle, transform, root, drawn: None });
             handle
         }
     };
@@ -133,15 +144,17 @@ pub fn adopt_new<N: Nodes<X>, X: Context>(
     Ok(())
 }
 
-/// Copies each place from the side that has changed it. If both have, the entity's wins.
+/// Copies each place from the side that has changed it. If both have, the entity's wins, unless a save was loaded.
 pub fn sync_roots<N: Nodes<X>, X: Context>(
     mut characters: Query<(&mut Link, &mut Transform)>,
     mut simulation: ResMut<Simulation<N, X>>,
 ) -> Result {
+    let steps = simulation.world.step_count();
+    let has_loaded = std::mem::replace(&mut simulation.steps, steps) != steps;
     for (mut link, mut transform) in &mut characters {
         let crowd = simulation.world.kind_mut(link.handle)?.crowd_mut();
         let root = &mut crowd.roots_mut()[link.handle.row()];
-        if *transform != link.transform {
+        if *transform != link.transform && !(has_loaded && *root != link.root) {
             if transform.with_translation(link.transform.translation) == link.transform {
                 // Keeping the axes keeps rounding out of a character that is pushed every frame.
                 *root = link.root;
@@ -157,4 +170,28 @@ pub fn sync_roots<N: Nodes<X>, X: Context>(
         (link.transform, link.root) = (*transform, *root);
     }
     Ok(())
+}
+
+/// Puts entities where their characters are drawn, so that their children move as smoothly.
+pub fn move_to_drawn<N: Nodes<X>, X: Context>(
+    mut characters: Query<(&mut Link, &mut Transform)>,
+    simulation: Res<Simulation<N, X>>,
+) -> Result {
+    for (mut link, mut transform) in &mut characters {
+        let drawn = simulation.world.kind(link.handle)?.crowd().drawn_root(link.handle)?;
+        if *drawn != link.root {
+            *transform = to_transform(drawn);
+            link.drawn = Some(*transform);
+        }
+    }
+    Ok(())
+}
+
+/// Undoes [`move_to_drawn`], unless the game has moved an entity since.
+pub fn move_back(mut characters: Query<(&mut Link, &mut Transform)>) {
+    for (mut link, mut transform) in &mut characters {
+        if link.drawn.is_some() && link.drawn.take() == Some(*transform) {
+            *transform = link.transform;
+        }
+    }
 }

@@ -9,7 +9,7 @@ mod messages;
 mod rigs;
 mod sockets;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,9 +22,9 @@ use phalanx::behavior::Registry;
 use phalanx::project::Project;
 use phalanx::world::{AnimationNode, World, WorldNode};
 
-pub use casts::{Cast, Ready};
+pub use casts::{Cast, Failed, Ready};
 pub use characters::{Character, Link};
-pub use drawing::CrowdSettings;
+pub use drawing::{CrowdSettings, OwnMeshes};
 pub use loader::ProjectAsset;
 pub use messages::Happened;
 pub use phalanx;
@@ -49,13 +49,21 @@ pub struct Simulation<N = AnimationNode, X = ()> {
     executor: Executor,
     entities: HashMap<phalanx::Handle, Entity>,
     /// The version that the world runs of each cast.
-    casts: HashMap<Entity, Project>,
+    casts: BTreeMap<Entity, Project>,
+    /// The world's count of steps when the plugin last looked. Another one means that the game has loaded a save.
+    steps: u64,
 }
 
 impl<N, X> Simulation<N, X> {
     /// A world, and where its work runs.
     pub fn new(world: World<N, X>, executor: Executor) -> Self {
-        Self { world, executor, entities: HashMap::new(), casts: HashMap::new() }
+        Self {
+            steps: world.step_count(),
+            world,
+            executor,
+            entities: HashMap::new(),
+            casts: BTreeMap::new(),
+        }
     }
 
     /// A character's entity, if it has one. [`Link::handle`] goes the other way.
@@ -129,10 +137,10 @@ impl<N: Nodes<X>, X: Context> Plugin for PluginWithNodes<N, X> {
         );
         let drawing = (
             take_changes(),
-            sockets::attach::<N, X>,
+            rigs::refit::<N, X>,
             drawing::cull::<N, X>,
             draw::<N, X>,
-            (rigs::follow::<N, X>, sockets::follow::<N, X>),
+            (rigs::follow::<N, X>, sockets::follow::<N, X>, characters::move_to_drawn::<N, X>),
         );
         for chain in [Chain::Step, Chain::Draw] {
             app.edit_schedule(chain, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
@@ -142,14 +150,15 @@ impl<N: Nodes<X>, X: Context> Plugin for PluginWithNodes<N, X> {
             .init_resource::<CrowdSettings>()
             .add_observer(characters::spawn::<N, X>)
             .add_observer(characters::despawn::<N, X>)
+            .add_observer(rigs::welcome)
             .add_observer(rigs::build::<N, X>)
             .add_observer(rigs::take_down)
-            .add_observer(sockets::detach::<N, X>)
             .add_systems(First, set_fixed_step::<N, X>.run_if(resource_added::<Simulation<N, X>>))
             .add_systems(Chain::Step, stepping.chain())
             .add_systems(Chain::Draw, drawing.chain())
             .add_systems(FixedPostUpdate, Chain::Step.system().in_set(PhalanxSystems::Step))
             .add_systems(PostUpdate, Chain::Draw.system().in_set(PhalanxSystems::Draw))
+            .add_systems(PostUpdate, characters::move_back.after(TransformSystems::Propagate))
             .configure_sets(FixedPostUpdate, PhalanxSystems::Step.run_if(exists))
             .configure_sets(
                 PostUpdate,
@@ -174,8 +183,10 @@ fn set_fixed_step<N: Nodes<X>, X: Context>(
 }
 
 fn step<N: Nodes<X>, X: Context>(simulation: ResMut<Simulation<N, X>>) -> Result {
-    let Simulation { world, executor, .. } = simulation.into_inner();
-    Ok(world.simulate(executor)?)
+    let Simulation { world, executor, steps, .. } = simulation.into_inner();
+    world.simulate(executor)?;
+    *steps = world.step_count();
+    Ok(())
 }
 
 fn draw<N: Nodes<X>, X: Context>(simulation: ResMut<Simulation<N, X>>) -> Result {

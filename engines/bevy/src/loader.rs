@@ -9,13 +9,15 @@ use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, AssetPath, LoadContext};
 use bevy::prelude::*;
 use phalanx::formats::Model;
-use phalanx::project::{DeclaredKind, Project, ProjectOptions};
+use phalanx::project::{DeclaredKind, Project, ProjectError, ProjectOptions};
 
 /// A character file, a scenario or a baked file, with all that it names. It is loaded again when any of those changes.
 #[derive(Asset, TypePath, Debug)]
 pub struct ProjectAsset {
-    /// What the files declare.
-    pub project: Project,
+    /// What the files declare, or their errors. Those do not fail the load, since Bevy would then not watch the files that are named.
+    pub project: std::result::Result<Project, ProjectError>,
+    /// A file that it needs could not be read, and so is not watched.
+    pub(crate) lacks_file: bool,
     /// For each kind, its model's path and its meshes, or why they cannot be read. A server needs none.
     pub(crate) models: Vec<(AssetPath<'static>, std::result::Result<Arc<Model>, String>)>,
 }
@@ -48,17 +50,18 @@ impl AssetLoader for ProjectLoader {
         let mut files = Files { context, known: BTreeMap::new() };
         let project = files
             .settle(|read| Project::from_bytes(&name, &bytes, &options, |path| read(path.as_ref())))
-            .await?;
+            .await;
+        let lacks_file = project.is_err() && files.known.values().any(|it| it.is_err());
 
         let (mut models, mut distinct) = (Vec::new(), BTreeMap::new());
-        for kind in project.kinds() {
+        for kind in project.iter().flat_map(Project::kinds) {
             let key = format!("{:?}", (kind.model_path(), kind.model_transform()));
             if !distinct.contains_key(&key) {
                 distinct.insert(key.clone(), files.settle(|read| read_model(kind, read)).await);
             }
             models.push((files.asset_path(kind.model_path()), distinct[&key].clone()));
         }
-        Ok(ProjectAsset { project, models })
+        Ok(ProjectAsset { project, lacks_file, models })
     }
 
     fn extensions(&self) -> &[&str] {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
-use phalanx::animation::{Matrices, PaletteOptions, Skin};
+use phalanx::animation::{Matrices, PaletteOptions, Skeleton, Skin};
 use phalanx::math::Affine;
-use phalanx::world::KindId;
+use phalanx::world::{Kind, KindId};
 
 use crate::convert::to_bevy;
 use crate::{Context, Link, Nodes, Simulation};
@@ -18,11 +18,11 @@ pub fn joint_matrices() -> PaletteOptions {
     PaletteOptions::default().with_matrices(Matrices::Joints)
 }
 
-/// Spawn it with a [`Character`](crate::Character) of any kind, such as a hero, to give that one a [`Rig`].
+/// Gives a [`Character`](crate::Character) of any kind, such as a hero, a [`Rig`].
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Joints;
 
-/// A character's joints and skins.
+/// A character's joints and skins. It is replaced when a reload changes those.
 ///
 /// A joint has only a `GlobalTransform`, which is all that Bevy's skinning reads. So phalanx's
 /// matrices arrive unchanged, shear included, and Bevy walks no skeleton. To carry something, use a
@@ -31,6 +31,7 @@ pub struct Joints;
 pub struct Rig {
     joints: Vec<Entity>,
     skins: Vec<SkinnedMesh>,
+    skeleton: Arc<Skeleton>,
 }
 
 impl Rig {
@@ -46,20 +47,62 @@ impl Rig {
 }
 
 /// Those of each skin of a skeleton.
-type Bindposes = (Arc<phalanx::animation::Skeleton>, Vec<Handle<SkinnedMeshInverseBindposes>>);
+type Bindposes = (Arc<Skeleton>, Vec<Handle<SkinnedMeshInverseBindposes>>);
+
+/// A character that has no rig may need one.
+#[derive(EntityEvent)]
+pub struct Unrigged {
+    entity: Entity,
+}
+
+pub fn welcome(inserted: On<Insert, Link>, mut commands: Commands) {
+    commands.trigger(Unrigged { entity: inserted.entity });
+}
+
+/// Follows changes of [`Joints`] and of skeletons.
+pub fn refit<N: Nodes<X>, X: Context>(
+    mut characters: Query<(Entity, &Link, Has<Joints>, Option<&mut Rig>)>,
+    simulation: Res<Simulation<N, X>>,
+    mut commands: Commands,
+) -> Result {
+    for (entity, link, has_joints, rig) in &mut characters {
+        let kind = simulation.world.kind(link.handle())?;
+        let (is_wanted, skeleton) = (has_joints || writes_joints(kind), kind.crowd().skeleton());
+        match rig {
+            None if !is_wanted => {}
+            Some(rig) if is_wanted && Arc::ptr_eq(&rig.skeleton, skeleton) => {}
+            Some(mut rig) if is_wanted && have_same_rig(&rig.skeleton, skeleton) => {
+                rig.skeleton = skeleton.clone();
+            }
+            _ => _ = commands.entity(entity).remove::<Rig>().trigger(|entity| Unrigged { entity }),
+        }
+    }
+    Ok(())
+}
+
+fn writes_joints<N>(kind: &Kind<N>) -> bool {
+    kind.palette_options() == Some(&joint_matrices())
+}
+
+fn have_same_rig(one: &Skeleton, other: &Skeleton) -> bool {
+    let skins =
+        [one, other].map(|it| it.skins().iter().map(|skin| (skin.joints(), skin.inverse_binds())));
+    let [own, others] = skins;
+    one.joint_count() == other.joint_count() && own.eq(others)
+}
 
 pub fn build<N: Nodes<X>, X: Context>(
-    inserted: On<Insert, Link>,
+    unrigged: On<Unrigged>,
     links: Query<(&Link, Has<Joints>)>,
     simulation: Res<Simulation<N, X>>,
     mut assets: ResMut<Assets<SkinnedMeshInverseBindposes>>,
     mut shared: Local<HashMap<KindId, Bindposes>>,
     mut commands: Commands,
 ) -> Result {
-    let (link, wants_joints) = links.get(inserted.entity)?;
+    let Ok((link, has_joints)) = links.get(unrigged.entity) else { return Ok(()) };
     let handle = link.handle();
     let kind = simulation.world.kind(handle)?;
-    if kind.palette_options() != Some(&joint_matrices()) && !wants_joints {
+    if !(has_joints || writes_joints(kind)) {
         return Ok(());
     }
     let skeleton = kind.crowd().skeleton();
@@ -79,11 +122,11 @@ pub fn build<N: Nodes<X>, X: Context>(
     });
     let skins: Vec<SkinnedMesh> = skins.collect();
 
-    let mut character = commands.entity(inserted.entity);
+    let mut character = commands.entity(unrigged.entity);
     if let Some(first) = skins.first() {
         character.insert(first.clone());
     }
-    character.insert(Rig { joints, skins });
+    character.insert(Rig { joints, skins, skeleton: skeleton.clone() });
     Ok(())
 }
 
@@ -108,7 +151,7 @@ pub fn follow<N: Nodes<X>, X: Context>(
     for (link, rig) in &rigs {
         let kind = simulation.world.kind(link.handle())?;
         let (crowd, handle) = (kind.crowd(), link.handle());
-        let matrices = if kind.palette_options() == Some(&joint_matrices()) {
+        let matrices = if writes_joints(kind) {
             let Some(shown) = kind.palette_range(handle) else { continue };
             bytemuck::cast_slice(&kind.palettes()[shown])
         } else {

@@ -1,73 +1,60 @@
 //! Entities that characters carry.
 
+use std::collections::HashMap;
+
 use bevy::prelude::*;
 use phalanx::animation::{Pose, SocketId};
-use phalanx::scene::SceneNode;
+use phalanx::math::Affine;
+use phalanx::world::KindId;
 
 use crate::convert::to_transform;
 use crate::{Context, Link, Nodes, Simulation};
 
-/// Keeps a child of a character on one of its sockets, in the pose that is drawn. To hand the
-/// entity to another character, change its parent.
+/// Keeps a child of a character on one of its sockets, in the pose that is drawn, also out of view. To hand the entity to another
+/// character, change its parent. If that one's kind has no such socket, this is logged and the entity is left alone.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(immutable)]
-#[require(Transform, Attachment)]
+#[require(Transform)]
 pub struct Socket(pub SocketId);
 
-/// The character that a socket is attached to, and its node in the drawn scene.
-#[derive(Component, Default)]
-pub struct Attachment(Option<(phalanx::Handle, SceneNode)>);
-
-impl Attachment {
-    fn release<N: Nodes<X>, X: Context>(&mut self, simulation: &mut Simulation<N, X>) {
-        if let Some((_, node)) = self.0.take() {
-            // It is refused only if the node has gone with its character.
-            let _ = simulation.world.scene_mut(Pose::Drawn).remove(node);
-        }
-    }
+/// The entities on one socket of one kind, and who carries each.
+#[derive(Default)]
+pub struct Batch {
+    entities: Vec<Entity>,
+    carriers: Vec<phalanx::Handle>,
+    is_reported: bool,
 }
 
-pub fn attach<N: Nodes<X>, X: Context>(
-    mut sockets: Query<(&Socket, &mut Attachment, Option<&ChildOf>)>,
-    links: Query<&Link>,
-    mut simulation: ResMut<Simulation<N, X>>,
-) -> Result {
-    for (socket, mut attachment, child_of) in &mut sockets {
-        let carrier = child_of.and_then(|of| links.get(of.parent()).ok()).map(Link::handle);
-        if carrier != attachment.0.map(|(character, _)| character) {
-            attachment.release(&mut simulation);
-            if let Some(carrier) = carrier {
-                let node = simulation.world.attach(carrier, socket.0, Pose::Drawn)?;
-                attachment.0 = Some((carrier, node));
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn detach<N: Nodes<X>, X: Context>(
-    discarded: On<Discard, Socket>,
-    mut attachments: Query<&mut Attachment>,
-    simulation: Option<ResMut<Simulation<N, X>>>,
-) {
-    if let (Ok(mut attachment), Some(mut simulation)) =
-        (attachments.get_mut(discarded.entity), simulation)
-    {
-        attachment.release(&mut simulation);
-    }
-}
-
+/// Nothing is kept in the world, so loads and reloads need no care.
 pub fn follow<N: Nodes<X>, X: Context>(
-    mut sockets: Query<(&Attachment, &mut Transform)>,
+    (sockets, links): (Query<(Entity, &Socket, &ChildOf)>, Query<&Link>),
+    mut transforms: Query<&mut Transform>,
     simulation: Res<Simulation<N, X>>,
+    mut batches: Local<HashMap<(KindId, SocketId), Batch>>,
+    mut places: Local<Vec<Affine>>,
 ) -> Result {
-    let scene = simulation.world.scene(Pose::Drawn);
-    for (attachment, mut transform) in &mut sockets {
-        let Some((character, node)) = attachment.0 else { continue };
-        let kind = simulation.world.kind(character)?;
-        let shown = kind.crowd().detail(character)?.interval() > 0;
-        if shown && let Some(to_local) = kind.crowd().root(character)?.inverse() {
-            transform.set_if_neq(to_transform(&(to_local * scene.world(node)?)));
+    for (entity, &Socket(socket), child_of) in &sockets {
+        let Ok(carrier) = links.get(child_of.parent()).map(Link::handle) else { continue };
+        let batch = batches.entry((carrier.into(), socket)).or_default();
+        batch.entities.push(entity);
+        batch.carriers.push(carrier);
+    }
+    batches.retain(|_, batch| !batch.entities.is_empty());
+    for (&(kind, socket), Batch { entities, carriers, is_reported }) in &mut *batches {
+        let kind = simulation.world.kind(kind)?;
+        let (crowd, executor) = (kind.crowd(), &simulation.executor);
+        places.resize(carriers.len(), Affine::IDENTITY);
+        let found = crowd.write_sockets_of(socket, carriers, Pose::Drawn, &mut places, executor);
+        if let Err(cause) = &found
+            && !*is_reported
+        {
+            error!("{} has no socket on kind `{}`: {cause}", entities[0], kind.name());
+        }
+        *is_reported = found.is_err();
+        for ((entity, carrier), place) in entities.drain(..).zip(carriers.drain(..)).zip(&*places) {
+            if let Some(to_local) = crowd.drawn_root(carrier)?.inverse().filter(|_| found.is_ok()) {
+                transforms.get_mut(entity)?.set_if_neq(to_transform(&(to_local * *place)));
+            }
         }
     }
     Ok(())

@@ -267,9 +267,46 @@ fn a_socket_changes_hands_with_its_parent() {
     game.app.world_mut().entity_mut(socket).insert(ChildOf(taker.entity));
     game.frame(1);
     game.assert_follows(Knight { sword: giver.sword, ..taker });
+}
 
-    game.app.world_mut().despawn(socket);
-    assert_eq!(game.inner().scene(phalanx::animation::Pose::Drawn).roots().count(), 1);
+#[test]
+fn a_load_keeps_a_sword_that_was_taken_since_and_wins_over_a_push() {
+    let mut game = Game::new();
+    let [giver, taker] = [0.0, 5.0].map(|x| game.spawn(0, facing(x, 0.0, x)));
+    game.frame(5);
+    let (mut ours, mut twins) = (Vec::new(), Vec::new());
+    game.inner().save(&mut ours);
+    game.twin.save(&mut twins);
+    let socket = game.get::<ChildOf>(giver.sword).parent();
+    game.app.world_mut().entity_mut(socket).insert(ChildOf(taker.entity));
+    game.frame(30);
+
+    game.app.world_mut().get_mut::<Transform>(taker.entity).unwrap().translation.x += 0.5;
+    game.inner().load(&ours).unwrap();
+    game.twin.load(&twins).unwrap();
+    game.frame(1);
+    game.assert_follows(Knight { sword: giver.sword, ..taker });
+    assert_eq!(game.inner().state_hash(), game.twin.state_hash());
+}
+
+#[test]
+fn mistakes_are_refused_and_the_game_goes_on() {
+    let mut game = Game::new();
+    let knight = game.spawn(0, Transform::IDENTITY);
+    assert!(game.app.world().resource::<Simulation>().link(knight.handle).is_err());
+
+    let mut other = game.twin.kind(game.kind).unwrap().crowd().clone();
+    let tail = other.add_socket("tail", 0, Affine::IDENTITY).unwrap();
+    let ribbon = game.app.world_mut().spawn((Socket(tail), ChildOf(knight.entity))).id();
+    game.frame(2);
+    assert_eq!(*game.get::<Transform>(ribbon), Transform::IDENTITY);
+    game.assert_follows(knight);
+
+    let kind = game.kind;
+    game.inner().remove_kind(kind).unwrap();
+    game.app.world_mut().spawn(Character::new(kind, 0));
+    game.app.update();
+    assert_eq!(game.count::<Character>(), 0);
 }
 
 #[test]

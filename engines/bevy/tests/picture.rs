@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use bevy::camera::RenderTarget;
+use bevy::camera::visibility::RenderLayers;
 use bevy::core_pipeline::prepass::{DepthPrepass, MotionVectorPrepass, NormalPrepass};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
@@ -15,7 +16,7 @@ use phalanx::animation::skinning::VertexBuffers;
 use phalanx::animation::{Detail, DetailPolicy, Matrices, PaletteOptions, Playback, Player};
 use phalanx::formats::Model;
 use phalanx::math::Affine;
-use phalanx_bevy::{Cast, CrowdSettings, PhalanxPlugin, Simulation, convert};
+use phalanx_bevy::{Cast, CrowdSettings, OwnMeshes, PhalanxPlugin, Simulation, convert};
 
 const SIEGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/siege");
 
@@ -172,6 +173,22 @@ fn own_and_shared_poses_look_as_plain_meshes_do() {
         DetailPolicy::new().with_level(100.0, Detail::SHARED);
     app.world_mut().entity_mut(camera).insert((DepthPrepass, NormalPrepass, MotionVectorPrepass));
     let far = picture(&mut app, &target, "far");
+
+    app.world_mut().entity_mut(cast).insert(RenderLayers::layer(1));
+    assert_eq!(differing_pixels(&picture(&mut app, &target, "layer"), &empty), 0);
+    app.world_mut().entity_mut(cast).remove::<RenderLayers>();
+    let simulation = app.world().resource::<Simulation>();
+    let links = simulation.world.kinds()[0].rows().handles().map(|it| simulation.link(it).unwrap());
+    let heroes = Vec::from_iter(links).into_iter().map(|link| app.world_mut().spawn(link).id());
+    let heroes = Vec::from_iter(heroes);
+    app.world_mut().entity_mut(heroes[0]).insert(OwnMeshes);
+    for &hero in &heroes[1..3] {
+        app.world_mut().entity_mut(hero).insert(Visibility::Hidden);
+    }
+    let last = picture(&mut app, &target, "last");
+    let [gone, left] = [&far, &empty].map(|it| differing_pixels(it, &last));
+    assert!(gone > 2 * left && left > 2000, "{gone} {left}");
+
     skin_on_the_cpu(&mut app);
     app.world_mut().entity_mut(cast).insert(Visibility::Hidden);
     let plain = picture(&mut app, &target, "plain");

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bevy::camera::visibility::{NoAutoAabb, NoFrustumCulling};
+use bevy::camera::visibility::{NoAutoAabb, NoFrustumCulling, RenderLayers};
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
 use phalanx::formats::Model;
@@ -127,13 +127,15 @@ pub fn dress(
     Ok(())
 }
 
-/// Shows as many batches as the characters in view need.
+/// Shows as many batches as the characters in view need, on their cast's layers.
 pub fn show(
-    mut casts: Query<(Entity, &mut Looks)>,
+    mut casts: Query<(Entity, &mut Looks, Option<&RenderLayers>)>,
     mut visibilities: Query<&mut Visibility>,
+    mut own_layers: Query<&mut RenderLayers, Without<Looks>>,
     mut commands: Commands,
 ) {
-    for (cast, looks) in &mut casts {
+    for (cast, looks, layers) in &mut casts {
+        let layers = layers.cloned().unwrap_or_default();
         for Look { count, surfaces, .. } in &mut looks.into_inner().0 {
             for Surface { dress, batches, shown, .. } in surfaces {
                 let Some(Dress { material, mesh, copies }) = dress else { continue };
@@ -145,12 +147,17 @@ pub fn show(
                         if at < needed { Visibility::Inherited } else { Visibility::Hidden };
                     visibilities.get_mut(batch).into_iter().for_each(|mut it| *it = visibility);
                 }
+                let mut all = own_layers.iter_many_mut(&*batches);
+                while let Some(mut own) = all.fetch_next() {
+                    own.set_if_neq(layers.clone());
+                }
                 for first in (batches.len()..needed).map(|at| (at * *copies) as u32) {
                     let parts = (
                         Mesh3d(mesh.clone()),
                         MeshMaterial3d(material.clone()),
                         MeshTag(first),
                         Visibility::Inherited,
+                        layers.clone(),
                     );
                     batches.push(
                         commands.spawn((parts, NoFrustumCulling, NoAutoAabb, ChildOf(cast))).id(),

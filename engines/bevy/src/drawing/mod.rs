@@ -19,6 +19,11 @@ pub use self::culling::cull;
 use self::material::CrowdMaterial;
 use crate::{Chain, Context, Nodes};
 
+/// Leaves a [`Character`](crate::Character) out of its cast's drawing, so that you can put meshes of your own on its [`Rig`](crate::Rig).
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(crate::Joints)]
+pub struct OwnMeshes;
+
 /// How the kinds of casts are drawn.
 #[derive(Resource, Clone, Debug)]
 pub struct CrowdSettings {
