@@ -146,6 +146,23 @@ func test_crowds_and_properties_change_while_it_runs() -> void:
 	holds(not world.is_alive(walker))
 
 
+func test_a_scenario_takes_its_level_along_and_leaves_the_worlds_own() -> void:
+	var crowd := crowd_of(WALKER)
+	var world: PhalanxWorld = crowd.get_parent()
+	var floor_box: MeshInstance3D = add(MeshInstance3D.new())
+	floor_box.mesh = BoxMesh.new()
+	floor_box.mesh.size = Vector3(8, 0.02, 8)
+	floor_box.position.y = -0.5
+	for level: Node3D in [null, floor_box]:
+		world.level = level
+		world.scenario = "res://siege/siege.toml"
+		world.step(1)
+		world.scenario = ""
+		var walker := crowd.spawn(Vector3(0, 0.25, 0))
+		world.step(5)
+		holds(absf(world.get_root(walker).origin.y - (-0.5 if level else 0.25)) < 0.1)
+
+
 func test_a_stored_character_is_found_when_crowds_have_changed_their_order() -> void:
 	var files := [WALKER, "res://siege/beast.toml"]
 	var crowds := files.map(crowd_of)

@@ -108,7 +108,7 @@ fn a_removed_scenario_leaves_only_what_the_others_declare() {
         let text = format!(
             "level = 'yard.map'\nkinds.{kind} = 'walker.toml'\nteams.a.{relation} = ['b']\nteams.b = {{}}\n{obstacles}"
         );
-        Files::yard().with("yard.toml", &text).load("yard.toml").unwrap()
+        Files::yard().with("yard.toml", text).load("yard.toml").unwrap()
     };
     let first = scenario("old", "allied", "obstacles = [{ at = [8, 0, 1], size = [1, 1, 1] }]");
     let second = scenario("new", "neutral", "");

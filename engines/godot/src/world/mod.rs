@@ -145,6 +145,9 @@ impl PhalanxWorld {
             (self.taken.scenario, self.taken.lease) = (self.scenario.clone(), None);
             self.taken.lease =
                 (!self.scenario.is_empty()).then(|| simulation.source(&self.scenario));
+            simulation.remove_unused();
+            // The old scenario may have taken the level along.
+            self.taken.level.take_if(|_| simulation.world.level().is_none());
         }
         let level = self.level.as_ref().map(Gd::instance_id_unchecked);
         if std::mem::replace(&mut self.taken.level, level) != level {
