@@ -41,7 +41,8 @@ impl Foothold {
         let ground = &level.ground;
         let (from, way) = (ground.to_grid(position), step * ground.per_unit);
         let (radius, total) = (level.radius_in_cells(radius), length(way));
-        if !self.holds(level, position) {
+        let is_known = self.holds(level, position);
+        if !is_known {
             *self = Self { level: Some(level.content), ..Self::default() };
         }
         let is_open = |own: &Self| {
@@ -69,8 +70,8 @@ impl Foothold {
             };
         let step = moved * ground.cell;
         self.position = raised(flat(position) + step, height * ground.cell + ground.origin.y);
-        // Rounding may put one who is at the very edge of its floor beyond that.
-        if !is_open(self) {
+        // Rounding may put one who is at the very edge of its floor beyond that, and a link may have ended where there is none now.
+        if !(is_known && is_open(self)) {
             self.level =
                 self.level.filter(|_| ground.step_to(ground.to_grid(self.position)).is_some());
         }

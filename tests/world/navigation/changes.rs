@@ -140,6 +140,25 @@ fn one_who_is_on_a_link_when_the_level_is_swapped_gets_across() {
 }
 
 #[test]
+fn one_who_lands_in_an_obstacle_is_put_beside_it() {
+    let mut level = square(24, |x, _| !(8..12).contains(&x));
+    level.add_link(Link::new(at(7.0, 10.0), at(16.0, 10.0))).unwrap();
+    let mut movers = Movers::new(Some(level));
+    let jumper = walk(&mut movers, at(6.0, 10.0), at(22.0, 20.0));
+    run(&mut movers, 2.5);
+    assert_eq!(status(&movers, jumper), MoveStatus::OnLink);
+    let house = Obstacle::cuboid(at(16.0, 10.0), Vec3::broadcast(2.0));
+    movers.level_mut().unwrap().add_obstacle(house).unwrap();
+    let mut steps_inside = 0;
+    watch(&mut movers, 20.0, |movers| {
+        let way = movers.position(jumper).unwrap() - at(16.0, 10.0);
+        let is_inside = way.x.abs().max(way.z.abs()) < 2.0;
+        steps_inside += u32::from(is_inside && status(movers, jumper) != MoveStatus::OnLink);
+    });
+    assert_eq!((steps_inside, status(&movers, jumper)), (1, MoveStatus::Arrived));
+}
+
+#[test]
 fn a_squad_gets_over_one_ladder() {
     let shapes = Shapes::default().floor([0.0, 12.0], [0.0, 12.0], 0.0);
     let mut level = shapes.block([12.0, 24.0], [0.0, 12.0], 4.0).level();
