@@ -204,5 +204,6 @@ func test_mistakes_are_errors() -> void:
 	refused("res://tests/none.toml: there is no such file")
 	world.stepped.connect(world.queue_free)
 	world.running = true
-	await create_timer(0.1).timeout
+	await world.stepped
+	await frames(2)
 	holds(not is_instance_valid(world))
