@@ -53,7 +53,7 @@ pub fn triangles(bytes: &[u8]) -> Corpus {
     }
 }
 
-/// The second twin has another back end, and goes through a snapshot into a fresh level in every round.
+/// The second twin has another back end, and goes through a snapshot in every step, and into a fresh level in every round.
 fn walk(level: &Level, seed: usize) -> Corpus {
     let (mut random, Aabb { min, max }) = (Random::new(seed as u64), level.bounds());
     let mut point = || Vec3::from([0, 1, 2].map(|axis| random.real(min[axis], max[axis])));
@@ -62,7 +62,9 @@ fn walk(level: &Level, seed: usize) -> Corpus {
     for round in 0..6u8 {
         let (from, to, radius) = (point(), point(), cell * (0.3 + 0.4 * f32::from(round % 3)));
         let body = Body::default().with_radius(radius).with_speed(9.0 * cell);
-        for (movers, executor) in twins.iter_mut().zip(two_executors()) {
+        for ((movers, executor), forgets) in
+            twins.iter_mut().zip(two_executors()).zip([false, true])
+        {
             let own = movers.level_mut().expect("they have one");
             let path = own.path(from, to, radius);
             assert_eq!(path.is_some(), own.is_reachable(from, to, radius));
@@ -77,7 +79,13 @@ fn walk(level: &Level, seed: usize) -> Corpus {
             for order in [Order::go_to(to), Order::go_to(to), Order::flee(to, 20.0 * cell)] {
                 _ = movers.spawn(from, body).and_then(|mover| movers.order(mover, order));
             }
-            (0..8).for_each(|_| movers.step(0.05, &executor).unwrap());
+            for _ in 0..8 {
+                movers.step(0.05, &executor).unwrap();
+                if forgets {
+                    movers.save(&mut bytes);
+                    movers.restore(&bytes).expect("what was saved can be restored");
+                }
+            }
             assert!(movers.roots().iter().all(|root| root.translation().mag().is_finite()));
         }
         twins[1].save(&mut bytes);

@@ -58,7 +58,10 @@ impl Foothold {
         let place = flat(from) + way;
         let (moved, height) =
             match self.patch.filter(|it| is_open(self) && (ground.is_tiled || it.has(place))) {
-                Some(patch) => (way, if ground.is_tiled { 0.0 } else { patch.height(place) }),
+                // A slide adds its pieces to zero, which turns -0 into 0.
+                Some(patch) => {
+                    (Vec2::zero() + way, if ground.is_tiled { 0.0 } else { patch.height(place) })
+                }
                 None => {
                     let (moved, height) =
                         ground.slide(from, way, radius, recovery * ground.per_unit);

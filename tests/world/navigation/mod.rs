@@ -7,6 +7,7 @@ mod in_world;
 mod nodes;
 mod oracle;
 mod orders;
+mod restored;
 mod routes;
 mod tiles;
 
