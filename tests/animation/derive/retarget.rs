@@ -60,6 +60,39 @@ fn travel_and_root_motion_scale_with_the_legs_and_turn_with_the_target() {
     );
 }
 
+/// The heights of the joints of a long-legged target, when its short-legged source lies on its back with the hips' joint at `height`.
+/// The source's legs slope down by `slope` radians. Both have their ankles at 0.1 when they stand.
+fn lying(height: f32, slope: f32) -> Vec<f32> {
+    let source = Rig { leg: 0.3, skinned: true, ..Rig::new(MIXAMO) }.build();
+    let target = Rig { leg: 0.9, axes: Some(3), ..Rig::new(RIGIFY) }.build();
+    let turn = |joint, angle| Track::rotation(joint, &[0.0], &[Quat::from_rotation_x(angle)]);
+    let place = Track::translation(HIPS, &[0.0], &[Vec3::new(0.0, height, 0.0)]);
+    let legs = [UPPER_LEG, UPPER_LEG + PER_SIDE].map(|leg| turn(leg, slope));
+    let clip = bake(&source, [place, turn(HIPS, -FRAC_PI_2)].into_iter().chain(legs));
+    let played = model(&target, &by_name(&source, &target, &clip), 0.0);
+    played.iter().map(|joint| joint.translation().y).collect()
+}
+
+#[test]
+fn a_corpse_with_longer_legs_than_its_source_lies_on_the_floor() {
+    let lowest = |heights: &[f32]| heights[HIPS..].iter().copied().fold(f32::INFINITY, f32::min);
+    // The source's ankles are at 0.04. Only the legs need to rise.
+    let heels_down = lying(0.15, 0.375);
+    assert!((heels_down[HIPS] - 0.25).abs() < 1e-3, "{heels_down:?}");
+    assert!((lowest(&heels_down) - 0.054).abs() < 1e-3, "{heels_down:?}");
+
+    let flat = lying(0.04, 0.0);
+    assert!((flat[HIPS] - 0.054).abs() < 1e-3 && lowest(&flat) > 0.053, "{flat:?}");
+}
+
+#[test]
+fn a_swimmer_stays_below_the_floor_in_proportion() {
+    let heights = lying(-0.2, 0.0);
+    for joint in [HIPS, UPPER_ARM + 2, UPPER_LEG + 2] {
+        assert!((heights[joint] + 0.6).abs() < 1e-3, "{heights:?}");
+    }
+}
+
 #[test]
 fn joints_in_between_pass_on_turns_and_morph_weights_are_kept() {
     let bone = Transform::from_xyz(0.0, 1.0, 0.0);

@@ -1,5 +1,7 @@
 //! Humanoids of any spelling, build, stance and joint axes.
 
+use phalanx::animation::SkinDef;
+
 use super::*;
 
 pub const HIPS: usize = 1;
@@ -38,12 +40,23 @@ pub struct Rig {
     pub axes: Option<u64>,
     /// Joints that hang from another than their usual parent, each with that one.
     pub rehung: &'static [(usize, usize)],
+    /// Without a skin it is a capture.
+    pub skinned: bool,
 }
 
 impl Rig {
     pub fn new(spelling: Spelling) -> Self {
         let armature = Transform::IDENTITY;
-        Self { prefix: "", spelling, armature, leg: 0.8, droop: 0.0, axes: None, rehung: &[] }
+        Self {
+            prefix: "",
+            spelling,
+            armature,
+            leg: 0.8,
+            droop: 0.0,
+            axes: None,
+            rehung: &[],
+            skinned: false,
+        }
     }
 
     pub fn build(self) -> Skeleton {
@@ -87,6 +100,9 @@ impl Rig {
             let name = format!("{}{name}", self.prefix);
             def.add_joint(JointDef::new(name, Some(*parent), rest.with_rotation(back * own)));
             axes.push(own);
+        }
+        if self.skinned {
+            def.add_skin(SkinDef::new("", HIPS..JOINTS));
         }
         Skeleton::new(def).unwrap()
     }

@@ -127,4 +127,7 @@ fn a_retargeted_clip_keeps_its_course_and_takes_all_of_the_hips_along() {
     let [hips, pelvis] =
         end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", ["Hips", "Pelvis"]);
     assert!(hips.y < 0.5 && (hips - pelvis).mag() < 0.01, "{hips:?} {pelvis:?}");
+    let feet =
+        end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", ["LeftFoot", "RightFoot"]);
+    assert!(feet.iter().all(|foot| (0.03..0.12).contains(&foot.y)), "{feet:?}");
 }

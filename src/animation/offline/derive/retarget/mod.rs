@@ -5,13 +5,14 @@
 //! 2. [`bind`], [`upright`] and [`standing`] find the poses that the two stand in.
 //! 3. [`facing`], [`links`] and [`travel`] compare that with the target's rest pose.
 //! 4. At each key, [`poser`] turns every matched joint from rest as its source has turned, in
-//!    model space.
+//!    model space, and [`floor`] lifts what would sink.
 
 mod bind;
 mod body;
 mod facing;
 mod figure;
 mod fingers;
+mod floor;
 mod links;
 mod matching;
 mod names;

@@ -1,6 +1,7 @@
 //! Turns poses of the source into poses of the target.
 
 use super::figure::Figure;
+use super::floor::Floor;
 use super::links::{Link, Stance};
 use super::travel::{Hips, Legs, NEAR_GROUND, Travel};
 use super::{links, travel};
@@ -13,6 +14,7 @@ pub(super) struct Poser<'a> {
     links: Vec<Link>,
     link_of_target: Vec<Option<usize>>,
     pub travel: Travel,
+    floor: Option<Floor>,
     /// For each link, its target's turn from rest and its place, in model space.
     goals: Vec<(Quat, Vec3)>,
     model: Vec<Affine>,
@@ -37,18 +39,28 @@ impl<'a> Poser<'a> {
         let scale = travel::scale(legs, [&source, &target], &links);
         let mut travel = Travel { facing, scale, hips: None };
         let hips = links.iter().position(|link| Some(link.source) == source.figure.body.hips);
+        let mut floor = None;
         if let (Some(legs @ [from, to]), Some(hips)) = (legs, hips) {
             let ground = from.ground(&source, facing.inverse() * to.up(), frames);
             let rest = target.place(links[hips].target);
             travel.hips = Some(Hips::new((hips, rest), legs, &travel, ground, on_the_spot));
+            floor = Some(Floor::new([&source, &target], legs, (&links, hips), &travel, ground));
         }
         let model = target.model.clone();
-        let mut poser =
-            Self { source, target, links, link_of_target, travel, goals: Vec::new(), model };
+        let mut poser = Self {
+            source,
+            target,
+            links,
+            link_of_target,
+            travel,
+            floor: None,
+            goals: Vec::new(),
+            model,
+        };
         if let Some([_, legs]) = legs.filter(|_| poser.source.figure.is_capture()) {
             poser.settle(legs, frames);
         }
-        poser
+        Self { floor, ..poser }
     }
 
     /// The target's joints that it moves.
@@ -145,6 +157,9 @@ impl<'a> Poser<'a> {
                 }
             };
             self.goals.push((turn, place));
+        }
+        if let Some(floor) = &self.floor {
+            floor.clear(source, &mut self.goals);
         }
     }
 }

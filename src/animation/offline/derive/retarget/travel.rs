@@ -5,6 +5,8 @@ use crate::math::{Affine, Quat, Vec3};
 
 /// Feet that come within this many leg lengths of the ground are meant to stand on it.
 pub(super) const NEAR_GROUND: f32 = 0.3;
+/// How far the ankles of a stocky character may be above its soles, in leg lengths.
+const HIGH_ANKLES: f32 = 0.5;
 
 /// What a pair of legs measures in a stance.
 pub(super) struct Legs {
@@ -49,19 +51,38 @@ impl Legs {
         feet.cross(hips).mag() > STEP * self.length * hips.mag()
     }
 
+    pub fn ankle_height(&self, up: Vec3) -> f32 {
+        self.ankles.dot(up)
+    }
+
+    /// How far the floor is below the standing ankles. It is at zero if that is near, and never above the toes.
+    pub fn sole(&self, stance: &Stance<'_>, up: Vec3) -> f32 {
+        let at_rest = self.ankle_height(up);
+        self.above_toes(stance, up).max(if at_rest < HIGH_ANKLES * self.length {
+            at_rest
+        } else {
+            0.0
+        })
+    }
+
+    fn above_toes(&self, stance: &Stance<'_>, up: Vec3) -> f32 {
+        let (at_rest, toes) =
+            (self.ankle_height(up), stance.figure.body.toes.into_iter().flatten());
+        at_rest - toes.map(|toe| stance.place(toe).dot(up)).fold(at_rest, f32::min)
+    }
+
     /// The height along `up` of an ankle that stands on the ground.
     ///
     /// That is as in the stance. But a capture's often hangs from the origin while it walks at zero.
     pub fn ground(&self, stance: &Stance<'_>, up: Vec3, frames: &[Vec<Affine>]) -> f32 {
-        let at_rest = self.ankles.dot(up);
+        let (at_rest, on_zero) = (self.ankle_height(up), self.above_toes(stance, up));
         let height = |model: &[Affine], joint: usize| model[joint].translation().dot(up);
-        let toes = stance.figure.body.toes.into_iter().flatten();
-        let on_zero = at_rest - toes.map(|toe| height(&stance.model, toe)).fold(at_rest, f32::min);
         let feet = self.feet.into_iter().flatten();
         let heights = feet.flat_map(|foot| frames.iter().map(move |model| height(model, foot)));
         let lowest = heights.fold(f32::INFINITY, f32::min);
         let is_nearer = (lowest - on_zero).abs() < (lowest - at_rest).abs();
-        if is_nearer && at_rest.abs() > NEAR_GROUND * self.length { on_zero } else { at_rest }
+        let stands_on_zero = (-NEAR_GROUND..HIGH_ANKLES).contains(&(at_rest / self.length));
+        if is_nearer && !stands_on_zero { on_zero } else { at_rest }
     }
 }
 
@@ -104,7 +125,7 @@ impl Hips {
         let up = target.up();
         let apart =
             if on_the_spot { Vec3::zero() } else { target.middle - travel.carry(source.middle) };
-        let lift = target.ankles.dot(up) - ground * travel.scale;
+        let lift = target.ankle_height(up) - ground * travel.scale;
         let shift = apart + up * (lift - apart.dot(up));
         Self { link, source_sockets: source.sockets, shift, lever: rest - target.middle }
     }
