@@ -136,7 +136,12 @@ impl Scene {
     #[inline]
     pub fn set_hidden(&mut self, node: SceneNode, hidden: bool) -> Result<(), SceneError> {
         let index = self.index(node)?;
-        self.hidden[index] = hidden;
+        self.has_revealed |= std::mem::replace(&mut self.hidden[index], hidden) && !hidden;
         Ok(())
+    }
+
+    /// Whether a hidden node has been shown since the last call.
+    pub(crate) fn take_revealed(&mut self) -> bool {
+        std::mem::take(&mut self.has_revealed)
     }
 }

@@ -104,6 +104,8 @@ pub struct Scene {
     links: Links,
     names: Vec<Option<std::sync::Arc<str>>>,
     hidden: Vec<bool>,
+    /// Whether a hidden node has been shown since [`take_revealed`](Self::take_revealed).
+    has_revealed: bool,
     /// What an update reads and writes, in topological order.
     slots: Slots,
     /// Nodes that were put under a parent in a later slot.

@@ -65,6 +65,10 @@ impl Attachments {
     ) -> Result<(), WorldError> {
         let Self { pose, scene, anchors, batches, hidden } = self;
         if *pose == Pose::Drawn {
+            // The host may have shown one of those that are known to be hidden.
+            if scene.take_revealed() {
+                hidden.iter_mut().for_each(Vec::clear);
+            }
             hidden.resize_with(kinds.len(), Vec::new);
             for (index, (kind, hidden)) in kinds.iter().zip(hidden).enumerate() {
                 hidden.resize(anchors.row_count(index).div_ceil(BLOCK), 0);
@@ -80,6 +84,7 @@ impl Attachments {
                     }
                 }
             }
+            scene.take_revealed();
         } else {
             for (character, (node, socket)) in anchors.iter() {
                 if scene.contains(node)
@@ -134,7 +139,8 @@ impl<N, X> World<N, X> {
     /// on. Hang things below it. It goes, with those, when it is removed or the character despawned.
     ///
     /// A drawn one is hidden, and not moved, while its character has no palette. For one with
-    /// [shared poses](crate::animation::SharedPoses), their table has the socket.
+    /// [shared poses](crate::animation::SharedPoses), their table has the socket. Every draw decides
+    /// that anew, so to hide a thing yourself, hide its own node below this one.
     ///
     /// # Errors
     /// The character is not alive, its kind has no such socket, or the scene is full.

@@ -127,3 +127,16 @@ fn the_riders_of_a_teleported_mount_are_not_seen_on_their_way() {
     world.draw(&executor).unwrap();
     assert!((drawn_hand(&world, knight).x - 101.0).abs() < 1e-3);
 }
+
+#[test]
+fn an_attachment_of_a_hidden_character_is_hidden_again_after_the_host_shows_it() {
+    let mut world = arena::world(Assets::default());
+    let knight = spawn(&mut world, KNIGHT, 0);
+    let grip = world.attach(knight, socket(&world, "hand"), Pose::Drawn).unwrap();
+    world.set_detail(knight, Detail::HIDDEN).unwrap();
+    for _ in 0..3 {
+        steps(&mut world, 1);
+        assert_eq!(world.scene(Pose::Drawn).is_hidden(grip), Ok(true));
+        world.scene_mut(Pose::Drawn).set_hidden(grip, false).unwrap();
+    }
+}
