@@ -2,10 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+use phalanx::Executor;
 use phalanx::animation::*;
 use phalanx::math::{Affine, Quat, Transform, Vec3};
 
-use crate::playback::stage::{BASE, Stage, assert_alike, assert_near, bake};
+use crate::playback::stage::{BASE, Stage, assert_alike, assert_near, bake, joints};
 
 /// Goes straight along Z, turning evenly meanwhile.
 fn stride(stage: &mut Stage, length: f32, turn: f32, seconds: f32) -> ClipId {
@@ -149,4 +150,30 @@ fn a_long_clip_keeps_time() {
     (0..18_000).for_each(|_| _ = stage.step(1.0 / 60.0));
     let time = stage.playback().current().unwrap().time();
     assert!((time - 1800.0).abs() < 1e-3, "{time}");
+}
+
+#[test]
+fn scattered_survivors_move_and_are_drawn_as_in_a_full_crowd() {
+    let survives = |row: usize| row.is_multiple_of(23) || (200..300).contains(&row) || row == 1001;
+    let [full, thinned] = [false, true].map(|thins| {
+        let mut stage = Stage::point();
+        let side = Player::looping(stride(&mut stage, 2.0, FRAC_PI_2, 1.0));
+        for row in 1..1002 {
+            let place = Transform::from_xyz(row as f32, 0.0, 0.0);
+            stage.crowd.spawn(place, side.at(row as f32 * 0.01)).unwrap();
+        }
+        for who in Vec::from_iter(stage.crowd.rows().handles()) {
+            if thins && !survives(who.row()) {
+                stage.crowd.despawn(who).unwrap();
+            }
+        }
+        for _ in 0..3 {
+            stage.step(0.3).crowd.interpolate(0.5, &Executor::serial()).unwrap();
+        }
+        joints(&mut stage.crowd, &Executor::serial())
+    });
+    for row in (1..1002).filter(|&row| survives(row)) {
+        assert!(full[row].translation().z != 0.0);
+        assert_eq!(thinned[row], full[row], "row {row}");
+    }
 }

@@ -9,7 +9,7 @@ use crate::math::formula::turn_in_place;
 use crate::math::vector::{splat, times};
 use crate::math::{Affine, Vec2, Vec3};
 use crate::rows::Bits;
-use crate::simd::{BLOCK, Kernel, Lanes, MAX_WIDTH, Quad, prefetch_ahead};
+use crate::simd::{BLOCK, Kernel, Lanes, MAX_WIDTH, Portable, Quad, prefetch_ahead};
 
 impl<L: Lanes> Interval<'_, L> {
     /// Adds a share of its motion to `sum`.
@@ -81,34 +81,58 @@ impl Kernel for MoveRoots<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { is_steered, alive, motions, travels, roots } = self;
-        let groups = roots.chunks_mut(L::WIDTH).zip(travels.chunks_mut(L::WIDTH));
-        for (first, (roots, travels)) in (0..).step_by(L::WIDTH).zip(groups) {
-            if alive[first / BLOCK] >> (first % BLOCK) & ((1 << L::WIDTH) - 1) == 0 {
-                continue;
+        let blocks = roots.chunks_mut(BLOCK).zip(travels.chunks_mut(BLOCK));
+        for (block, ((roots, travels), &alive)) in blocks.zip(alive).enumerate() {
+            let motions = &motions[block * BLOCK..];
+            if alive.count_ones() > SPARSE {
+                move_block::<L, true>(alive, motions, travels, roots, is_steered);
+            } else if alive != 0 {
+                move_block::<Portable, false>(alive, motions, travels, roots, is_steered);
             }
+        }
+    }
+}
+
+/// A block with no more alive than this takes narrow vectors and no prefetches, which keeps the rows of the dead out of the cache.
+const SPARSE: u32 = 4;
+
+#[inline(always)]
+fn move_block<L: Lanes, const PREFETCHES: bool>(
+    alive: u64,
+    motions: &[Quad],
+    travels: &mut [Travel],
+    roots: &mut [Affine],
+    is_steered: bool,
+) {
+    let groups = roots.chunks_mut(L::WIDTH).zip(travels.chunks_mut(L::WIDTH));
+    for (first, (roots, travels)) in (0..).step_by(L::WIDTH).zip(groups) {
+        if alive >> first & ((1 << L::WIDTH) - 1) == 0 {
+            continue;
+        }
+        if PREFETCHES {
             prefetch_ahead(roots, 2 * BLOCK);
             prefetch_ahead(travels, 2 * BLOCK);
-            let (mut short, count) = (None, roots.len());
-            let (own_roots, own_travels) = match count == L::WIDTH {
-                true => (&mut *roots, &mut *travels),
-                false => {
-                    let (own_roots, own_travels) = short
-                        .insert(([Affine::IDENTITY; MAX_WIDTH], [Travel::default(); MAX_WIDTH]));
-                    own_roots[..count].copy_from_slice(roots);
-                    own_travels[..count].copy_from_slice(travels);
-                    (&mut own_roots[..], &mut own_travels[..])
-                }
-            };
-            move_roots::<L>(
-                &motions[first..][..L::WIDTH],
-                &mut own_travels[..L::WIDTH],
-                &mut own_roots[..L::WIDTH],
-                is_steered,
-            );
-            if let Some((own_roots, own_travels)) = &short {
-                roots.copy_from_slice(&own_roots[..count]);
-                travels.copy_from_slice(&own_travels[..count]);
+        }
+        let (mut short, count) = (None, roots.len());
+        let (own_roots, own_travels) = match count == L::WIDTH {
+            true => (&mut *roots, &mut *travels),
+            false => {
+                let (own_roots, own_travels) =
+                    short.insert(([Affine::IDENTITY; MAX_WIDTH], [Travel::default(); MAX_WIDTH]));
+                own_roots[..count].copy_from_slice(roots);
+                own_travels[..count].copy_from_slice(travels);
+                (&mut own_roots[..], &mut own_travels[..])
             }
+        };
+        move_roots::<L>(
+            &motions[first..][..L::WIDTH],
+            &mut own_travels[..L::WIDTH],
+            &mut own_roots[..L::WIDTH],
+            is_steered,
+        );
+        if let Some((own_roots, own_travels)) = &short {
+            roots.copy_from_slice(&own_roots[..count]);
+            travels.copy_from_slice(&own_travels[..count]);
         }
     }
 }
