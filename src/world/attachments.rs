@@ -84,6 +84,7 @@ impl Attachments {
                     }
                 }
             }
+            // Those were shown here, and not by the host.
             scene.take_revealed();
         } else {
             for (character, (node, socket)) in anchors.iter() {

@@ -110,7 +110,7 @@ fn the_animation_library_bakes_smaller_than_in_ozz_animation() {
 #[test]
 #[ignore = "it needs the corpus"]
 fn a_retargeted_clip_keeps_its_course_and_takes_all_of_the_hips_along() {
-    let end_of = |model: &str, clip: &str, joints: [&str; 2]| {
+    let end_of = |model: &str, clip: &str, joints: &[&str]| {
         let project =
             load(&format!("model = 'fbx/{model}.fbx'\nclips.it = {{ {clip}, retarget = true }}"));
         let (skeleton, clip) = (project.kinds()[0].skeleton(), &project.kinds()[0].clips()[0]);
@@ -118,16 +118,13 @@ fn a_retargeted_clip_keeps_its_course_and_takes_all_of_the_hips_along() {
         let mut model = vec![phalanx::math::Affine::IDENTITY; pose.len()];
         clip.sample(clip.end(), &mut pose).unwrap();
         skeleton.local_to_model(&pose, &mut model).unwrap();
-        joints.map(|it| model[skeleton.find(it).unwrap()].translation())
+        Vec::from_iter(joints.iter().map(|it| model[skeleton.find(it).unwrap()].translation()))
     };
     // Its rest pose is in mid-stride.
-    let [hips, _] =
-        end_of("maya_kenney_character_7700_binary", "file = 'fbx/walk.fbx'", ["Hips"; 2]);
+    let hips = end_of("maya_kenney_character_7700_binary", "file = 'fbx/walk.fbx'", &["Hips"])[0];
     assert!(hips.z > 1.0 && hips.x.abs() < 0.1, "{hips:?}");
-    let [hips, pelvis] =
-        end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", ["Hips", "Pelvis"]);
-    assert!(hips.y < 0.5 && (hips - pelvis).mag() < 0.01, "{hips:?} {pelvis:?}");
-    let feet =
-        end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", ["LeftFoot", "RightFoot"]);
-    assert!(feet.iter().all(|foot| (0.03..0.12).contains(&foot.y)), "{feet:?}");
+    let joints = ["Hips", "Pelvis", "LeftFoot", "RightFoot"];
+    let corpse = end_of("arnaud", "file = 'gltf/Knight.glb', from = 'Death_A'", &joints);
+    assert!(corpse[0].y < 0.5 && (corpse[0] - corpse[1]).mag() < 0.01, "{corpse:?}");
+    assert!(corpse[2..].iter().all(|foot| (0.03..0.12).contains(&foot.y)), "{corpse:?}");
 }
