@@ -94,6 +94,53 @@ fn a_swimmer_stays_below_the_floor_in_proportion() {
 }
 
 #[test]
+fn a_long_foot_on_tiptoe_bends_its_knee_forwards_and_stays_out_of_the_floor() {
+    let source = Rig { leg: 0.9, skinned: true, ..Rig::new(MIXAMO) }.build();
+    let pointed = Quat::from_rotation_x(0.9);
+    let foot = pointed * Vec3::new(0.0, -0.08, 0.12);
+    let raised = -foot.y - 0.08;
+    let clip = bake(
+        &source,
+        [
+            Track::translation(HIPS, &[0.0], &[Vec3::new(0.0, 1.05 + raised, 0.0)]),
+            Track::rotation(UPPER_LEG + 2, &[0.0], &[pointed]),
+        ],
+    );
+    for heading in [0.0, FRAC_PI_2, PI].map(Quat::from_rotation_y) {
+        let armature = Transform::from_rotation(heading);
+        let target = Rig { leg: 0.3, armature, axes: Some(5), ..Rig::new(RIGIFY) }.build();
+        let played = model(&target, &by_name(&source, &target, &clip), 0.0);
+        let [socket, knee, ankle, toe] =
+            [0, 1, 2, 3].map(|it| heading.inverse() * played[UPPER_LEG + it].translation());
+        assert!((socket.y - (0.4 + raised / 3.0)).abs() < 1e-3, "{socket:?}");
+        assert!(toe.y.abs() < 1e-3 && knee.z > 0.04, "{knee:?} {toe:?}");
+        assert_near(toe - ankle, foot, 1e-3);
+    }
+}
+
+#[test]
+fn in_any_pose_a_joint_is_above_the_floor_if_its_source_is() {
+    let mut random = Random::new(7);
+    for [from, to] in [[0.3, 0.9], [0.9, 0.3], [0.8, 0.7]] {
+        let source = Rig { leg: from, skinned: true, ..Rig::new(MIXAMO) }.build();
+        let target = Rig { leg: to, axes: Some(3), ..Rig::new(RIGIFY) }.build();
+        let retarget = Retarget::by_name(&source, &target).unwrap();
+        for step in 0..60 {
+            let hips = Vec3::new(0.0, step as f32 / 50.0, 0.0);
+            let turn = |joint| Track::rotation(joint, &[0.0], &[any_rotation(&mut random, 1.5)]);
+            let place = Track::translation(HIPS, &[0.0], &[hips]);
+            let clip = bake(&source, (HIPS..JOINTS).map(turn).chain([place]));
+            let given = model(&source, &clip, 0.0);
+            let played = model(&target, &convert(&retarget, &clip), 0.0);
+            for joint in HIPS..JOINTS {
+                let [given, played] = [&given, &played].map(|it| it[joint].translation().y);
+                assert!(given < 0.0 || played > -2e-3, "joint {joint} in pose {step}: {played}");
+            }
+        }
+    }
+}
+
+#[test]
 fn joints_in_between_pass_on_turns_and_morph_weights_are_kept() {
     let bone = Transform::from_xyz(0.0, 1.0, 0.0);
     let (source, target) = (chain(&[bone; 4]), chain(&[bone; 3]));
@@ -230,7 +277,9 @@ proptest! {
         let target = any_rig(if nameless { NAMELESS } else { RIGIFY }, heading, 1.0);
         let times = any_times(random);
         let turns = |joint| Track::rotation(joint, &times, &times.map(|_| any_rotation(random, 1.0)));
-        let clip = bake(&source, (1..JOINTS).map(turns));
+        // In the air, where the floor bends no limb.
+        let aloft = Track::translation(HIPS, &[0.0], &[Vec3::new(0.0, 3.0, 0.0)]);
+        let clip = bake(&source, (1..JOINTS).map(turns).chain([aloft]));
         let played = by_name(&source, &target, &clip);
 
         for time in times.into_iter().chain([times[3].next_down(), 0.5, 1.9]) {

@@ -1,7 +1,7 @@
 //! Turns poses of the source into poses of the target.
 
 use super::figure::Figure;
-use super::floor::Floor;
+use super::floor::{Floor, Goal};
 use super::links::{Link, Stance};
 use super::travel::{Hips, Legs, NEAR_GROUND, Travel};
 use super::{links, travel};
@@ -15,8 +15,7 @@ pub(super) struct Poser<'a> {
     link_of_target: Vec<Option<usize>>,
     pub travel: Travel,
     floor: Option<Floor>,
-    /// For each link, its target's turn from rest and its place, in model space.
-    goals: Vec<(Quat, Vec3)>,
+    goals: Vec<Goal>,
     model: Vec<Affine>,
 }
 
@@ -44,7 +43,8 @@ impl<'a> Poser<'a> {
             let ground = from.ground(&source, facing.inverse() * to.up(), frames);
             let rest = target.place(links[hips].target);
             travel.hips = Some(Hips::new((hips, rest), legs, &travel, ground, on_the_spot));
-            floor = Some(Floor::new([&source, &target], legs, (&links, hips), &travel, ground));
+            let links = (&links[..], &link_of_target[..], hips);
+            floor = Some(Floor::new([&source, &target], legs, links, &travel, ground));
         }
         let model = target.model.clone();
         let mut poser = Self {
@@ -60,6 +60,7 @@ impl<'a> Poser<'a> {
         if let Some([_, legs]) = legs.filter(|_| poser.source.figure.is_capture()) {
             poser.settle(legs, frames);
         }
+        // The floor comes last, or it would hide from `settle` how deep the feet go.
         Self { floor, ..poser }
     }
 

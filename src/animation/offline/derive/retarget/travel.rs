@@ -19,6 +19,13 @@ pub(super) struct Legs {
     ankles: Vec3,
 }
 
+/// The source's way up, and the height of its standing ankles.
+#[derive(Clone, Copy)]
+pub(super) struct Ground {
+    pub up: Vec3,
+    pub ankles: f32,
+}
+
 impl Legs {
     /// Without feet, legs reach down to zero.
     pub fn of(stance: &Stance<'_>) -> Option<Self> {
@@ -42,6 +49,12 @@ impl Legs {
         nearest_axis(self.middle - self.ankles)
     }
 
+    /// The way that the knees point.
+    pub fn forward(&self, stance: &Stance<'_>) -> Vec3 {
+        let [left, right] = self.sockets.map(|socket| stance.place(socket));
+        nearest_axis((left - right).cross(self.up()))
+    }
+
     /// Whether one foot is before or above the other, as in a file whose rest pose is its first frame.
     pub fn are_striding(&self, model: &[Affine]) -> bool {
         const STEP: f32 = 0.15;
@@ -57,12 +70,12 @@ impl Legs {
 
     /// How far the floor is below the standing ankles. It is at zero if that is near, and never above the toes.
     pub fn sole(&self, stance: &Stance<'_>, up: Vec3) -> f32 {
-        let at_rest = self.ankle_height(up);
-        self.above_toes(stance, up).max(if at_rest < HIGH_ANKLES * self.length {
-            at_rest
-        } else {
-            0.0
-        })
+        let above_zero = if self.stand_on_zero(up) { self.ankle_height(up) } else { 0.0 };
+        self.above_toes(stance, up).max(above_zero)
+    }
+
+    fn stand_on_zero(&self, up: Vec3) -> bool {
+        (-NEAR_GROUND..HIGH_ANKLES).contains(&(self.ankle_height(up) / self.length))
     }
 
     fn above_toes(&self, stance: &Stance<'_>, up: Vec3) -> f32 {
@@ -71,18 +84,15 @@ impl Legs {
         at_rest - toes.map(|toe| stance.place(toe).dot(up)).fold(at_rest, f32::min)
     }
 
-    /// The height along `up` of an ankle that stands on the ground.
-    ///
-    /// That is as in the stance. But a capture's often hangs from the origin while it walks at zero.
-    pub fn ground(&self, stance: &Stance<'_>, up: Vec3, frames: &[Vec<Affine>]) -> f32 {
+    /// Ankles stand as high as in the stance. But a capture's often hangs from the origin while it walks at zero.
+    pub fn ground(&self, stance: &Stance<'_>, up: Vec3, frames: &[Vec<Affine>]) -> Ground {
         let (at_rest, on_zero) = (self.ankle_height(up), self.above_toes(stance, up));
         let height = |model: &[Affine], joint: usize| model[joint].translation().dot(up);
         let feet = self.feet.into_iter().flatten();
         let heights = feet.flat_map(|foot| frames.iter().map(move |model| height(model, foot)));
         let lowest = heights.fold(f32::INFINITY, f32::min);
         let is_nearer = (lowest - on_zero).abs() < (lowest - at_rest).abs();
-        let stands_on_zero = (-NEAR_GROUND..HIGH_ANKLES).contains(&(at_rest / self.length));
-        if is_nearer && !stands_on_zero { on_zero } else { at_rest }
+        Ground { up, ankles: if is_nearer && !self.stand_on_zero(up) { on_zero } else { at_rest } }
     }
 }
 
@@ -113,19 +123,18 @@ pub(super) struct Hips {
 }
 
 impl Hips {
-    /// `ground` is the height of the source's standing ankles. A clip `on_the_spot` turns about
-    /// the origin, so it is measured from there instead of from rest.
+    /// A clip `on_the_spot` turns about the origin, so it is measured from there instead of from rest.
     pub fn new(
         (link, rest): (usize, Vec3),
         [source, target]: [&Legs; 2],
         travel: &Travel,
-        ground: f32,
+        ground: Ground,
         on_the_spot: bool,
     ) -> Self {
         let up = target.up();
         let apart =
             if on_the_spot { Vec3::zero() } else { target.middle - travel.carry(source.middle) };
-        let lift = target.ankle_height(up) - ground * travel.scale;
+        let lift = target.ankle_height(up) - ground.ankles * travel.scale;
         let shift = apart + up * (lift - apart.dot(up));
         Self { link, source_sockets: source.sockets, shift, lever: rest - target.middle }
     }
