@@ -119,6 +119,30 @@ fn a_long_foot_on_tiptoe_bends_its_knee_forwards_and_stays_out_of_the_floor() {
 }
 
 #[test]
+fn a_long_arm_bends_at_the_floor_and_does_not_lift_the_body() {
+    let source = Rig { leg: 0.9, skinned: true, ..Rig::new(MIXAMO) }.build();
+    let target = Rig { leg: 0.25, axes: Some(5), ..Rig::new(RIGIFY) }.build();
+    // It bows until its back is level, and lets an arm hang.
+    let turn = |joint, turn| Track::rotation(joint, &[0.0], &[turn]);
+    let bow = turn(HIPS + 1, Quat::from_rotation_x(FRAC_PI_2));
+    let clip = bake(&source, [bow, turn(UPPER_ARM, Quat::from_rotation_y(-FRAC_PI_2))]);
+    let all = Retarget::by_name(&source, &target).unwrap();
+    let mut handless = all.pairs().to_vec();
+    handless.retain(|pair| pair.1 != UPPER_ARM + 2);
+    for retarget in [Retarget::with_map(&source, &target, handless).unwrap(), all] {
+        let played = model(&target, &convert(&retarget, &clip), 0.0);
+        for (joint, height) in [(UPPER_ARM + 2, 0.0), (UPPER_LEG + 2, 0.1), (UPPER_ARM, 0.55)] {
+            let place = played[joint].translation();
+            assert!(
+                (place.y - height).abs() < 1e-3,
+                "joint {joint} of {} pairs: {place:?}",
+                retarget.pairs().len()
+            );
+        }
+    }
+}
+
+#[test]
 fn in_any_pose_a_joint_is_above_the_floor_if_its_source_is() {
     let mut random = Random::new(7);
     for [from, to] in [[0.3, 0.9], [0.9, 0.3], [0.8, 0.7]] {

@@ -4,7 +4,7 @@
 //! has parts below its ankles' level, and under longer legs those would come out below the floor. So would a longer foot or arm.
 
 use super::body::Limb;
-use super::links::{Link, Stance};
+use super::piece::{Goal, Hinge, Linkage, Piece, Probe};
 use super::travel::{Ground, Legs, Travel};
 use crate::math::{Affine, Quat, Vec3};
 
@@ -12,13 +12,8 @@ use crate::math::{Affine, Quat, Vec3};
 const FLESH: f32 = 0.06;
 /// The sines of a limb's angle from the vertical, between which its swing fades in. A steep limb would swing far to gain little height.
 const LEANING: [f32; 2] = [0.5, 0.75];
-/// A knee or an elbow that is farther from its limb's line than this part of the limb's length shows which way it bends.
-const BENT: f32 = 0.05;
 /// How many times as deep as its source a part may be before it changes the posture. So the floor soon lets go of a swimmer, yet not at a stroke.
-const SLACK: f32 = 8.0;
-
-/// A link's turn from rest and its place, in model space.
-pub(super) type Goal = (Quat, Vec3);
+const SLACK: f32 = 3.0;
 
 pub(super) struct Floor {
     /// The source's way up, and its floor's height.
@@ -26,181 +21,118 @@ pub(super) struct Floor {
     /// The same for the target.
     up: Vec3,
     level: f32,
+    flesh: f32,
     scale: f32,
     trunk: Piece,
-    limbs: Vec<(Piece, Option<Hinge>)>,
-}
-
-/// Links that move as one.
-struct Piece {
-    /// The first carries the others.
-    links: Vec<usize>,
-    probes: Vec<Probe>,
-}
-
-/// A part of the body, whose height is watched.
-struct Probe {
-    link: usize,
-    source: usize,
-    /// The height above the floor that is enough for it.
-    clearance: f32,
-}
-
-/// A knee or an elbow.
-struct Hinge {
-    lower: Piece,
-    end: Piece,
-    /// The way that it points at rest, if it is bent.
-    side: Vec3,
+    arms: Vec<(Piece, Option<Hinge>)>,
+    legs: Vec<(Piece, Option<Hinge>)>,
 }
 
 impl Floor {
     /// `hips` is a link.
     pub fn new(
-        [source, target]: [&Stance<'_>; 2],
+        linkage: &Linkage<'_>,
         legs: [&Legs; 2],
-        (links, link_of_target, hips): (&[Link], &[Option<usize>], usize),
+        hips: usize,
         travel: &Travel,
         ground: Ground,
     ) -> Self {
-        let up = legs[1].up();
-        let level = legs[1].ankle_height(up) - legs[1].sole(target, up);
-        let piece = |first: usize, parts: &[usize]| {
-            let mut is_carried = vec![false; links.len()];
-            for (index, link) in links.iter().enumerate().skip(first) {
-                is_carried[index] = index == first || link.carrier.is_some_and(|it| is_carried[it]);
-            }
-            let carried = Vec::from_iter((0..links.len()).filter(|&link| is_carried[link]));
-            let probe = |&link: &usize| {
-                let at_rest = target.place(links[link].target).dot(up) - level;
-                let clearance = at_rest.min(FLESH * legs[1].length);
-                let source = links[link].source;
-                parts.contains(&links[link].target).then_some(Probe { link, source, clearance })
-            };
-            Piece { probes: carried.iter().filter_map(probe).collect(), links: carried }
-        };
-        let body = &target.figure.body;
+        let Linkage { source, target, link_of_target, .. } = linkage;
+        let (up, body) = (legs[1].up(), &target.figure.body);
         let (chains, sockets) =
             (body.chains(), Vec::from_iter(body.limbs().filter_map(|limb| limb.upper)));
-        let trunk = [&chains[0][..], &sockets].concat();
-        let extremities =
-            Vec::from_iter(chains.concat().into_iter().filter(|it| !trunk.contains(it)));
-        let from = |joint: Option<usize>| Some(piece(link_of_target[joint?]?, &extremities));
-        let limb = |limb: Limb, side: Vec3| {
+        let mut trunk = [&chains[0][..], &sockets].concat();
+        let mut is_seen = vec![false; link_of_target.len()];
+        trunk.iter().for_each(|&joint| is_seen[joint] = true);
+        let mut extremities = chains.concat();
+        extremities.retain(|&joint| !std::mem::replace(&mut is_seen[joint], true));
+        trunk.retain(|&joint| link_of_target[joint].is_some());
+        let from =
+            |joint: Option<usize>| Some(linkage.piece(link_of_target[joint?]?, &extremities));
+        let limb = |limb: &Limb, side: Vec3| {
             let upper = from(limb.upper)?;
-            let hinge = from(limb.lower).zip(from(limb.end)).filter(|(lower, end)| {
-                upper.links.contains(&lower.links[0]) && lower.links.contains(&end.links[0])
-            });
-            Some((upper, hinge.map(|(lower, end)| Hinge { lower, end, side })))
+            let hinge =
+                from(limb.lower).and_then(|it| Hinge::new(&upper, it, from(limb.end), side));
+            Some((upper, hinge))
         };
         let forward = legs[1].forward(target);
-        let limbs = [body.arms.map(|it| limb(it, -forward)), body.legs.map(|it| limb(it, forward))];
         Self {
             source: (ground.up, ground.ankles - legs[0].sole(source, ground.up)),
             up,
-            level,
+            level: legs[1].ankle_height(up) - legs[1].sole(target, up),
+            flesh: FLESH * legs[1].length,
             scale: travel.scale,
-            trunk: piece(hips, &trunk),
-            limbs: limbs.into_iter().flatten().flatten().collect(),
+            trunk: linkage.piece(hips, &trunk),
+            arms: body.arms.iter().filter_map(|it| limb(it, -forward)).collect(),
+            legs: body.legs.iter().filter_map(|it| limb(it, forward)).collect(),
         }
     }
 
     /// Lifts the body until its trunk is clear, and then raises each limb. `goals` has one for each link.
     pub fn clear(&self, source: &[Affine], goals: &mut [Goal]) {
-        let depth =
-            |probe: &Probe, goals: &[Goal]| self.depth(probe, self.height(probe, source), goals);
-        // Bending a limb or lifting the body by it changes the posture, so those go no farther than to the floor itself.
-        let sunk = |piece: &Piece, goals: &[Goal]| {
-            let sunk = |it| self.depth(it, self.height(it, source).min(0.0) * SLACK, goals);
-            piece.probes.iter().map(sunk).fold(0.0, f32::max)
-        };
-        let depths = self.trunk.probes.iter().map(|it| depth(it, goals));
+        let depths =
+            self.trunk.probes.iter().map(|it| self.depth(it, self.height(it, source), goals));
         self.trunk.shift(self.up * depths.fold(0.0, f32::max), goals);
 
-        let mut left = 0.0f32;
-        for (limb, hinge) in &self.limbs {
-            for probe in &limb.probes {
-                let reach = goals[probe.link].1 - limb.place(goals);
-                if let Some(swing) = self.swing(reach, depth(probe, goals)) {
-                    limb.turn(swing, goals);
-                }
+        self.legs.iter().for_each(|leg| self.raise(leg, source, goals));
+        // The body rests on what could not give way, such as a knee. Not on an arm, or a long one would lift it off its feet.
+        let depths = self.legs.iter().map(|(leg, _)| self.sunk(leg, source, goals));
+        self.trunk.shift(self.up * depths.fold(0.0, f32::max), goals);
+        self.arms.iter().for_each(|arm| self.raise(arm, source, goals));
+    }
+
+    /// Swings a limb up from its socket, and bends it if that is not enough.
+    fn raise(&self, (limb, hinge): &(Piece, Option<Hinge>), source: &[Affine], goals: &mut [Goal]) {
+        let reach = |probe: &Probe, goals: &[Goal]| probe.place(goals) - limb.place(goals);
+        // All are aimed before the first swing. That makes the limb lean more, so each finger would swing it farther.
+        let aims = Vec::from_iter(limb.probes.iter().map(|probe| {
+            let depth = self.depth(probe, self.height(probe, source), goals);
+            self.aim(reach(probe, goals), depth)
+        }));
+        for (probe, height) in limb.probes.iter().zip(aims) {
+            if let Some(swing) = height.and_then(|it| self.swing(reach(probe, goals), it)) {
+                limb.turn(swing, goals);
             }
-            if let Some(hinge) = hinge {
-                hinge.bend(limb, self.up, sunk(&hinge.end, goals), goals);
-            }
-            left = left.max(sunk(limb, goals));
         }
-        // The body rests on what could not give way, such as a knee.
-        self.trunk.shift(self.up * left, goals);
+        if let Some(hinge) = hinge {
+            hinge.bend(limb, self.up, self.sunk(hinge.extremity(), source, goals), goals);
+        }
     }
 
     /// How high a part's source is above its floor, at the target's size.
     fn height(&self, probe: &Probe, source: &[Affine]) -> f32 {
         let (up, level) = self.source;
-        (source[probe.source].translation().dot(up) - level) * self.scale
+        let heights = probe.sources.iter().map(|&joint| source[joint].translation().dot(up));
+        (heights.fold(f32::INFINITY, f32::min) - level) * self.scale
     }
 
-    /// How far a part is too low, if it may go down to `height` above the floor.
+    /// How far a part is too low, if it may go down to `height` above the floor. It is always high enough as at rest, or within its flesh.
     fn depth(&self, probe: &Probe, height: f32, goals: &[Goal]) -> f32 {
-        self.level + height.min(probe.clearance) - goals[probe.link].1.dot(self.up)
+        let least = (self.level + height.min(self.flesh)).min(probe.rest.dot(self.up));
+        least - probe.place(goals).dot(self.up)
     }
 
-    /// The turn that raises the end of `reach` by `depth`, though not above its start.
-    fn swing(&self, reach: Vec3, depth: f32) -> Option<Quat> {
+    /// How far a piece is in the floor itself. What changes the posture goes no farther than that.
+    fn sunk(&self, piece: &Piece, source: &[Affine], goals: &[Goal]) -> f32 {
+        let sunk = |it| self.depth(it, self.height(it, source).min(0.0) * SLACK, goals);
+        piece.probes.iter().map(sunk).fold(0.0, f32::max)
+    }
+
+    /// The height from its start to which the end of `reach` is to swing: up by `depth`, though not above its start.
+    fn aim(&self, reach: Vec3, depth: f32) -> Option<f32> {
         let height = reach.dot(self.up);
-        let outwards = reach - self.up * height;
-        let weight = (outwards.mag() / reach.mag() - LEANING[0]) / (LEANING[1] - LEANING[0]);
-        (depth > 0.0 && height < 0.0 && weight > 0.0).then(|| {
-            let height = height + depth.min(-height) * weight.min(1.0);
-            let width = (reach.mag_sq() - height * height).sqrt();
+        let leaning = (reach - self.up * height).mag() / reach.mag();
+        let weight = (leaning - LEANING[0]) / (LEANING[1] - LEANING[0]);
+        (depth > 0.0 && height < 0.0 && weight > 0.0)
+            .then(|| height + depth.min(-height) * weight.min(1.0))
+    }
+
+    /// The turn that raises the end of `reach` to `height`, if it is lower.
+    fn swing(&self, reach: Vec3, height: f32) -> Option<Quat> {
+        let outwards = reach - self.up * reach.dot(self.up);
+        (reach.dot(self.up) < height && outwards.mag_sq() > 0.0).then(|| {
+            let width = (reach.mag_sq() - height * height).max(0.0).sqrt();
             Quat::from_rotation_between(reach, outwards.normalized() * width + self.up * height)
         })
-    }
-}
-
-impl Piece {
-    fn place(&self, goals: &[Goal]) -> Vec3 {
-        goals[self.links[0]].1
-    }
-
-    fn shift(&self, by: Vec3, goals: &mut [Goal]) {
-        self.links.iter().for_each(|&link| goals[link].1 += by);
-    }
-
-    /// About its first link.
-    fn turn(&self, by: Quat, goals: &mut [Goal]) {
-        let pivot = self.place(goals);
-        for &link in &self.links {
-            let (turn, place) = goals[link];
-            goals[link] = (by * turn, pivot + by * (place - pivot));
-        }
-    }
-}
-
-impl Hinge {
-    /// Raises the hand or foot by `rise` without turning it, though no more than halfway to its socket's height.
-    fn bend(&self, limb: &Piece, up: Vec3, rise: f32, goals: &mut [Goal]) {
-        let [socket, middle, end] = [limb, &self.lower, &self.end].map(|it| it.place(goals));
-        let (upper, lower) = (middle - socket, end - middle);
-        let rise = rise.min((socket - end).dot(up) / 2.0);
-        if rise <= 0.0 {
-            return;
-        }
-        let reach = end + up * rise - socket;
-        let across = |vector: Vec3, line: Vec3| vector - line * (vector.dot(line) / line.mag_sq());
-        let along = (upper.mag_sq() - lower.mag_sq() + reach.mag_sq()) / (2.0 * reach.mag());
-        let out = (upper.mag_sq() - along * along).max(0.0).sqrt();
-        // The side from rest counts only as far as the bend is new, so a slight rise moves nothing far.
-        let own = across(upper, end - socket);
-        let bias = (out - own.mag()).max(0.0).min(BENT * (upper.mag() + lower.mag()));
-        let side = across(own + goals[limb.links[0]].0 * self.side * bias, reach);
-        if side.mag_sq() > 0.0 {
-            let to_middle = reach.normalized() * along + side.normalized() * out;
-            let first = Quat::from_rotation_between(upper, to_middle);
-            let second = Quat::from_rotation_between(first * lower, reach - first * upper);
-            limb.turn(first, goals);
-            self.lower.turn(second, goals);
-            self.end.turn((second * first).inverse(), goals);
-        }
     }
 }

@@ -16,6 +16,7 @@ mod floor;
 mod links;
 mod matching;
 mod names;
+mod piece;
 mod poser;
 mod shape;
 mod standing;

@@ -1,8 +1,9 @@
 //! Turns poses of the source into poses of the target.
 
 use super::figure::Figure;
-use super::floor::{Floor, Goal};
+use super::floor::Floor;
 use super::links::{Link, Stance};
+use super::piece::{Goal, Linkage};
 use super::travel::{Hips, Legs, NEAR_GROUND, Travel};
 use super::{links, travel};
 use crate::animation::offline::derive::rotation_of;
@@ -43,8 +44,13 @@ impl<'a> Poser<'a> {
             let ground = from.ground(&source, facing.inverse() * to.up(), frames);
             let rest = target.place(links[hips].target);
             travel.hips = Some(Hips::new((hips, rest), legs, &travel, ground, on_the_spot));
-            let links = (&links[..], &link_of_target[..], hips);
-            floor = Some(Floor::new([&source, &target], legs, links, &travel, ground));
+            let linkage = Linkage {
+                source: &source,
+                target: &target,
+                links: &links,
+                link_of_target: &link_of_target,
+            };
+            floor = Some(Floor::new(&linkage, legs, hips, &travel, ground));
         }
         let model = target.model.clone();
         let mut poser = Self {
