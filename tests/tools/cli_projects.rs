@@ -145,6 +145,10 @@ fn a_run_takes_up_edits_and_shows_states() {
         Client::of(&url),
         BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap),
     );
+    // Nobody is in a state before the first step.
+    while client.call("live", &json!({"kind": 0, "agent": null}))["step"].as_u64() < Some(1) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
     client.call("command", &json!({"kind": 0, "name": "pause", "agent": null}));
     yard.edit("walker.toml", "idle = \"Idle\"", "idle = \"Idel\"");
     assert!(messages.any(|line| line.contains("did you mean `Idle`?")));
