@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::version::Version;
+use super::version::{Version, is_sharing_switch};
 use super::{Findings, KINDS, kind_named};
 use crate::Suggestion;
 use crate::behavior::{Direction, NodeKind, NodeModel, PortModel, TreeSet, VariableDef};
@@ -76,7 +76,7 @@ fn read_port(element: Element, findings: &mut Findings) -> Option<PortModel> {
         findings.warning(element, "a port with no `name` is ignored");
         return None;
     };
-    let is_switch = matches!(&*name, "__shared_blackboard" | "__autoremap" | "_autoremap");
+    let is_switch = is_sharing_switch(&name);
     let (ty, default) = (text("type").unwrap_or_default(), text("default"));
     (!is_switch).then_some(PortModel { name, direction, ty, default })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::declarations::Models;
-use super::version::{Draft, Version};
+use super::version::{Draft, Version, is_sharing_switch};
 use super::{Findings, kind_named};
 use crate::behavior::describe::{Builtin, Marks, wrong_children};
 use crate::behavior::{MAX_DEPTH, MAX_NODES, Node, NodeKind};
@@ -124,7 +124,10 @@ impl Reader<'_> {
         for remap in subtree.children().filter(|child| child.name() == "remap") {
             let ends = ["internal", "external"].map(|end| self.findings.required(remap, end));
             let [Some(port), Some(key)] = ends else { continue };
-            if taken.insert(port.clone()) {
+            if is_sharing_switch(&port) {
+                self.findings
+                    .warning(remap, format!("{} is no port, and is ignored", quoted(&port)));
+            } else if taken.insert(port.clone()) {
                 draft.attributes.push((port, format!("{{{key}}}")));
             } else {
                 self.findings.error(remap, format!("the subtree has {} already", quoted(&port)));

@@ -61,6 +61,11 @@ impl Version {
     }
 }
 
+/// The attributes by which a subtree shares its caller's variables. They are no ports.
+pub fn is_sharing_switch(name: &str) -> bool {
+    matches!(name, "__shared_blackboard" | "__autoremap" | "_autoremap")
+}
+
 fn is_only_in_3(node: Element) -> bool {
     matches!(node.name(), "SubTreePlus" | "remap" | "RetryUntilSuccesful" | "FallbackStar")
         || node.attributes().any(|(name, value)| {

@@ -93,3 +93,13 @@ fn the_pinned_file_opens_whole() {
     ];
     assert_eq!(sketches(files.trees()), trees);
 }
+
+#[test]
+fn a_remap_cannot_name_a_sharing_switch() {
+    for switch in ["__shared_blackboard", "__autoremap", "_autoremap"] {
+        let node = format!("<SubTree ID='S'><remap internal='{switch}' external='k'/></SubTree>");
+        assert_eq!(read("", &node), "SubTree[ID=S]");
+        let files = load(&[("a.xml", &file("", &node))]).unwrap();
+        assert!(files.warnings().iter().any(|it| it.message().contains("is no port")));
+    }
+}
